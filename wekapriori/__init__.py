@@ -1,0 +1,65 @@
+"""Weka's Apriori in Python, and association rules on the same engine.
+
+    read -> discretize -> mine -> rules -> select -> write
+
+`apriori`, `find_itemsets`, `find_rules`, `best_rules` and `train_classifier` all run this pipeline.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+# Each name is imported when it is first used, so that a command loads only what it runs.
+_HOMES = {
+    "load": "read",
+    "Table": "data",
+    "Baskets": "data",
+    "apriori": "descent",
+    "AprioriResult": "descent",
+    "find_itemsets": "find",
+    "find_rules": "find",
+    "Itemset": "results",
+    "Itemsets": "results",
+    "Rule": "results",
+    "Rules": "results",
+    "best_rules": "shortlist",
+    "Shortlist": "shortlist",
+    "train_classifier": "classify",
+    "load_classifier": "classify",
+    "Classifier": "classify",
+    "InputError": "errors",
+    "MemoryBudgetError": "errors",
+    "MissingExtraError": "errors",
+}
+
+if TYPE_CHECKING:
+    from wekapriori.classify import Classifier as Classifier
+    from wekapriori.classify import load_classifier as load_classifier
+    from wekapriori.classify import train_classifier as train_classifier
+    from wekapriori.data import Baskets as Baskets
+    from wekapriori.data import Table as Table
+    from wekapriori.descent import AprioriResult as AprioriResult
+    from wekapriori.descent import apriori as apriori
+    from wekapriori.errors import InputError as InputError
+    from wekapriori.errors import MemoryBudgetError as MemoryBudgetError
+    from wekapriori.errors import MissingExtraError as MissingExtraError
+    from wekapriori.find import find_itemsets as find_itemsets
+    from wekapriori.find import find_rules as find_rules
+    from wekapriori.read import load as load
+    from wekapriori.results import Itemset as Itemset
+    from wekapriori.results import Itemsets as Itemsets
+    from wekapriori.results import Rule as Rule
+    from wekapriori.results import Rules as Rules
+    from wekapriori.shortlist import Shortlist as Shortlist
+    from wekapriori.shortlist import best_rules as best_rules
+else:
+    __all__ = list(_HOMES)
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'wekapriori' has no attribute {name!r}")
+        return getattr(import_module(f"wekapriori.{_HOMES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return [*_HOMES, "__version__"]

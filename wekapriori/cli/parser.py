@@ -1,0 +1,261 @@
+"""The commands and their options. An option's name is the library's keyword, with dashes."""
+
+import argparse
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NoReturn
+
+from wekapriori import __version__
+from wekapriori.errors import InputError, shown, unknown_name
+
+_WEKA_CLASS = "weka.associations.Apriori"
+_MAIN_HELP = """\
+Weka's Apriori: lower the support until N rules are found, and print Weka's report.
+
+further commands, each with its own --help:
+  itemsets    all, closed or maximal itemsets at a fixed support
+  rules       rules at a fixed support, with targets and filters
+  best        a few rules worth reading, with no thresholds to guess
+  classify    train and test a rule classifier
+  predict     apply a saved classifier
+  discretize  bin numeric columns and write ARFF"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, command: str, description: str, examples: Sequence[str]) -> None:
+        name = f"wekapriori {command}".strip()
+        super().__init__(
+            name,
+            usage="%(prog)s -t FILE [options]",
+            description=description,
+            epilog="examples:\n" + "\n".join(f"  {name} {example}" for example in examples),
+            formatter_class=partial(
+                argparse.RawDescriptionHelpFormatter, max_help_position=34, width=100
+            ),
+            argument_default=argparse.SUPPRESS,
+            allow_abbrev=False,
+        )
+        self._long_name: dict[str, str] = {}  # of each flag that takes a value
+        self._group = self.add_argument_group("options of this command")
+
+    def section(self, title: str) -> None:
+        self._group = self.add_argument_group(title)
+
+    def option(
+        self, flags: str, metavar: str, help: str, kind: Callable[[str], Any] = str, **more: Any
+    ) -> None:
+        self._group.add_argument(*flags.split(), metavar=metavar, type=kind, help=help, **more)
+        self._long_name |= dict.fromkeys(flags.split(), flags.split()[-1])
+
+    def switch(self, flags: str, help: str) -> None:
+        self._group.add_argument(*flags.split(), action="store_true", help=help)
+
+    def options_of(self, arguments: Sequence[str]) -> dict[str, Any]:
+        """As in Weka, whatever follows a flag is its value, even if it starts with a dash."""
+        joined, rest = [], iter(arguments)
+        for argument in rest:
+            value = next(rest, None) if argument in self._long_name else None
+            if value is not None and value.startswith("-") and value not in self._long_name:
+                joined.append(f"{self._long_name[argument]}={value}")
+            else:
+                joined += [argument] if value is None else [argument, value]
+        options, unknown = self.parse_known_args(joined)
+        if unknown and unknown[0].startswith("-"):
+            self.error(f"unknown option {shown(unknown[0])}")
+        if "data" not in options:
+            self.error(f"name the data with -t {unknown[0] if unknown else 'FILE'}")
+        if unknown:
+            self.error(f"unexpected {shown(unknown[0])}; quote a value that holds blanks or *")
+        return {name: "--" if value == [] else value for name, value in vars(options).items()}
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message.removeprefix('argument ')}; see {self.prog} --help")
+
+
+def parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
+    """The command ("" for the main job) and the options that were given."""
+    arguments = list(arguments)
+    if _WEKA_CLASS in arguments:
+        arguments = arguments[arguments.index(_WEKA_CLASS) + 1 :]
+    has_command = bool(arguments) and arguments[0].isalpha()
+    command = arguments.pop(0) if has_command else ""
+    if command not in COMMANDS:
+        raise unknown_name("command", command, [name for name in COMMANDS if name])
+    return command, COMMANDS[command]().options_of(arguments)
+
+
+def number(text: str) -> float:
+    if text.endswith("%"):
+        raise argparse.ArgumentTypeError(f"for {text} write {float(text[:-1]) / 100:g}")
+    return float(text)
+
+
+def _main() -> _Parser:
+    examples = ["-t arff/contact-lenses.arff -N 10 -C 0.9", "-t arff/iris.arff -A --discretize mdl"]
+    parser = _Parser("", _MAIN_HELP, examples)
+    parser.add_argument("--version", action="version", version=f"wekapriori {__version__}")
+    parser.option("-N --num-rules", "N", "rules wanted (10)", int)
+    parser.option("-T --metric", "T", "0 confidence (default), 1 lift, 2 leverage or 3 conviction")
+    parser.option("-C --min-metric", "C", "least value of the metric (0.9, 1.1, 0.1, 1.1)", number)
+    parser.option("-D --delta", "D", "step by which the support is lowered (0.05)", number)
+    parser.option("-U --upper-bound", "U", "highest support (1.0)", number)
+    parser.option("-M --lower-bound", "M", "lowest support (0.1)", number)
+    parser.option("-S --significance", "S", "level of a chi-square test, or -1 for none", number)
+    parser.switch("-I --list-itemsets", "list the large itemsets")
+    parser.switch("-R --remove-missing-columns", "drop columns whose values are all missing")
+    parser.switch("-V --verbose", "print a report after every cycle")
+    parser.switch("-A --class-rules", "only rules that predict the class")
+    parser.option("-B --delimiters", "XY", "list rules with X between fields and Y between items")
+    parser.option("--weka", "3.6|3.8", "the version whose output to match (3.6)")
+    _add_mining(parser, "text|csv|json|html")
+    return parser
+
+
+def _itemsets() -> _Parser:
+    examples = ["-t arff/letters.basket --min-count 2 --kind closed"]
+    parser = _Parser("itemsets", "List the itemsets that reach a support.", examples)
+    _add_support(parser)
+    parser.option("--kind", "all|closed|maximal", "which itemsets (all)")
+    parser.option("--max-length", "L", "most items in an itemset", int)
+    _add_mining(parser, "text|csv|json")
+    return parser
+
+
+def _rules() -> _Parser:
+    examples = [
+        "-t arff/letters.basket --min-support 0.2 --min-confidence 0.7 --top 5 --by lift",
+        "-t arff/contact-lenses.arff --min-count 3 --target contact-lenses --non-redundant",
+    ]
+    parser = _Parser("rules", "List the rules that reach a support and every threshold.", examples)
+    _add_support(parser)
+    parser.option("--min-confidence", "C", "least confidence (0.9)", number)
+    for metric in ("lift", "leverage", "conviction"):
+        parser.option(f"--min-{metric}", "X", f"least {metric}", number)
+    parser.option("--max-length", "L", "most items in a rule, both sides together", int)
+    parser.option("--max-consequence", "K", "most items in a consequence", int)
+    _add_constraints(parser)
+    parser.switch("--non-redundant", "drop a rule if one with a shorter premise does as well")
+    parser.option("--alpha", "A", "keep rules that pass Fisher's exact test at this level", number)
+    parser.option("--correction", "NAME", "for many tests: holm (default), bonferroni, bh or none")
+    parser.option("-N --top", "N", "only the first N rules", int)
+    parser.option(
+        "--by", "METRIC", "sort by confidence (default), support, lift, leverage or conviction"
+    )
+    _add_mining(parser, "text|csv|json|html")
+    return parser
+
+
+def _best() -> _Parser:
+    examples = ["-t arff/iris.arff --target class --holdout 0.3", "-t arff/iris.arff -o rules.html"]
+    parser = _Parser("best", "Pick a few short, strong rules about different rows.", examples)
+    parser.option("-N --num-rules", "N", "most rules (10)", int)
+    _add_constraints(parser)
+    parser.option(
+        "--holdout", "FRACTION", "keep these rows aside, and check the rules on them", number
+    )
+    parser.option("--seed", "K", "seed of that split (1)", int)
+    _add_support(parser, " (chosen from the data)")
+    parser.option("--max-length", "L", "most items in a rule, both sides together (up to 4)", int)
+    _add_zero(parser)
+    _add_binning(parser, "frequency", 3)
+    _add_common(parser, "text|csv|json|html")
+    return parser
+
+
+def _classify() -> _Parser:
+    examples = ["-t arff/iris.arff --save model.json", "-t train.csv -c outcome --test test.csv"]
+    parser = _Parser(
+        "classify", "Train a rule classifier (CBA) and measure its accuracy.", examples
+    )
+    parser.option("--test", "FILE", "measure on this file")
+    parser.option(
+        "--folds", "K", "measure by stratified cross-validation (10), or 0 for not at all", int
+    )
+    parser.option("--seed", "K", "seed of the folds (1)", int)
+    parser.option("--save", "MODEL.json", "save the model")
+    parser.option("--pruning", "pessimistic|none", "guard against overfitting; none is plain CBA")
+    parser.option("--min-support", "S", "least fraction of rows (0.01)", number)
+    parser.option("--min-confidence", "C", "least confidence (0.5)", number)
+    parser.option("--max-length", "L", "most items in a rule, the class included (up to 4)", int)
+    _add_binning(parser, "mdl", 10)
+    _add_common(parser, "text|json")
+    return parser
+
+
+def _predict() -> _Parser:
+    description = "Write each row's prediction, its confidence and the deciding rule."
+    parser = _Parser("predict", description, ["-t arff/iris.arff --model model.json"])
+    parser.option("--model", "MODEL.json", "a model saved by classify", required=True)
+    _add_common(parser, "csv")
+    return parser
+
+
+def _discretize() -> _Parser:
+    examples = ["-t arff/iris.arff --discretize mdl -o binned.arff"]
+    parser = _Parser("discretize", "Bin the numeric columns and write the table as ARFF.", examples)
+    parser.option("--weka", "3.6|3.8", "the version whose labels to match (3.6)")
+    _add_binning(parser, "width", 10)
+    _add_common(parser, "arff")
+    return parser
+
+
+def _add_support(parser: _Parser, default: str = "") -> None:
+    parser.option("--min-support", "S", f"least fraction of rows{default}", number)
+    parser.option("--min-count", "K", "least number of rows, instead", int)
+
+
+def _add_constraints(parser: _Parser) -> None:
+    for flag, help in (
+        ("--target", "the consequence: an item, or any label of a column"),
+        ("--require", "an item that every premise has"),
+        ("--exclude", "an item or column that no premise has"),
+    ):
+        parser.option(flag, "X", f"{help}; repeatable", action="append")
+
+
+def _add_zero(parser: _Parser) -> None:
+    parser.switch("-Z --zero-as-missing", "a column's first label is no item")
+
+
+def _add_binning(parser: _Parser, method: str, bins: int) -> None:
+    parser.section("numeric columns and the class")
+    parser.option("--discretize", "width|frequency|mdl", f"how to choose bins ({method})")
+    parser.option("--bins", "K", f"number of bins, except with mdl ({bins})", int)
+    parser.option(
+        "-c --class-column", "COLUMN", "the class: a name, a number from 1, first or last"
+    )
+
+
+def _add_mining(parser: _Parser, formats: str) -> None:
+    _add_zero(parser)
+    _add_binning(parser, "width", 10)
+    _add_common(parser, formats)
+    parser.option("--cluster", "local|ADDRESS", "count on Dask: a new local cluster, or yours")
+
+
+def _add_common(parser: _Parser, formats: str) -> None:
+    parser.section("input")
+    parser.option(
+        "-t --data", "FILE", "ARFF, CSV, TSV, Parquet or baskets; a folder or glob; - for stdin"
+    )
+    parser.option("--layout", "LAYOUT", "table, baskets, pairs or onehot (by the file's suffix)")
+    parser.option("--ignore", "COL,COL", "columns to leave out", action="append")
+    parser.option("--nominal", "COL,COL", "columns whose numbers are labels", action="append")
+    parser.option("--encoding", "NAME", "the text's encoding (utf-8)")
+    parser.section("output and limits")
+    parser.option("--format", formats, "by default as -o's suffix says", choices=formats.split("|"))
+    parser.set_defaults(formats=formats.split("|"))
+    parser.option("-o --output", "FILE", "write here; the file is replaced only on success")
+    parser.option("--max-memory", "SIZE", "memory budget, such as 2G (60%% of the machine's)")
+    parser.option("--threads", "K", "threads to use (all cores)", int)
+
+
+COMMANDS = {
+    "": _main,
+    "itemsets": _itemsets,
+    "rules": _rules,
+    "best": _best,
+    "classify": _classify,
+    "predict": _predict,
+    "discretize": _discretize,
+}

@@ -1,0 +1,275 @@
+"""Weka's main loop: lower the support step by step until enough rules pass."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Unpack
+
+import numpy as np
+
+from wekapriori import job, prepare
+from wekapriori.arrays import Array
+from wekapriori.data import Table, find_column, is_last
+from wekapriori.errors import InputError, check_choice, check_fraction, shown
+from wekapriori.mine.rows import Rows
+from wekapriori.mine.search import mine
+from wekapriori.read import Source
+from wekapriori.results import Itemsets, Rules
+from wekapriori.rules import make
+from wekapriori.rules.make import RuleBlock, RuleSource
+from wekapriori.rules.metrics import WEKA_METRICS, chi_square, critical_chi_square
+from wekapriori.select.top import Top
+from wekapriori.versions import weka_version
+from wekapriori.write.report import Report, Style, class_rule_keys
+
+MAX_CYCLES = 10_000_000
+
+_DEFAULT_MIN_METRIC = {"confidence": 0.9, "lift": 1.1, "leverage": 0.1, "conviction": 1.1}
+_ALL_RULES = 2**31 - 1  # with class rules, this -N makes Weka go straight to the lower bound
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AprioriResult:
+    """`str` of it is Weka's report."""
+
+    rules: Rules
+    min_support: float
+    cycles: int
+    _reports: list[Report] = field()
+
+    @cached_property
+    def itemsets(self) -> Itemsets:
+        """The large itemsets in Weka's order; with class rules, the large premises."""
+        catalog = self._reports[-1].source.premises
+        return Itemsets(catalog, np.arange(1, len(catalog.counts)), self.rules.max_memory).sort()
+
+    def pieces(self) -> Iterator[str]:
+        """The report, in pieces."""
+        for report in self._reports:
+            yield from report.pieces()
+            yield "\n"
+
+    def __str__(self) -> str:
+        return "".join(self.pieces())
+
+    def __repr__(self) -> str:
+        ending = f"support {self.min_support:.4g} after {self.cycles} cycles"
+        return f"<AprioriResult: {len(self.rules):,} rules at {ending}>"
+
+
+def apriori(
+    data: Source,
+    num_rules: int = 10,
+    *,
+    metric: str | int = "confidence",
+    min_metric: float | None = None,
+    delta: float = 0.05,
+    upper_bound: float = 1.0,
+    lower_bound: float = 0.1,
+    significance: float | None = None,
+    list_itemsets: bool = False,
+    remove_missing_columns: bool = False,
+    verbose: bool = False,
+    class_rules: bool = False,
+    class_column: int | str = "last",
+    zero_as_missing: bool = False,
+    delimiters: str = "",
+    weka: str = "3.6",
+    **options: Unpack[prepare.Options],
+) -> AprioriResult:
+    """Run Weka's Apriori. The keywords are the long names of its flags, in `wekapriori --help`."""
+    metric = {str(i): name for i, name in enumerate(WEKA_METRICS)}.get(str(metric), str(metric))
+    check_choice("-T", metric, WEKA_METRICS)
+    style = Style(
+        weka_version(weka),
+        num_rules,
+        metric,
+        float(_DEFAULT_MIN_METRIC[metric] if min_metric is None else min_metric),
+        None if significance in (None, -1) else significance,
+        class_rules,
+        list_itemsets,
+        delimiters if len(delimiters) == 2 else "",
+    )
+    _check(style, delta, upper_bound, lower_bound)
+
+    with prepare.running(options):
+        rows = _rows(data, options, style, class_column, remove_missing_columns)
+        filled = np.bincount(rows.items.column, rows.item_counts, len(rows.items.column_names)) > 0
+        if remove_missing_columns and not filled.any():
+            raise InputError("every value is missing, so -R leaves no attributes")
+        if remove_missing_columns and upper_bound == 1:
+            upper_bound = int(rows.item_counts.max()) / rows.n_rows
+        labels = None
+        if class_rules:
+            remaining = filled if remove_missing_columns else None
+            labels = rows.items.in_column(_class(rows.items.column_names, class_column, remaining))
+        miner = _CycleMiner(rows, style, labels, zero_as_missing, upper_bound)
+        return _descend(
+            miner, _supports(style, rows.n_rows, delta, upper_bound, lower_bound), verbose
+        )
+
+
+def _check(style: Style, delta: float, upper_bound: float, lower_bound: float) -> None:
+    if not hasattr(style.num_rules, "__index__"):
+        raise InputError(f"-N must be a whole number, not {style.num_rules!r}")
+    check_fraction("-D", delta)
+    check_fraction("-M", lower_bound)
+    check_fraction("-S", style.significance or 0)
+    if not 0 < upper_bound <= 2:
+        raise InputError(f"-U must be a fraction above 0 and at most 2, not {upper_bound:g}")
+    if not math.isfinite(style.min_metric):
+        raise InputError(f"-C must be a finite number, not {style.min_metric}")
+    if style.metric in ("confidence", "leverage"):
+        check_fraction(f"-C, the least {style.metric},", max(style.min_metric, 0))
+    if style.class_rules and style.metric != "confidence":
+        raise InputError("class rules (-A) are ranked by confidence only; leave out -T")
+
+
+def _rows(
+    source: Source, options: prepare.Options, style: Style, column: int | str, skip_empty: bool
+) -> Rows:
+    if rows := prepare.on_cluster(source, options, style.version):
+        return rows
+    data = prepare.loaded(source, options)
+    if skip_empty and isinstance(data, Table) and options.get("discretize") == "mdl":
+        filled = np.array([not column.is_empty(len(data)) for column in data.columns])
+        if any(a.labels is None and is_filled for a, is_filled in zip(data.attributes, filled)):
+            column = _class(tuple(a.name for a in data.attributes), column, filled) + 1
+    return prepare.binned(data, options, column, style.version)
+
+
+def _class(names: tuple[str, ...], column: int | str, remaining: Array | None) -> int:
+    """The class column, given which columns remain after -R."""
+    position = find_column(names, column)
+    if remaining is None or remaining[position]:
+        return position
+    if is_last(column):
+        return int(remaining.nonzero()[0][-1])
+    raise InputError(f"-R removes the class column {shown(names[position])}: it has no values")
+
+
+class _Step(NamedTuple):
+    support: float
+    shown: float  # in the final report
+    is_last: bool
+
+
+def _supports(
+    style: Style, n_rows: int, delta: float, upper: float, lower: float
+) -> Iterator[_Step]:
+    """Each cycle's support. It is a running double, which drifts exactly as Weka's does."""
+    floor = 1 / n_rows if lower * n_rows < 1 else lower
+    support = max((upper if style.version.starts_at_upper_bound else 1) - delta, floor)
+    if style.class_rules and style.num_rules == _ALL_RULES:
+        support = floor
+    while True:
+        following = support - delta if support == floor or support - delta > floor else floor
+        is_true = abs(following + delta - support) <= 1e-9
+        yield _Step(
+            support, following + delta if is_true else support, support == floor or not delta
+        )
+        if support - floor > delta * MAX_CYCLES:
+            raise InputError(f"-D {delta:g} allows over {MAX_CYCLES:,} cycles; try a larger step")
+        support = following
+
+
+class _Cycle(NamedTuple):
+    min_count: int
+    source: RuleSource
+    top: Top
+
+
+class _CycleMiner:
+    """Mines one cycle after another. The rows keep their bitmaps in between."""
+
+    def __init__(
+        self, rows: Rows, style: Style, labels: Array | None, drop_zeros: bool, upper_bound: float
+    ) -> None:
+        self.rows, self.style = rows, style
+        self.labels = None if labels is None else labels.tolist()
+        self.targets = [rows.given([label]) for label in self.labels or ()]
+        self.without = np.array(
+            [*(rows.items.zeros() if drop_zeros else ()), *(self.labels or ())], int
+        )
+        if self.labels == []:  # a class without labels makes nothing large
+            self.without = np.arange(len(rows.items))
+        self.max_count = math.trunc(upper_bound * rows.n_rows + 0.5) if upper_bound < 1 else None
+
+    def min_count(self, support: float) -> int:
+        exact = support * self.rows.n_rows
+        return math.trunc(exact + 0.5) if self.labels is None else math.ceil(exact - 1e-6)
+
+    def run(self, min_count: int) -> _Cycle:
+        style = self.style
+        lattice = mine(self.rows, min_count, targets=self.targets, without=self.without)
+        min_confidence = style.min_metric if style.metric == "confidence" else 0
+        if self.labels is None:
+            source = make.split_rules(lattice, min_confidence)
+        else:
+            source = make.class_rules(lattice, self.rows, self.labels, min_confidence)
+
+        def rate(block: RuleBlock) -> tuple[RuleBlock, Array]:
+            counts = source.counts(block)
+            values = WEKA_METRICS[style.metric](counts)
+            keep = values >= style.min_metric
+            if self.max_count is not None:
+                keep &= counts.r <= self.max_count
+            if style.significance is not None:
+                keep &= chi_square(counts) >= critical_chi_square(style.significance)
+            return block.where(keep), values if keep.all() else values.take(keep.nonzero()[0])
+
+        def generation_order(block: RuleBlock) -> list[Array]:
+            if self.labels is not None:
+                return class_rule_keys(source, block)
+            ranks = source.premises.ranks
+            if style.metric == "confidence" and style.significance is None:
+                return [ranks(block.itemset), ranks(block.consequence)]
+            return [ranks(block.itemset), ranks(block.premise, as_binary=True)]
+
+        wanted, tolerance = max(style.num_rules, 0), style.version.tie_tolerance
+        return _Cycle(min_count, source, Top(source, wanted, rate, generation_order, tolerance))
+
+    def report(self, cycle: _Cycle, support: float, cycles: int) -> Report:
+        large, instances = None, cycle.min_count
+        if self.labels is not None:
+            everything = make.class_rules(cycle.source.premises.lattice, self.rows, self.labels, 0)
+            large = RuleBlock.join(everything.blocks(lambda block: block))
+            instances = math.trunc(support * self.rows.n_rows + 0.5)
+        return Report(
+            self.style, support, instances, cycles, cycle.source, large, cycle.top.ranked()
+        )
+
+
+def _descend(miner: _CycleMiner, steps: Iterator[_Step], verbose: bool) -> AprioriResult:
+    reports: list[Report] = []
+    cycle, cycles = None, 0
+    progress = job.current().progress
+    for step in steps:
+        min_count = miner.min_count(step.support)
+        if cycle is None or min_count != cycle.min_count:
+            cycle = None  # frees the last cycle's itemsets before the next are mined
+            heading = f"cycle {cycles + 1}, support {step.support:.4g}"
+            with job.limits(progress=progress and (lambda s, h=heading: progress(f"{h}, {s}"))):
+                job.report("mining")
+                cycle = miner.run(min_count)
+        if verbose and not (report := miner.report(cycle, step.support, cycles)).is_empty:
+            reports.append(report)
+            job.claim("reports of all cycles", sum(map(_size_of, reports)), "leave out -V")
+        cycles += 1
+        if step.is_last or cycle.top.is_full:
+            break
+
+    assert cycle is not None
+    final = miner.report(cycle, step.shown, cycles)
+    rules = Rules(cycle.source, final.rules)
+    rules.settings = {
+        "minimum support": f"{step.support:.4g} ({cycle.min_count:,} of {miner.rows.n_rows:,} rows)",
+        f"minimum {miner.style.metric}": f"{miner.style.min_metric:g}",
+        "cycles": str(cycles),
+    }
+    return AprioriResult(rules, round(step.support, 12), cycles, [*reports, final])
+
+
+def _size_of(report: Report) -> int:
+    return sum(level.nbytes for level in report.source.premises.lattice.levels)

@@ -1,0 +1,43 @@
+"""Bins as a value: an attribute that holds its cuts and Weka's labels for them."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from wekapriori.arrays import index_type
+from wekapriori.data import Attribute, Column
+from wekapriori.versions import WekaVersion
+
+_DECIMALS = 6
+_MOST_DECIMALS = 300  # 10.0 ** decimals must stay finite
+
+
+def binned_attribute(name: str, cuts: Sequence[float], version: WekaVersion) -> Attribute:
+    """
+    >>> from wekapriori.versions import VERSIONS
+    >>> binned_attribute("x", [-2.5, 1.0], VERSIONS["3.6"]).labels
+    ("'(-inf--2.5]'", "'(-2.5-1]'", "'(1-inf)'")
+    """
+    for decimals in range(_DECIMALS, _MOST_DECIMALS):
+        labels = _labels([version.format(cut, decimals) for cut in cuts])
+        if len(set(labels)) == len(labels):
+            return Attribute(name, labels, tuple(cuts))
+        if len(set(cuts)) < len(cuts):
+            return binned_attribute(name, sorted(set(cuts)), version)
+    return Attribute(name, _labels([repr(cut) for cut in cuts]), tuple(cuts))
+
+
+def binned(column: Column, attribute: Attribute) -> Column:
+    """A numeric column put into the attribute's bins."""
+    cuts = np.array(attribute.cuts)
+    codes = cuts.searchsorted(column.values).astype(index_type(len(cuts)))
+    codes[np.isnan(column.values)] = -1
+    return Column(attribute, codes, column.rows, int(cuts.searchsorted(column.fill)))
+
+
+def _labels(cuts: list[str]) -> tuple[str, ...]:
+    if not cuts:
+        return ("'All'",)
+    closed = (f"'({low}-{high}]'" for low, high in pairwise(["-inf", *cuts]))
+    return (*closed, f"'({cuts[-1]}-inf)'")

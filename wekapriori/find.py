@@ -1,0 +1,264 @@
+"""All itemsets or rules at a fixed support."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Unpack
+
+import numpy as np
+
+from wekapriori import job, prepare
+from wekapriori.arrays import Array
+from wekapriori.data import Data, Table
+from wekapriori.errors import InputError, check_choice, check_fraction, check_whole, shown
+from wekapriori.mine.catalog import Catalog
+from wekapriori.mine.rows import Rows
+from wekapriori.mine.search import mine
+from wekapriori.read import Source
+from wekapriori.results import Itemsets, Rules
+from wekapriori.rules import make
+from wekapriori.rules.make import RuleBlock, RuleSource
+from wekapriori.rules.metrics import METRICS
+from wekapriori.select.condensed import without_superset
+from wekapriori.select.significance import CORRECTIONS
+from wekapriori.select.top import Top
+
+KINDS = ("all", "closed", "maximal")
+Names = str | Sequence[str] | None
+
+_BYTES_PER_RULE = 32  # in its block, and joined
+
+
+def find_itemsets(
+    data: Source,
+    min_support: float | None = None,
+    *,
+    min_count: int | None = None,
+    kind: str = "all",
+    max_length: int | None = None,
+    zero_as_missing: bool = False,
+    class_column: int | str = "last",
+    **options: Unpack[prepare.Options],
+) -> Itemsets:
+    """The itemsets that at least a fraction `min_support` of the rows, or `min_count` rows, hold.
+
+    A closed itemset has no superset of the same count, and a maximal one no large superset, even
+    beyond `max_length`. Shorter itemsets come first; `Itemsets.sort` gives a reading order.
+    """
+    check_support(min_support, min_count)
+    check_choice("--kind", kind, KINDS)
+    check_whole("--max-length", max_length)
+    with prepare.running(options):
+        rows = prepare.on_cluster(data, options) or prepare.binned(
+            prepare.loaded(data, options), options, class_column
+        )
+        lattice = mine(
+            rows,
+            least_count(rows.n_rows, min_support, min_count),
+            without=rows.items.zeros() if zero_as_missing else None,
+            max_length=max_length and max_length + (kind != "all"),
+        )
+        n_levels = min(len(lattice.levels), (max_length or len(lattice.levels)) + 1)
+        ids = np.arange(1, lattice.starts[n_levels], dtype=np.int32)
+        if kind != "all":
+            ids = ids[without_superset(lattice, of_equal_count=kind == "closed").take(ids)]
+        return Itemsets(Catalog.of(lattice), ids)
+
+
+def find_rules(
+    data: Source,
+    min_support: float | None = None,
+    *,
+    min_count: int | None = None,
+    min_confidence: float = 0.9,
+    min_lift: float | None = None,
+    min_leverage: float | None = None,
+    min_conviction: float | None = None,
+    max_length: int | None = None,
+    max_consequence: int | None = None,
+    target: Names = None,
+    require: Names = None,
+    exclude: Names = None,
+    non_redundant: bool = False,
+    alpha: float | None = None,
+    correction: str = "holm",
+    top: int | None = None,
+    by: str | None = None,
+    zero_as_missing: bool = False,
+    class_column: int | str | None = None,
+    **options: Unpack[prepare.Options],
+) -> Rules:
+    """The rules that reach a support and every threshold; one exactly on a threshold is kept.
+
+    `target` names items or columns for the consequence, and `require` and `exclude` name items for
+    the premise. `non_redundant` and the significance level `alpha` each judge all those rules.
+    Rules are sorted only if `by` or `top` is given.
+    """
+    check_support(min_support, min_count)
+    check_fraction("--min-confidence", min_confidence)
+    check_fraction("--alpha", alpha or 0)
+    check_whole("--max-length", max_length, least=2)
+    check_whole("--max-consequence", max_consequence)
+    check_whole("--top", top)
+    check_choice("--by", by or "count", ("count", *METRICS))
+    check_choice("--correction", correction, CORRECTIONS)
+    given = {"lift": min_lift, "leverage": min_leverage, "conviction": min_conviction}
+    thresholds = {name: least for name, least in given.items() if least is not None}
+    for name in (name for name, least in thresholds.items() if math.isnan(least)):
+        raise InputError(f"--min-{name} must be a number, not nan")
+
+    with prepare.running(options):
+        rows = prepare.on_cluster(data, options)
+        if rows is None:
+            table = prepare.loaded(data, options)
+            rows = prepare.binned(table, options, class_column or target_column(table, target))
+        count = least_count(rows.n_rows, min_support, min_count)
+        search = RuleSearch(rows, target, require, exclude, zero_as_missing)
+        source = search.source(count, min_confidence, max_length, max_consequence)
+        qualifying = _qualifying(source, thresholds, search.filtered_out)
+
+        if top and not non_redundant and alpha is None:
+            rules = Rules(source, _best(source, qualifying, top, by or "confidence"))
+        else:
+            rules = collect(source, qualifying)
+        rules.settings = {
+            "minimum support": f"{count / rows.n_rows:.4g} ({count:,} of {rows.n_rows:,} rows)",
+            **{
+                f"minimum {m}": f"{v:g}"
+                for m, v in {"confidence": min_confidence, **thresholds}.items()
+            },
+        }
+        if non_redundant or alpha is not None:
+            keep = ~rules.is_redundant() if non_redundant else np.ones(len(rules), bool)
+            if alpha is not None:
+                rules = rules.with_columns(p_value=rules.p_values(correction))
+                keep &= rules.extras["p_value"] <= alpha
+            rules = rules[keep]
+        return rules.sort(by or "confidence")[:top] if by or top else rules
+
+
+def check_support(min_support: float | None, min_count: int | None) -> None:
+    if (min_support is None) == (min_count is None):
+        raise InputError("give one of --min-support (a fraction) and --min-count (rows)")
+    check_fraction("--min-support", min_support or 0)
+    check_whole("--min-count", min_count)
+
+
+def least_count(n_rows: int, min_support: float | None, min_count: int | None = None) -> int:
+    """The fewest rows that reach the support.
+
+    >>> 0.07 * 100, least_count(100, 0.07), least_count(100, 0.071), least_count(3, 2 / 3)
+    (7.000000000000001, 7, 8, 2)
+    """
+    if min_support is None:
+        return min(min_count or 1, n_rows + 1)
+    nearest = round(min_support * n_rows)
+    return max(1, nearest if nearest / n_rows >= min_support else nearest + 1)
+
+
+def target_column(data: Data, target: Names) -> str:
+    """The column that the first target is about, which is the class for mdl; else the last."""
+    names = [a.name for a in data.attributes] if isinstance(data, Table) and target else []
+    first = str(target if isinstance(target, str) else target and target[0])
+    about = [name for name in names if first == name or first.startswith(f"{name}=")]
+    return max(about, key=len, default="last")
+
+
+class RuleSearch:
+    """Mines rules under constraints on their items, by leaving out rows and items beforehand."""
+
+    def __init__(
+        self,
+        rows: Rows,
+        target: Names = None,
+        require: Names = None,
+        exclude: Names = None,
+        zero_as_missing: bool = False,
+    ) -> None:
+        items = rows.items
+        self.rows = rows
+        self.labels = items.find_all(target).tolist() if target else None
+        self.required = tuple(items.find_all(require).tolist())
+        excluded = items.find_all(exclude)
+        if len({items.column[item] for item in self.required}) < len(self.required):
+            raise InputError("--require takes one item of a column, since a row has only one")
+        for item in {*self.required} & {*excluded.tolist(), *(self.labels or ())}:
+            raise InputError(
+                f"{shown(items.names[item])} is required, but also excluded or a target"
+            )
+
+        without = [*self.required, *(items.zeros() if zero_as_missing else ())]
+        if self.labels is None:
+            self.filtered_out = excluded  # they may still be consequences
+            self.targets = [rows.given(self.required)] if self.required else []
+            self.premise_rows = rows
+        else:
+            self.filtered_out = excluded[:0]
+            self.premise_rows = rows.given(self.required)
+            self.targets = [self.premise_rows.given([label]) for label in self.labels]
+            without += [*self.labels, *excluded] if self.labels else range(len(items))
+        self.without = np.array(without, int)
+
+    def source(
+        self,
+        min_count: int,
+        min_confidence: float,
+        max_length: int | None = None,
+        max_consequence: int | None = None,
+        max_candidates: int | None = None,
+    ) -> RuleSource:
+        if max_length is not None:
+            if max_length <= len(self.required):
+                raise InputError(f"--max-length {max_length} leaves no room for a consequence")
+            max_length -= len(self.required) + (self.labels is not None)
+        lattice = mine(
+            self.premise_rows,
+            min_count,
+            targets=self.targets,
+            without=np.arange(len(self.rows.items)) if max_length == 0 else self.without,
+            max_length=max_length,
+            max_candidates=max_candidates,
+        )
+        if self.labels is None:
+            return make.split_rules(lattice, min_confidence, max_consequence, self.required)
+        return make.class_rules(lattice, self.rows, self.labels, min_confidence, self.required)
+
+
+def collect(source: RuleSource, choose: Callable[[RuleBlock], RuleBlock]) -> Rules:
+    """All chosen rules of a source, within the memory budget."""
+    blocks, size = [], 0
+    for block in source.blocks(choose):
+        blocks.append(block._replace(itemset=np.zeros(0, np.int32)))  # only the descent needs it
+        size += block.size
+        advice = f"stopped at {size:,} rules; try higher thresholds, --max-consequence 1 or --top"
+        job.claim("rules", size * _BYTES_PER_RULE, advice)
+    return Rules(source, RuleBlock.join(blocks))
+
+
+def _qualifying(
+    source: RuleSource, thresholds: dict[str, float], excluded: Array
+) -> Callable[[RuleBlock], RuleBlock]:
+    is_allowed = ~source.premises.lattice.has_any(excluded) if len(excluded) else None
+
+    def choose(block: RuleBlock) -> RuleBlock:
+        if is_allowed is not None:
+            block = block.where(is_allowed.take(block.premise))
+        for name, least in thresholds.items():
+            block = block.where(METRICS[name](source.counts(block)) >= least)
+        return block
+
+    return choose
+
+
+def _best(
+    source: RuleSource, qualifying: Callable[[RuleBlock], RuleBlock], n: int, by: str
+) -> RuleBlock:
+    """The first `n` rules in the order of `Rules.sort`, without holding all."""
+
+    def rate(block: RuleBlock) -> tuple[RuleBlock, Array]:
+        block = qualifying(block)
+        return block, METRICS["support" if by == "count" else by](source.counts(block))
+
+    def tie_keys(block: RuleBlock) -> list[Array]:
+        return [source.premises.ranks(block.premise), source.consequences.ranks(block.consequence)]
+
+    return Top(source, n, rate, tie_keys).ranked()

@@ -1,0 +1,1 @@
+"""The engine: from nominal rows to the lattice of their large itemsets."""

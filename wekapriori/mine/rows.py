@@ -1,0 +1,150 @@
+"""The counting seam: candidates in, counts out. Nothing past it sees a data row."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from wekapriori import job
+from wekapriori.arrays import Array, distinct, positions_in, slices
+from wekapriori.data import Baskets, Column, Data, Items, Table
+from wekapriori.mine.bitmaps import BitmapCounter, Tree, from_occurrences, n_words, pack, unpack
+from wekapriori.mine.occurrences import OccurrenceCounter
+
+_WORDS_PER_OCCURRENCE_PAIR = 24  # what one pair of occurrences costs, in bitmap words
+_BYTES_PER_OCCURRENCE = 64
+
+
+class Counter(Protocol):
+    """Counts itemsets of some chosen items, which it numbers from 0 in the order chosen."""
+
+    def pairs(self, min_count: int) -> Iterable[tuple[Array, Array]]:
+        """Blocks of the large pairs' rising keys (first * number of items + second) and counts."""
+
+    def count(self, tree: Tree) -> Array:
+        """The count of each itemset, of two or more items, in the tree's last step."""
+
+
+class Rows(Protocol):
+    """Nominal data, wherever it lives."""
+
+    @property
+    def items(self) -> Items: ...
+
+    @property
+    def n_rows(self) -> int: ...
+
+    @property
+    def item_counts(self) -> Array: ...
+
+    def given(self, items: Sequence[int]) -> "Rows":
+        """The rows that hold all these items."""
+
+    def counter(self, items: Array) -> Counter: ...
+
+
+class LocalRows:
+    """Nominal data in this process."""
+
+    def __init__(self, data: Data, items: Items | None = None) -> None:
+        self.data = data
+        self.items = Items.of(data) if items is None else items
+        self.n_rows = len(data)
+        self._bitmap_of: dict[int, Array] = {}  # kept, for the descent asks again at every cycle
+
+    @cached_property
+    def item_counts(self) -> Array:
+        if isinstance(self.data, Baskets):
+            return np.bincount(self.data.items, minlength=len(self.items))
+        return np.concatenate([self._label_counts(column) for column in self.data.columns])
+
+    def given(self, items: Sequence[int]) -> "LocalRows":
+        if not items:
+            return self
+        cover = np.bitwise_and.reduce(self.bitmaps(np.array(items)))
+        return LocalRows(self.data.take(unpack(cover, self.n_rows).nonzero()[0]), self.items)
+
+    def counter(self, items: Array) -> Counter:
+        """The counter that should be faster, judging by the cost of counting all pairs."""
+        n_occurrences = int(self.item_counts.take(items).sum())
+        on_bitmaps = len(items) ** 2 * n_words(self.n_rows)
+        on_occurrences = n_occurrences * (n_occurrences / max(self.n_rows, 1) + 4)
+        if on_bitmaps <= max(on_occurrences * _WORDS_PER_OCCURRENCE_PAIR, 2**20):
+            return BitmapCounter(self.bitmaps(items))
+        self._claim(n_occurrences * _BYTES_PER_OCCURRENCE)
+        return OccurrenceCounter(*self._occurrences(items), len(items))
+
+    def bitmaps(self, items: Array) -> Array:
+        """One bitmap for each of these distinct items."""
+        width = n_words(self.n_rows)
+        new = [item for item in items.tolist() if item not in self._bitmap_of]
+        n_bitmaps = len(self._bitmap_of) + len(new) + len(items)
+        self._claim(n_bitmaps * width * 8)
+        if new and isinstance(self.data, Baskets):
+            bitmaps = np.zeros((len(new), width), np.uint64)
+            for words in slices(width, 2**22 * width // (len(self.data.items) + 1)):
+                part = self.data.take(
+                    np.arange(words.start * 64, min(words.stop * 64, self.n_rows))
+                )
+                rows, which = _basket_occurrences(part, np.array(new))
+                bitmaps[:, words] = from_occurrences(
+                    which, rows, len(new), words.stop - words.start
+                )
+            self._bitmap_of.update(zip(new, bitmaps))
+        elif isinstance(self.data, Table):
+            for item in new:
+                position = self.items.column[item]
+                label = item - int(self.items.starts[position])
+                self._bitmap_of[item] = pack(
+                    self.data.columns[position].dense(self.n_rows) == label
+                )
+        listed = [self._bitmap_of[item] for item in items.tolist()]
+        return np.array(listed, np.uint64).reshape(len(items), width)
+
+    def covers(self, members: Array) -> Iterator[tuple[slice, Array]]:
+        """The bitmap of each itemset, in blocks. `members` is padded with the number of items."""
+        used = distinct(np.append(members, len(self.items)))
+        everywhere = pack(np.ones(self.n_rows, bool))
+        bitmaps = np.vstack([self.bitmaps(used[:-1]), everywhere])
+        position = positions_in(used, len(self.items) + 1)
+        for block in slices(len(members), 2**16 // len(everywhere)):
+            cover = np.tile(everywhere, (block.stop - block.start, 1))
+            for slot in position.take(members[block]).T:
+                cover &= bitmaps.take(slot, axis=0)
+            yield block, cover
+
+    def _claim(self, n_bytes: int) -> None:
+        job.claim("index of the rows", n_bytes, "try a higher support or fewer rows", owner=self)
+
+    def _label_counts(self, column: Column) -> Array:
+        counts = np.zeros(len(column.attribute.labels or ()) + 1, np.int64)  # slot 0: missing
+        for block in slices(len(column.values), max(2**16, len(counts))):
+            counts += np.bincount(column.values[block].astype(np.intp) + 1, minlength=len(counts))
+        if len(column.values) < self.n_rows:
+            counts[column.fill + 1] += self.n_rows - len(column.values)
+        return counts[1:]
+
+    def _occurrences(self, items: Array) -> tuple[Array, Array]:
+        """The row of every occurrence of these items, and the item's position among them."""
+        if isinstance(self.data, Baskets):
+            return _basket_occurrences(self.data, items)
+        position = positions_in(items, len(self.items))
+        rows, which = [], []
+        for number in distinct(self.items.column.take(items)).tolist():
+            column = self.data.columns[number]
+            of_label = np.append(position.take(self.items.in_column(number)), -1)
+            stays_sparse = column.rows is not None and of_label[column.fill] < 0
+            cells = of_label.take(column.values if stays_sparse else column.dense(self.n_rows))
+            hits = (cells >= 0).nonzero()[0]
+            rows.append(
+                column.rows.take(hits) if stays_sparse and column.rows is not None else hits
+            )
+            which.append(cells.take(hits))
+        return np.concatenate(rows), np.concatenate(which)
+
+
+def _basket_occurrences(baskets: Baskets, items: Array) -> tuple[Array, Array]:
+    which = positions_in(items, len(baskets.names)).take(baskets.items)
+    hits = (which >= 0).nonzero()[0]
+    return baskets.rows().take(hits), which.take(hits)

@@ -1,0 +1,114 @@
+"""The one way in: `load` takes files, frames, matrices and lists of baskets."""
+
+import os
+import sys
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, TypedDict
+
+from wekapriori import job
+from wekapriori.data import Baskets, Data, Table
+from wekapriori.errors import InputError, check_choice
+from wekapriori.read import sources
+from wekapriori.read.settings import LAYOUTS, Names, Settings
+
+Source = Any  # see `load`
+
+
+class ReadOptions(TypedDict, total=False):
+    layout: str | None
+    ignore: Names
+    nominal: Names
+    encoding: str
+    item_names: Iterable[object] | None
+
+
+def load(
+    source: Source,
+    *,
+    layout: str | None = None,
+    ignore: Names = (),
+    nominal: Names = (),
+    encoding: str = "utf-8",
+    item_names: Iterable[object] | None = None,
+    max_memory: int | str | None = None,
+    threads: int | None = None,
+    progress: job.Progress | None = None,
+) -> Data:
+    """Read a table or baskets.
+
+    `source` is a path (of a file or a folder, or a glob), an open file, a list of baskets, a
+    pandas, Polars or Arrow frame, or a boolean or SciPy sparse matrix whose columns are called
+    `item_names`. `layout` is table, baskets, pairs or onehot; by default the source's kind decides.
+    `ignore` names columns (or items) to leave out, and `nominal` columns whose numbers are labels.
+    """
+    if layout is not None:
+        check_choice("--layout", layout, LAYOUTS)
+    settings = Settings(layout, ignore, nominal, encoding, item_names)
+    with job.limits(max_memory, threads, progress):
+        if sources.is_partitioned(source):
+            raise InputError("data on a cluster serves only the main job, itemsets and rules")
+        if (files := sources.files_of(source)) is not None:
+            from wekapriori.read.parts import read_files
+
+            data = read_files(files, read_part, settings)
+        else:
+            data = read_part(source, settings)
+        if not len(data):
+            raise InputError(f"{_prefix(source)}there are no data rows")
+        job.claim("data", data.nbytes, owner=data)
+        return data
+
+
+def read_part(source: Source, settings: Settings) -> Data:
+    """One file or object, which may have no rows. An error names the file."""
+    try:
+        data = _read(source, settings)
+    except InputError as error:
+        raise InputError(f"{_prefix(source)}{error}") from None
+    if isinstance(data, Table) and len(data) and not data.columns:
+        raise InputError(f"{_prefix(source)}there are no attributes")
+    return data
+
+
+def _read(source: Source, settings: Settings) -> Data:
+    if isinstance(source, Table | Baskets):
+        if settings.layout is None and not settings.ignore and not settings.nominal:
+            return source
+        from wekapriori.read.layouts import reshaped
+
+        return reshaped(source, settings)
+    if not sources.is_file(source):
+        from wekapriori.read.objects import read_object
+
+        return read_object(source, settings)
+
+    name, suffix = sources.name_of(source), sources.suffix_of(source)
+    if suffix in sources.WORKBOOK_SUFFIXES:
+        raise InputError("workbooks cannot be read; save the sheet as CSV")
+    if suffix in sources.PARQUET_SUFFIXES:
+        from wekapriori.read.frames import read_parquet
+
+        return replace(read_parquet(source, settings), name=_stem(name))
+
+    from wekapriori.read import arff, text
+
+    with text.opened(source, settings.encoding) as chunks:
+        first, chunks = text.peek(chunks)
+        if suffix == ".arff" or arff.looks_like_arff(first.text):
+            return _read(arff.read_arff(chunks), settings)
+        from wekapriori.read import baskets, tables
+
+        layout = settings.layout or ("baskets" if suffix in sources.BASKET_SUFFIXES else "table")
+        reader = baskets.read_baskets if layout == "baskets" else tables.read_table
+        return replace(reader(chunks, settings), name=_stem(name))
+
+
+def _prefix(source: Source) -> str:
+    if source is getattr(sys.stdin, "buffer", sys.stdin):
+        return "standard input: "
+    return f"{sources.name_of(source)}: " if sources.name_of(source) else ""
+
+
+def _stem(name: str) -> str:
+    return os.path.basename(name).partition(".")[0] or "data"  # noqa: PTH119

@@ -1,0 +1,59 @@
+"""How the cells of a table without declarations become labels or numbers."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wekapriori.arrays import Array, index_type
+from wekapriori.data import Attribute, Column
+from wekapriori.read.fields import by_first_appearance
+
+MISSING = ("", "?")
+
+
+def labelled(name: str, texts: Sequence[str], codes: Array) -> Column:
+    """A nominal column whose labels are the distinct `texts` that it has, by first appearance."""
+    used, values = by_first_appearance(codes)
+    return Column(nominal(name, tuple(texts[code] for code in used.tolist())), values)
+
+
+def nominal(name: str, labels: tuple[str, ...]) -> Attribute:
+    """Of 0 and 1, or of false and true, -Z drops the first whichever appears first."""
+    words = [label.lower() for label in labels[:3]]
+    for zero, one in (("0", "1"), ("false", "true")):
+        if set(words) <= {zero, one}:
+            return Attribute(name, labels, zero=words.index(zero) if zero in words else -1)
+    return Attribute(name, labels)
+
+
+def numeric(name: str, numbers: Array) -> Column:
+    """A numeric column, unless it holds only 0 and 1, which are two labels."""
+    is_missing = np.isnan(numbers)
+    if ((numbers == 0) | (numbers == 1) | is_missing).all():
+        return labelled(name, ["0", "1"], np.where(is_missing, -1, numbers).astype(np.int8))
+    return Column(Attribute(name), numbers)
+
+
+def as_labels(column: Column) -> Column:
+    """The column with each distinct number as a label, in order of first appearance."""
+    if column.attribute.labels is not None:
+        return column
+    cells = column.values if column.rows is None else np.append(column.fill, column.values)
+    numbers, codes = np.unique(cells, return_inverse=True)
+    codes[np.isnan(cells)] = -1
+    result = labelled(column.attribute.name, list(map(number_label, numbers.tolist())), codes)
+    return (
+        result if column.rows is None else Column(result.attribute, result.values[1:], column.rows)
+    )
+
+
+def number_label(number: float) -> str:
+    return repr(number + 0.0).removesuffix(".0")
+
+
+def recoded(texts: Sequence[str | None], codes: Array) -> tuple[list[str], Array]:
+    """Trim texts, merge those that are then equal, and make the missing ones -1."""
+    number: dict[str, int] = {}
+    trimmed = (text and text.strip() for text in texts)
+    new = [-1 if t is None or t in MISSING else number.setdefault(t, len(number)) for t in trimmed]
+    return list(number), np.array([*new, -1], index_type(len(number))).take(codes)

@@ -1,0 +1,187 @@
+"""Rows of text fields with each distinct text held once, so that Python looks at it only once."""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from itertools import chain, count
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wekapriori.arrays import Array, factorize, index_type, positions_in, ranges
+
+_LONGEST_IN_BULK = 512
+_LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)] + [2**64 - 1], np.uint64)
+_ODD_CONSTANTS = np.array([0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93], np.uint64)
+
+
+class Fields(NamedTuple):
+    """Row i holds the `texts` numbered `codes[starts[i]:starts[i] + lengths[i]]`."""
+
+    texts: list[str]
+    codes: Array
+    starts: Array
+    lengths: Array
+    lines: Array  # each row's line in the file
+
+    @classmethod
+    def of_rows(cls, rows: Sequence[Sequence[str]], lines: Iterable[int]) -> "Fields":
+        texts, codes, lengths = numbered(rows)
+        return cls(texts, codes, lengths.cumsum() - lengths, lengths, np.fromiter(lines, int))
+
+    @classmethod
+    def of_spans(
+        cls, raw: bytes, begins: Array, ends: Array, row_ends: Array, lines: Array
+    ) -> "Fields":
+        """Field i is `raw[begins[i]:ends[i]]`; `row_ends` counts the fields up to each row's end."""
+        lengths = np.diff(row_ends, prepend=0)
+        return cls(*_distinct_spans(raw, begins, ends), row_ends - lengths, lengths, lines)
+
+    def where(self, keep: Array) -> "Fields":
+        if keep.all():
+            return self
+        return self._replace(
+            starts=self.starts[keep], lengths=self.lengths[keep], lines=self.lines[keep]
+        )
+
+    def matrix(self, width: int) -> Array:
+        """The first `width` codes of each row, which has at least so many."""
+        if len(self.codes) == width * len(self.starts):
+            return self.codes.reshape(len(self.starts), width)
+        return self.codes.take(self.starts[:, None] + np.arange(width))
+
+    def row(self, position: int) -> list[str]:
+        codes = self.codes[self.starts[position] :][: self.lengths[position]]
+        return [self.texts[code] for code in codes.tolist()]
+
+
+def numbered(rows: Sequence[Collection[Hashable]]) -> tuple[list[Any], Array, Array]:
+    """The distinct values by first appearance, the number of each value, and each row's length."""
+    lengths = np.fromiter(map(len, rows), np.intp, len(rows))
+    number: dict[Hashable, int] = defaultdict(count().__next__)
+    codes = np.fromiter(map(number.__getitem__, chain.from_iterable(rows)), np.intp, lengths.sum())
+    return list(number), codes, lengths
+
+
+def plain_number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return np.nan
+
+
+def split_on_runs(
+    raw: bytes, first_line: int, in_word: Array, alone: Array | None = None
+) -> Fields:
+    """One row for each line, of its runs of bytes that are `in_word` and its bytes that stand `alone`.
+
+    >>> raw = b"ab  c\\n\\nc\\n"
+    >>> fields = split_on_runs(raw, 1, np.frombuffer(raw, np.uint8) > 32)
+    >>> [fields.row(i) for i in range(3)]
+    [['ab', 'c'], [], ['c']]
+    """
+    begins_here, ends_here = in_word.copy(), in_word.copy()
+    begins_here[1:] &= ~in_word[:-1]
+    ends_here[:-1] &= ~in_word[1:]
+    if alone is not None:
+        begins_here |= alone
+        ends_here |= alone
+    begins, ends = begins_here.nonzero()[0], ends_here.nonzero()[0] + 1
+    row_ends = begins.searchsorted((np.frombuffer(raw, np.uint8) == ord("\n")).nonzero()[0])
+    return Fields.of_spans(raw, begins, ends, row_ends, first_line + np.arange(len(row_ends)))
+
+
+def inside_quotes(is_quote: Array) -> Array:
+    """Whether an odd number of quotes lies at or before each byte.
+
+    >>> inside_quotes(np.array([0, 1, 0, 0, 1, 0], bool)).astype(int)
+    array([0, 1, 1, 1, 0, 0])
+    """
+    words = np.packbits(np.append(is_quote, np.zeros(-len(is_quote) % 64, bool)), bitorder="little")
+    parity = words.view("<u8")
+    for shift in (1, 2, 4, 8, 16, 32):  # a running XOR within each word
+        parity ^= parity << np.uint64(shift)
+    parity[1:] ^= np.bitwise_xor.accumulate(parity[:-1] >> np.uint64(63)) * _LOW_BYTES[8]
+    return np.unpackbits(words, count=len(is_quote), bitorder="little").view(bool)
+
+
+def by_first_appearance(codes: Array) -> tuple[Array, Array]:
+    """The distinct codes as they first appear, and the codes renumbered so. -1 stays -1.
+
+    >>> [part.tolist() for part in by_first_appearance(np.array([7, -1, 3, 7]))]
+    [[7, 3], [0, -1, 1, 0]]
+    """
+    unique, position = factorize(codes.astype(np.intp) + 1)
+    first = np.empty(len(unique), np.intp)
+    first[position[::-1]] = np.arange(len(codes))[::-1]  # of repeated indexes the last one wins
+    order = first.argsort()
+    order = order[unique.take(order) > 0]
+    renumbered = positions_in(order, len(unique)).astype(index_type(len(order)))
+    return unique.take(order) - 1, renumbered.take(position)
+
+
+def _distinct_spans(raw: bytes, begins: Array, ends: Array) -> tuple[list[str], Array]:
+    lengths = ends - begins
+    if lengths.max(initial=0) > _LONGEST_IN_BULK:
+        spans = [raw[begin:end] for begin, end in zip(begins.tolist(), ends.tolist())]
+        unique, codes, _ = numbered([spans])
+        return [span.decode() for span in unique], codes
+
+    # The eight bytes that start at every offset, as overlapping 64-bit words.
+    words = np.ndarray(len(raw) + 1, "<u8", raw + bytes(8), strides=(1,))
+    twin = _twins(words, begins, lengths, np.zeros(len(begins), np.intp))
+    originals = (twin == np.arange(len(twin))).nonzero()[0]
+    code = np.empty(len(twin), np.intp)
+    code[originals] = np.arange(len(originals))
+
+    sizes = lengths.take(originals) + 1
+    joined = np.frombuffer(raw, np.uint8).take(ranges(begins.take(originals), sizes)[1])
+    joined[sizes.cumsum() - 1] = 0
+    return joined.tobytes().decode().split("\0")[:-1], code.take(twin)
+
+
+def _twins(words: Array, begins: Array, lengths: Array, group: Array) -> Array:
+    """For each span, the one span that stands for all with the same group and the same bytes.
+
+    Spans are compared eight bytes at a time: those that agree so far form the next round's groups.
+    """
+    goes_on = lengths > 8
+    twin = _representatives(
+        words[begins] & _LOW_BYTES.take(lengths, mode="clip"), 2 * group + goes_on
+    )
+    longer = goes_on.nonzero()[0]
+    if len(longer):
+        rest = _twins(words, begins.take(longer) + 8, lengths.take(longer) - 8, twin.take(longer))
+        twin[longer] = longer.take(rest)
+    return twin
+
+
+def _representatives(word: Array, group: Array, attempt: int = 0) -> Array:
+    """For each (word, group), the position of one that equals it. Hashing finds, comparing proves."""
+    bits = len(word).bit_length() + 1
+    slot = group.view(np.uint64) * _ODD_CONSTANTS[0]
+    slot += word
+    slot *= _ODD_CONSTANTS[1:] * np.uint64(2 * attempt + 1)
+    slot = (slot >> np.uint64(64 - bits)).view(np.int64)
+    table = np.empty(2**bits, np.intp)
+    table[slot] = np.arange(len(word))
+    found = table.take(slot)
+    collided = ((word.take(found) != word) | (group.take(found) != group)).nonzero()[0]
+    if len(collided):
+        again = _representatives(word.take(collided), group.take(collided), attempt + 1)
+        found[collided] = collided.take(again)
+    return found
+
+
+class Vocabulary:
+    """Numbers texts across the chunks of a file."""
+
+    def __init__(self) -> None:
+        self._number: dict[str | None, int] = defaultdict(count().__next__, {None: -1})
+
+    def numbers(self, texts: Sequence[str | None]) -> Array:
+        """Each text's number; -1 for None."""
+        numbers = np.fromiter(map(self._number.__getitem__, texts), np.int32, len(texts))
+        return numbers.astype(index_type(len(self._number)))
+
+    def texts(self) -> list[str]:
+        return [text for text in self._number if text is not None]

@@ -1,0 +1,101 @@
+"""A text file as chunks of whole lines."""
+
+import io
+import os
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import chain
+from typing import IO, Any, NamedTuple
+
+from wekapriori import job
+from wekapriori.errors import InputError, LineError, shown
+from wekapriori.read.sources import name_of
+
+CHUNK_SIZE = 2**19
+MAX_LINE_LENGTH = 2**25
+
+
+class Chunk(NamedTuple):
+    text: str  # every line ends with \n
+    first_line: int
+
+    def line_at(self, offset: int) -> int:
+        return self.first_line + self.text.count("\n", 0, offset)
+
+    def after(self, offset: int) -> "Chunk":
+        return Chunk(self.text[offset:], self.line_at(offset))
+
+    def encoded(self) -> bytes:
+        """The text as UTF-8. Bytes that the file's encoding did not decode are an error here."""
+        try:
+            return self.text.encode()
+        except UnicodeEncodeError as error:
+            before = re.split(r"[\s,;]", self.text[max(error.start - 20, 0) : error.start])[-1]
+            word = re.split(r"[\s,;]", before + self.text[error.start : error.start + 20])[0]
+            raise LineError(
+                self.line_at(error.start),
+                f"{shown(word.encode(errors='replace').decode())} does not fit the encoding; "
+                "name the file's own with --encoding, such as latin-1 or cp1252",
+            ) from None
+
+
+@contextmanager
+def opened(source: str | os.PathLike[str] | IO[Any], encoding: str) -> Iterator[Iterator[Chunk]]:
+    """The chunks of a path or an open file, which stays open."""
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise InputError(
+            f"--encoding {shown(encoding)} is unknown; try latin-1 or utf-16"
+        ) from None
+    try:
+        with ExitStack() as stack:
+            stream: Any = source
+            if isinstance(source, str | os.PathLike):
+                stream = stack.enter_context(open(source, "rb"))  # noqa: PTH123
+            if not isinstance(stream.read(0), str):
+                if name_of(source).lower().endswith(".gz") and not hasattr(stream, "mtime"):
+                    import gzip
+
+                    stream = stack.enter_context(gzip.open(stream))
+                stream = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
+                stack.callback(stream.detach)
+            yield _chunks(stream)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
+    except UnicodeError as error:
+        raise InputError(f"cannot be decoded: {error}; try another --encoding") from None
+
+
+def peek(chunks: Iterator[Chunk]) -> tuple[Chunk, Iterator[Chunk]]:
+    """The first chunk that is not blank, and all chunks from it on."""
+    first = next((chunk for chunk in chunks if not chunk.text.isspace()), Chunk("\n", 1))
+    return first, chain([first], chunks)
+
+
+def _chunks(stream: IO[str]) -> Iterator[Chunk]:
+    line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+    line, unfinished = 1, [""]
+    read = stream.read(CHUNK_SIZE).removeprefix("\ufeff")
+    while True:
+        text = line_ends.decode(read, final=not read)
+        if "\0" in text:
+            raise LineError(
+                line + text.count("\n", 0, text.index("\0")),
+                "there is a zero byte, so this is not text or it needs --encoding, such as utf-16",
+            )
+        end = text.rfind("\n") + 1
+        if end:
+            yield Chunk("".join([*unfinished, text[:end]]), line)
+            line, unfinished = line + text.count("\n"), []
+            job.report(f"loading: line {line:,}")
+        unfinished.append(text[end:])
+        if sum(map(len, unfinished)) > MAX_LINE_LENGTH:
+            raise LineError(line, f"the line passes the limit of {MAX_LINE_LENGTH:,} characters")
+        if not read:
+            break
+        read = stream.read(CHUNK_SIZE)
+    if last := "".join(unfinished):
+        yield Chunk(last + "\n", line)

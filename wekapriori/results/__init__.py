@@ -1,0 +1,6 @@
+"""What the library returns: collections of itemsets and of rules, backed by arrays."""
+
+from wekapriori.results.itemsets import Itemset, Itemsets
+from wekapriori.results.rules import Recommendation, Rule, Rules
+
+__all__ = ["Itemset", "Itemsets", "Recommendation", "Rule", "Rules"]

@@ -1,0 +1,258 @@
+"""A collection of rules."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple, Self, Unpack
+
+import numpy as np
+
+from wekapriori import job
+from wekapriori.arrays import Array, distinct, factorize, slices
+from wekapriori.discretize.conform import conform
+from wekapriori.errors import check_fraction, check_whole
+from wekapriori.mine.bitmaps import count_bits, unpack
+from wekapriori.mine.catalog import Catalog
+from wekapriori.mine.rows import LocalRows
+from wekapriori.read import ReadOptions, Source, load
+from wekapriori.results.collection import Collection
+from wekapriori.results.itemsets import Itemsets
+from wekapriori.rules import metrics
+from wekapriori.rules.make import RuleBlock, RuleSource
+from wekapriori.select import condensed, significance
+from wekapriori.write.sheet import Sheet
+
+if TYPE_CHECKING:
+    import pandas
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    premise: tuple[str, ...]
+    consequence: tuple[str, ...]
+    count: int
+    premise_count: int
+    consequence_count: int
+    support: float
+    confidence: float
+    lift: float
+    leverage: float
+    conviction: float
+
+    def __str__(self) -> str:
+        return f"{', '.join(self.premise)} ==> {', '.join(self.consequence)}"
+
+
+class Recommendation(NamedTuple):
+    item: str
+    confidence: float
+    rule: Rule  # the best rule that suggests the item
+
+
+class Rules(Collection[Rule]):
+    """Rules with their measures, each an array. Index it by position, slice or boolean mask."""
+
+    _NOUN = "rule"
+
+    def __init__(self, source: RuleSource, block: RuleBlock) -> None:
+        self.premises = Itemsets(source.premises, block.premise)
+        self.consequences = Itemsets(source.consequences, block.consequence)
+        self.n_rows = source.consequences.lattice.n_rows
+        self.max_memory = self.premises.max_memory
+        self.extras: Mapping[str, Array] = {}  # further columns, such as p_value
+        self.settings: Mapping[str, str] = {}  # how the rules were found
+        self._count = block.count_of_both
+
+    def __len__(self) -> int:
+        return len(self._count)
+
+    @property
+    def count(self) -> Array:
+        """The number of rows that hold both sides."""
+        return self._count.astype(np.int64)
+
+    @property
+    def premise_count(self) -> Array:
+        return self.premises.count
+
+    @property
+    def consequence_count(self) -> Array:
+        return self.consequences.count
+
+    @property
+    def support(self) -> Array:
+        return self._count / self.n_rows
+
+    @property
+    def confidence(self) -> Array:
+        return self._measure(metrics.confidence)
+
+    @property
+    def lift(self) -> Array:
+        return self._measure(metrics.lift)
+
+    @property
+    def leverage(self) -> Array:
+        return self._measure(metrics.leverage)
+
+    @property
+    def conviction(self) -> Array:
+        return self._measure(metrics.conviction)
+
+    def counts(self, at: slice = slice(None)) -> metrics.Counts:
+        """The four counts behind every measure."""
+        p, q = (side.catalog.counts.take(side.ids[at]) for side in self._sides)
+        return metrics.Counts(self._count[at], p, q, self.n_rows)
+
+    def sort(self, by: str = "confidence", *, descending: bool = True) -> Self:
+        """A copy sorted by any column; ties by count, then shorter and earlier premises first."""
+        return self._sorted([by], descending)
+
+    def is_redundant(self) -> Array:
+        """A mask of the rules that another of these makes needless: one with the same consequence,
+        a part of the premise, and at least the same confidence."""
+        lattice, sides = self.premises.catalog.lattice, (self.premises.ids, self.consequences.ids)
+        with job.limits(self.max_memory):
+            return condensed.is_redundant(lattice, *sides, self.confidence)
+
+    def non_redundant(self) -> Self:
+        return self[~self.is_redundant()]
+
+    def p_values(self, correction: str = "none") -> Array:
+        """Fisher's one-sided exact test, adjusted over these rules: holm, bonferroni or bh."""
+        self._check_room("significance test", len(self) * 100)
+        return significance.adjusted(significance.fisher(self.counts()), correction)
+
+    def significant(self, alpha: float = 0.01, correction: str = "holm") -> Self:
+        """The rules whose adjusted p-value is at most `alpha`, with it as the column p_value."""
+        check_fraction("alpha", alpha)
+        p_values = self.p_values(correction)
+        return self.with_columns(p_value=p_values)[p_values <= alpha]
+
+    def with_columns(self, **columns: Array) -> Self:
+        """A copy with further columns, which follow the rules through sorting and exports."""
+        rules = copy(self)
+        rules.extras = {**self.extras, **columns}
+        return rules
+
+    def matches(self, data: Source, **options: Unpack[ReadOptions]) -> Array:
+        """A boolean array, rows by rules: where each premise holds."""
+        with job.limits(self.max_memory):
+            rows = self._rows(load(data, **options), [self.premises])
+            self._check_room("matches", rows.n_rows * len(self))
+            holds = np.empty((len(self), rows.n_rows), bool)
+            for block, covers in _covers(rows, [self.premises]):
+                holds[block] = unpack(covers, rows.n_rows)
+        return holds.T
+
+    def evaluate(self, data: Source, **options: Unpack[ReadOptions]) -> Self:
+        """The same rules, counted on other rows with the same bins."""
+        with job.limits(self.max_memory):
+            rows = self._rows(load(data, **options), self._sides)
+            rules = copy(self)
+            rules.premises, rules.consequences = (_recounted(side, rows) for side in self._sides)
+            rules._count = _count(rows, self._sides)
+        rules.n_rows, rules.extras, rules.settings = rows.n_rows, {}, {}
+        return rules
+
+    def recommend(self, basket: Iterable[object], n: int | None = 10) -> list[Recommendation]:
+        """The items that the rules suggest for a basket, by their best rule's confidence."""
+        check_whole("n", n)
+        items = self.premises.catalog.items
+        names = [basket] if isinstance(basket, str) else map(str, basket)
+        held = [items.number[name] for name in names if name in items.number]
+        lacking = np.setdiff1d(np.arange(len(items)), held)
+        applicable = self[~self.premises.contains_any(lacking)].sort("confidence")
+
+        members = applicable.consequences.catalog.members(applicable.consequences.ids)
+        suggested, first = np.unique(members, return_index=True)
+        open_items = (
+            ~np.isin(items.column, items.column[held]) if held else np.ones(len(items), bool)
+        )
+        is_new = np.append(open_items, False).take(suggested)
+        best = sorted(zip(first[is_new].tolist(), suggested[is_new].tolist()))[:n]
+        rules = applicable[[place // members.shape[1] for place, _ in best]]
+        return [Recommendation(items.names[i], r.confidence, r) for (_, i), r in zip(best, rules)]
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """A frame with mlxtend's column names and frozensets, and `count`."""
+        self._check_room("data frame", len(self) * 100)
+        numbers = {
+            "antecedent support": self.premises.support,
+            "consequent support": self.consequences.support,
+            **{name: getattr(self, name) for name in metrics.METRICS},
+        }
+        numbers |= {"count": self.count, **self.extras}
+        return self._frame(["antecedents", "consequents"], numbers)
+
+    def sheet(self) -> Sheet:
+        def column(name: str, at: slice) -> Array:
+            values: Array = (
+                self.extras[name][at] if name in self.extras else getattr(self[at], name)
+            )
+            return values
+
+        names = ("count", "premise_count", "consequence_count", *metrics.METRICS, *self.extras)
+        sets = {
+            name: (s.catalog, s.ids) for name, s in zip(("premise", "consequence"), self._sides)
+        }
+        numbers: dict[str, Callable[[slice], Array]] = {n: partial(column, n) for n in names}
+        return Sheet(len(self), sets, numbers, self.settings)
+
+    @property
+    def _sides(self) -> list[Itemsets]:
+        return [self.premises, self.consequences]
+
+    def _measure(self, metric: metrics.Metric) -> Array:
+        values = np.empty(len(self))
+
+        def fill(block: slice) -> None:
+            values[block] = metric(self.counts(block))
+
+        for _ in job.in_parallel(fill, slices(len(self), 2**16)):
+            pass
+        return values
+
+    def _rows(self, data: Source, sides: list[Itemsets]) -> LocalRows:
+        """The data in these rules' items. It needs only the columns that the sides speak of."""
+        items = self.premises.catalog.items
+        used = distinct(np.concatenate([s.catalog.members(distinct(s.ids)).ravel() for s in sides]))
+        needed = set(items.column.take(used[used < len(items)]).tolist())
+        return LocalRows(conform(load(data), items, needed), items)
+
+    def _take(self, positions: Array | slice) -> Self:
+        rules = copy(self)
+        rules.premises, rules.consequences = (side[positions] for side in self._sides)
+        rules._count = self._count[positions]
+        rules.extras = {name: values[positions] for name, values in self.extras.items()}
+        return rules
+
+    def _members(self) -> Iterator[Rule]:
+        numbers = [getattr(self, name).tolist() for name in Rule.__match_args__[2:]]
+        return map(Rule, self.premises.names(), self.consequences.names(), *numbers)
+
+    def _tie_keys(self) -> list[Array]:
+        ranks = [side.catalog.ranks(side.ids) for side in self._sides]
+        return [self._count.max(initial=0) - self._count, *ranks]
+
+
+def _covers(rows: LocalRows, sides: list[Itemsets]) -> Iterator[tuple[slice, Array]]:
+    """Where all sides of each rule hold."""
+    for part in slices(len(sides[0]), 2**18):
+        members = np.hstack([side.catalog.members(side.ids[part]) for side in sides])
+        for block, covers in rows.covers(members):
+            yield slice(part.start + block.start, part.start + block.stop), covers
+
+
+def _count(rows: LocalRows, sides: list[Itemsets]) -> Array:
+    return np.concatenate([np.zeros(0, int), *(count_bits(c) for _, c in _covers(rows, sides))])
+
+
+def _recounted(itemsets: Itemsets, rows: LocalRows) -> Itemsets:
+    old, unique = itemsets.catalog, factorize(itemsets.ids)[0]
+    counts = np.zeros(len(old.counts), np.int64)
+    counts[unique] = _count(rows, [Itemsets(old, unique)])
+    return Itemsets(
+        Catalog(replace(old.lattice, n_rows=rows.n_rows), counts, old.base), itemsets.ids
+    )

@@ -1,0 +1,1 @@
+"""From a lattice to rules, as arrays of ids and counts."""

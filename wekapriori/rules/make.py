@@ -1,0 +1,184 @@
+"""Make rules block by block, by following the lattice's links."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from wekapriori import job
+from wekapriori.arrays import Array, later_in_run, pairs_within_runs, slices, slices_by_weight
+from wekapriori.mine.catalog import Catalog
+from wekapriori.mine.lattice import Lattice, MergeIndex
+from wekapriori.mine.rows import Rows
+from wekapriori.rules.metrics import Counts
+
+Chosen = TypeVar("Chosen")
+
+_RULES_PER_BLOCK = 2**16
+
+
+class RuleBlock(NamedTuple):
+    """Ids of rules' sides and of the itemset that each came from, and the count of both sides."""
+
+    premise: Array
+    consequence: Array
+    count_of_both: Array
+    itemset: Array
+
+    @classmethod
+    def join(cls, blocks: Iterable["RuleBlock"]) -> "RuleBlock":
+        nothing = cls(*[np.zeros(0, np.int32)] * 4)
+        return cls(*map(np.concatenate, zip(nothing, *blocks)))
+
+    @property
+    def size(self) -> int:
+        return len(self.premise)
+
+    def take(self, positions: Array) -> "RuleBlock":
+        return RuleBlock(*(array.take(positions) for array in self))
+
+    def where(self, keep: Array) -> "RuleBlock":
+        return self if keep.all() else self.take(keep.nonzero()[0])
+
+
+class RuleSource(NamedTuple):
+    """Rules that are yet to be made, so that a caller can keep just those that it wants."""
+
+    premises: Catalog
+    consequences: Catalog
+    tasks: list[Callable[[], Iterator[RuleBlock]]]
+
+    def counts(self, block: RuleBlock) -> Counts:
+        p = self.premises.counts.take(block.premise)
+        q = self.consequences.counts.take(block.consequence)
+        return Counts(block.count_of_both, p, q, self.consequences.lattice.n_rows)
+
+    def blocks(self, choose: Callable[[RuleBlock], Chosen]) -> Iterator[Chosen]:
+        """What `choose` makes of each block. It runs on the job's threads."""
+        spread = job.in_parallel if len(self.premises.counts) > 2000 else map
+        for done, chosen in enumerate(spread(lambda task: list(map(choose, task())), self.tasks)):
+            job.report(f"making rules: {done / len(self.tasks):.0%}")
+            yield from chosen
+
+
+def split_rules(
+    lattice: Lattice,
+    min_confidence: float,
+    max_consequence: int | None = None,
+    required: tuple[int, ...] = (),
+) -> RuleSource:
+    """Every split of every itemset into premise and consequence that meets the confidence.
+
+    `required` items join each premise; the lattice's one target is then the rows that hold them.
+    """
+    splitter = _Splitter(lattice, min_confidence, max_consequence, 0 if required else 1)
+    tasks: list[Callable[[], Iterator[RuleBlock]]] = []
+    for length in range(splitter.shortest_premise + 1, len(lattice.levels)):
+        most_splits = length if max_consequence == 1 else max(length, 2**length // 8)
+        blocks = slices(lattice.levels[length].size, _RULES_PER_BLOCK // most_splits)
+        tasks += [partial(splitter.splits, length, block) for block in blocks]
+    return RuleSource(Catalog(lattice, lattice.counts[-1], required), Catalog.of(lattice), tasks)
+
+
+def class_rules(
+    lattice: Lattice,
+    rows: Rows,
+    targets: Sequence[int],
+    min_confidence: float,
+    required: tuple[int, ...] = (),
+) -> RuleSource:
+    """A rule from each itemset to each target item with which it is large.
+
+    The lattice was mined on those of the `rows` that hold the `required` items.
+    """
+    order = np.array(targets, np.intp)
+    target_counts = rows.item_counts.take(order)[None]
+    labels = Lattice.of_items(rows.items, order, np.array([rows.n_rows]), target_counts)
+
+    def make(block: slice) -> Iterator[RuleBlock]:
+        own, joint = lattice.counts[0, block, None], lattice.counts[1:, block].T
+        keep = (joint > 0) & (joint / np.maximum(own, 1) >= min_confidence)
+        keep[: 1 if block.start == 0 and not required else 0] = False  # the empty premise
+        premise, label = (index.astype(np.int32) for index in keep.nonzero())
+        ids = premise + np.int32(block.start)
+        yield RuleBlock(ids, label + 1, joint[premise, label], ids)
+
+    blocks = slices(int(lattice.starts[-1]), _RULES_PER_BLOCK // max(len(targets), 1))
+    premises = Catalog(lattice, lattice.counts[0], required)
+    return RuleSource(premises, Catalog.of(labels), [partial(make, block) for block in blocks])
+
+
+class _Splits(NamedTuple):
+    """Rules with consequences of one length. Each side is a position within its own level."""
+
+    itemset: Array
+    premise: Array
+    consequence: Array
+    slot: Array  # where the consequence's last item is in the itemset
+    family: Array  # equal for neighbours that differ only in that last item
+
+
+class _Splitter:
+    def __init__(
+        self,
+        lattice: Lattice,
+        min_confidence: float,
+        max_consequence: int | None,
+        shortest_premise: int,
+    ) -> None:
+        self.levels, self.starts = lattice.levels, lattice.starts.tolist()
+        self.min_confidence, self.shortest_premise = min_confidence, shortest_premise
+        self.max_consequence = max_consequence or len(self.levels)
+        self.merge_index = cache(lambda k: MergeIndex(*lattice.levels[k : k + 2]))
+
+    def splits(self, length: int, block: slice) -> Iterator[RuleBlock]:
+        """The rules of some itemsets. Dropping an itemset's j-th item gives its j-th link."""
+        level = self.levels[length]
+        premises = np.ascontiguousarray(level.links[:, block].T)
+        items, at = np.empty_like(premises), np.arange(block.start, block.stop)
+        for slot in reversed(range(length)):
+            items[:, slot] = self.levels[slot + 1].item.take(at)
+            at = self.levels[slot + 1].prefix.take(at)
+
+        kept = self._confident(level.counts[-1, block, None], length - 1, premises)
+        row = kept // length
+        itemset = row + block.start
+        splits = _Splits(itemset, premises.take(kept), items.take(kept), kept - row * length, row)
+        return self._grow(length, 1, splits)
+
+    def _grow(self, length: int, size: int, splits: _Splits) -> Iterator[RuleBlock]:
+        """These rules, whose consequences have `size` items, and all that grow from them.
+
+        ABC => D and ABD => C merge into AB => CD, which is never more confident than either.
+        """
+        job.checkpoint()
+        counts = self.levels[length].counts[-1].take(splits.itemset)
+        yield RuleBlock(
+            splits.premise + self.starts[length - size],
+            splits.consequence + self.starts[size],
+            counts,
+            (splits.itemset + self.starts[length]).astype(np.int32),
+        )
+        if size == self.max_consequence or length - size == self.shortest_premise:
+            return
+        links = self.levels[length - size].links
+        later = later_in_run(splits.family)
+        for part in slices_by_weight(later, _RULES_PER_BLOCK):
+            a, b = pairs_within_runs(later, part)
+            slot = splits.slot.take(b)
+            premise = links.take((slot - size) * links.shape[1] + splits.premise.take(a))
+            kept = self._confident(counts.take(a), length - size - 1, premise)
+            if len(kept) < len(a):
+                a, b, slot, premise = (array.take(kept) for array in (a, b, slot, premise))
+            parents = splits.consequence.take(a), splits.consequence.take(b)
+            consequence = self.merge_index(size).find(*parents).astype(np.int32, copy=False)
+            grown = _Splits(splits.itemset.take(a), premise, consequence, slot, a)
+            yield from self._grow(length, size + 1, grown)
+
+    def _confident(self, counts: Array, premise_length: int, premises: Array) -> Array:
+        """The flat positions of the premises with which a count is confident enough."""
+        if self.min_confidence <= 0:
+            return np.arange(premises.size)
+        premise_counts = self.levels[premise_length].counts[-1].take(premises)
+        return np.flatnonzero(counts / premise_counts >= self.min_confidence)

@@ -1,0 +1,1 @@
+"""Results as text. Every writer yields pieces, so that nothing large is held whole."""

@@ -1,0 +1,63 @@
+"""A nominal table as ARFF that Weka opens."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from wekapriori.arrays import order_by, slices_by_weight
+from wekapriori.data import Table
+from wekapriori.write.sheet import Piece, lines
+
+_ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
+
+
+def quoted(text: str) -> str:
+    r"""liac-arff's writer leaves braces, `?` and some names bare, which changes their meaning.
+
+    >>> print(*map(quoted, ["plain", "?", "{x}", "'All'"]))
+    plain '?' '{x}' '\'All\''
+    """
+    is_plain = text != "?" and re.fullmatch(r"""[^\x00-\x20,'"%{}\\]+""", text)
+    return text if is_plain else f"'{text.translate(_ESCAPES)}'"
+
+
+def arff(table: Table) -> Iterator[str]:
+    labels = [[*map(quoted, attribute.labels or ()), "?"] for attribute in table.attributes]
+    yield f"@relation {quoted(table.name)}\n\n"
+    for attribute, texts in zip(table.attributes, labels):
+        yield f"@attribute {quoted(attribute.name)} {{{','.join(texts[:-1])}}}\n"
+    yield "\n@data\n"
+    if any(column.rows is not None for column in table.columns):
+        yield from _sparse_rows(table, labels)
+        return
+    ends = [","] * (len(labels) - 1) + ["\n"]
+    cells = [np.array(texts, object) + end for texts, end in zip(labels, ends)]
+
+    def pieces(at: slice) -> list[Piece]:
+        return [(texts, column.values[at]) for texts, column in zip(cells, table.columns)]
+
+    yield from lines(len(table), pieces)
+
+
+def _sparse_rows(table: Table, labels: list[list[str]]) -> Iterator[str]:
+    """Rows that leave out every first label."""
+    texts: list[str] = []
+    rows_by_column, cells_by_column = [], []
+    for position, (column, names) in enumerate(zip(table.columns, labels)):
+        stays_sparse = column.rows is not None and column.fill == 0
+        values = column.values if stays_sparse else column.dense(len(table))
+        written = values.nonzero()[0]
+        rows_by_column.append(
+            column.rows[written] if stays_sparse and column.rows is not None else written
+        )
+        cells_by_column.append(len(texts) + values[written].astype(np.intp) % len(names))
+        texts += [f"{position} {name}" for name in names]
+    rows, cells = np.concatenate(rows_by_column), np.concatenate(cells_by_column)
+    cells = cells.take(order_by([rows, cells]))
+    starts = np.append(0, np.bincount(rows, minlength=len(table)).cumsum())
+    text_of = np.array(texts, object)
+    for block in slices_by_weight(np.diff(starts) + 1, 2**16):
+        bounds = (starts[block.start : block.stop + 1] - starts[block.start]).tolist()
+        listed = text_of.take(cells[starts[block.start] : starts[block.stop]]).tolist()
+        yield "".join(f"{{{','.join(listed[a:b])}}}\n" for a, b in zip(bounds, bounds[1:]))

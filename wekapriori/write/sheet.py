@@ -1,0 +1,54 @@
+"""Lines of text from whole columns: each distinct value is formatted once, then joined in bulk."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wekapriori import job
+from wekapriori.arrays import Array, factorize, slices
+from wekapriori.mine.catalog import Catalog
+
+Piece = str | tuple[Array, Array]  # the same on every line, or texts and each line's choice of them
+
+_BYTES_PER_LINE = 4096
+_LINES_PER_JOIN = 2**12
+
+
+class Sheet(NamedTuple):
+    """Itemsets or rules as named columns. Numbers are worked out for a slice at a time."""
+
+    size: int
+    sets: Mapping[str, tuple[Catalog, Array]]
+    numbers: Mapping[str, Callable[[slice], Array]]
+    settings: Mapping[str, str] = {}
+
+
+def formatted(values: Array, format_one: Callable[[Any], str]) -> tuple[Array, Array]:
+    unique, position = factorize(values)
+    return np.fromiter(map(format_one, unique.tolist()), object, len(unique)), position
+
+
+def lines(size: int, pieces_of: Callable[[slice], Sequence[Piece]]) -> Iterator[str]:
+    """Join the pieces of `size` lines.
+
+    >>> numbers = np.array([7, 7, 3])
+    >>> list(lines(3, lambda at: ["n=", formatted(numbers[at], str), ";"]))
+    ['n=7;n=7;n=3;']
+    """
+    at_once = min(max(job.current().max_memory // _BYTES_PER_LINE, 2**10), 2**19)
+    for part in slices(size, at_once):
+        job.report(f"writing: {part.start / size:.0%}")
+        pieces = pieces_of(part)
+        for block in slices(part.stop - part.start, _LINES_PER_JOIN):
+            length = block.stop - block.start
+            flat = [""] * (length * len(pieces))
+            for i, piece in enumerate(pieces):
+                texts = [piece] * length if isinstance(piece, str) else _chosen(piece, block)
+                flat[i :: len(pieces)] = texts
+            yield "".join(flat)
+
+
+def _chosen(piece: tuple[Array, Array], block: slice) -> list[str]:
+    texts: list[str] = piece[0].take(piece[1][block]).tolist()
+    return texts
