@@ -175,6 +175,11 @@ class Items:
     def in_column(self, column: int) -> Array:
         return np.arange(self.starts[column], self.starts[column + 1])
 
+    def pair(self, item: int) -> tuple[str, str]:
+        """A table's item as its column's name and its label."""
+        attribute = (self.attributes or ())[self.column[item]]
+        return attribute.name, (attribute.labels or ())[item - self.starts[self.column[item]]]
+
     def zeros(self) -> Array:
         """The items that -Z drops. Baskets have none: an absent item is no item."""
         columns = zip(self.starts.tolist(), self.attributes or ())

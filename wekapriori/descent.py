@@ -12,13 +12,14 @@ from wekapriori import job, prepare
 from wekapriori.arrays import Array
 from wekapriori.data import Table, find_column, is_last
 from wekapriori.errors import InputError, check_choice, check_fraction, shown
+from wekapriori.find import support_setting
 from wekapriori.mine.rows import Rows
-from wekapriori.mine.search import mine
 from wekapriori.read import Source
 from wekapriori.results import Itemsets, Rules
 from wekapriori.rules import make
 from wekapriori.rules.make import RuleBlock, RuleSource
 from wekapriori.rules.metrics import WEKA_METRICS, chi_square, critical_chi_square
+from wekapriori.rules.search import RuleSearch
 from wekapriori.select.top import Top
 from wekapriori.versions import weka_version
 from wekapriori.write.report import Report, Style, class_rule_keys
@@ -187,13 +188,8 @@ class _CycleMiner:
         self, rows: Rows, style: Style, labels: Array | None, drop_zeros: bool, upper_bound: float
     ) -> None:
         self.rows, self.style = rows, style
-        self.labels = None if labels is None else labels.tolist()
-        self.targets = [rows.given([label]) for label in self.labels or ()]
-        self.without = np.array(
-            [*(rows.items.zeros() if drop_zeros else ()), *(self.labels or ())], int
-        )
-        if self.labels == []:  # a class without labels makes nothing large
-            self.without = np.arange(len(rows.items))
+        self.search = RuleSearch(rows, labels, zero_as_missing=drop_zeros)
+        self.labels = self.search.labels
         self.max_count = math.trunc(upper_bound * rows.n_rows + 0.5) if upper_bound < 1 else None
 
     def min_count(self, support: float) -> int:
@@ -202,12 +198,9 @@ class _CycleMiner:
 
     def run(self, min_count: int) -> _Cycle:
         style = self.style
-        lattice = mine(self.rows, min_count, targets=self.targets, without=self.without)
-        min_confidence = style.min_metric if style.metric == "confidence" else 0
-        if self.labels is None:
-            source = make.split_rules(lattice, min_confidence)
-        else:
-            source = make.class_rules(lattice, self.rows, self.labels, min_confidence)
+        source = self.search.source(
+            min_count, style.min_metric if style.metric == "confidence" else 0
+        )
 
         def rate(block: RuleBlock) -> tuple[RuleBlock, Array]:
             counts = source.counts(block)
@@ -244,13 +237,11 @@ class _CycleMiner:
 def _descend(miner: _CycleMiner, steps: Iterator[_Step], verbose: bool) -> AprioriResult:
     reports: list[Report] = []
     cycle, cycles = None, 0
-    progress = job.current().progress
     for step in steps:
         min_count = miner.min_count(step.support)
         if cycle is None or min_count != cycle.min_count:
             cycle = None  # frees the last cycle's itemsets before the next are mined
-            heading = f"cycle {cycles + 1}, support {step.support:.4g}"
-            with job.limits(progress=progress and (lambda s, h=heading: progress(f"{h}, {s}"))):
+            with job.stage(f"cycle {cycles + 1}, support {step.support:.4g}"):
                 job.report("mining")
                 cycle = miner.run(min_count)
         if verbose and not (report := miner.report(cycle, step.support, cycles)).is_empty:
@@ -264,7 +255,7 @@ def _descend(miner: _CycleMiner, steps: Iterator[_Step], verbose: bool) -> Aprio
     final = miner.report(cycle, step.shown, cycles)
     rules = Rules(cycle.source, final.rules)
     rules.settings = {
-        "minimum support": f"{step.support:.4g} ({cycle.min_count:,} of {miner.rows.n_rows:,} rows)",
+        **support_setting(cycle.min_count, miner.rows.n_rows),
         f"minimum {miner.style.metric}": f"{miner.style.min_metric:g}",
         "cycles": str(cycles),
     }

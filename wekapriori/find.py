@@ -1,7 +1,7 @@
 """All itemsets or rules at a fixed support."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Unpack
 
 import numpy as np
@@ -9,21 +9,19 @@ import numpy as np
 from wekapriori import job, prepare
 from wekapriori.arrays import Array
 from wekapriori.data import Data, Table
-from wekapriori.errors import InputError, check_choice, check_fraction, check_whole, shown
+from wekapriori.errors import InputError, check_choice, check_fraction, check_whole
 from wekapriori.mine.catalog import Catalog
-from wekapriori.mine.rows import Rows
 from wekapriori.mine.search import mine
 from wekapriori.read import Source
 from wekapriori.results import Itemsets, Rules
-from wekapriori.rules import make
 from wekapriori.rules.make import RuleBlock, RuleSource
 from wekapriori.rules.metrics import METRICS
+from wekapriori.rules.search import Names, RuleSearch
 from wekapriori.select.condensed import without_superset
 from wekapriori.select.significance import CORRECTIONS
 from wekapriori.select.top import Top
 
 KINDS = ("all", "closed", "maximal")
-Names = str | Sequence[str] | None
 
 _BYTES_PER_RULE = 32  # in its block, and joined
 
@@ -112,16 +110,16 @@ def find_rules(
             table = prepare.loaded(data, options)
             rows = prepare.binned(table, options, class_column or target_column(table, target))
         count = least_count(rows.n_rows, min_support, min_count)
-        search = RuleSearch(rows, target, require, exclude, zero_as_missing)
+        search = RuleSearch.by_name(rows, target, require, exclude, zero_as_missing)
         source = search.source(count, min_confidence, max_length, max_consequence)
-        qualifying = _qualifying(source, thresholds, search.filtered_out)
+        qualifying = _qualifying(source, thresholds)
 
         if top and not non_redundant and alpha is None:
             rules = Rules(source, _best(source, qualifying, top, by or "confidence"))
         else:
             rules = collect(source, qualifying)
         rules.settings = {
-            "minimum support": f"{count / rows.n_rows:.4g} ({count:,} of {rows.n_rows:,} rows)",
+            **support_setting(count, rows.n_rows),
             **{
                 f"minimum {m}": f"{v:g}"
                 for m, v in {"confidence": min_confidence, **thresholds}.items()
@@ -155,72 +153,16 @@ def least_count(n_rows: int, min_support: float | None, min_count: int | None = 
     return max(1, nearest if nearest / n_rows >= min_support else nearest + 1)
 
 
+def support_setting(count: int, n_rows: int) -> dict[str, str]:
+    return {"minimum support": f"{count / n_rows:.4g} ({count:,} of {n_rows:,} rows)"}
+
+
 def target_column(data: Data, target: Names) -> str:
     """The column that the first target is about, which is the class for mdl; else the last."""
     names = [a.name for a in data.attributes] if isinstance(data, Table) and target else []
     first = str(target if isinstance(target, str) else target and target[0])
     about = [name for name in names if first == name or first.startswith(f"{name}=")]
     return max(about, key=len, default="last")
-
-
-class RuleSearch:
-    """Mines rules under constraints on their items, by leaving out rows and items beforehand."""
-
-    def __init__(
-        self,
-        rows: Rows,
-        target: Names = None,
-        require: Names = None,
-        exclude: Names = None,
-        zero_as_missing: bool = False,
-    ) -> None:
-        items = rows.items
-        self.rows = rows
-        self.labels = items.find_all(target).tolist() if target else None
-        self.required = tuple(items.find_all(require).tolist())
-        excluded = items.find_all(exclude)
-        if len({items.column[item] for item in self.required}) < len(self.required):
-            raise InputError("--require takes one item of a column, since a row has only one")
-        for item in {*self.required} & {*excluded.tolist(), *(self.labels or ())}:
-            raise InputError(
-                f"{shown(items.names[item])} is required, but also excluded or a target"
-            )
-
-        without = [*self.required, *(items.zeros() if zero_as_missing else ())]
-        if self.labels is None:
-            self.filtered_out = excluded  # they may still be consequences
-            self.targets = [rows.given(self.required)] if self.required else []
-            self.premise_rows = rows
-        else:
-            self.filtered_out = excluded[:0]
-            self.premise_rows = rows.given(self.required)
-            self.targets = [self.premise_rows.given([label]) for label in self.labels]
-            without += [*self.labels, *excluded] if self.labels else range(len(items))
-        self.without = np.array(without, int)
-
-    def source(
-        self,
-        min_count: int,
-        min_confidence: float,
-        max_length: int | None = None,
-        max_consequence: int | None = None,
-        max_candidates: int | None = None,
-    ) -> RuleSource:
-        if max_length is not None:
-            if max_length <= len(self.required):
-                raise InputError(f"--max-length {max_length} leaves no room for a consequence")
-            max_length -= len(self.required) + (self.labels is not None)
-        lattice = mine(
-            self.premise_rows,
-            min_count,
-            targets=self.targets,
-            without=np.arange(len(self.rows.items)) if max_length == 0 else self.without,
-            max_length=max_length,
-            max_candidates=max_candidates,
-        )
-        if self.labels is None:
-            return make.split_rules(lattice, min_confidence, max_consequence, self.required)
-        return make.class_rules(lattice, self.rows, self.labels, min_confidence, self.required)
 
 
 def collect(source: RuleSource, choose: Callable[[RuleBlock], RuleBlock]) -> Rules:
@@ -235,13 +177,9 @@ def collect(source: RuleSource, choose: Callable[[RuleBlock], RuleBlock]) -> Rul
 
 
 def _qualifying(
-    source: RuleSource, thresholds: dict[str, float], excluded: Array
+    source: RuleSource, thresholds: dict[str, float]
 ) -> Callable[[RuleBlock], RuleBlock]:
-    is_allowed = ~source.premises.lattice.has_any(excluded) if len(excluded) else None
-
     def choose(block: RuleBlock) -> RuleBlock:
-        if is_allowed is not None:
-            block = block.where(is_allowed.take(block.premise))
         for name, least in thresholds.items():
             block = block.where(METRICS[name](source.counts(block)) >= least)
         return block

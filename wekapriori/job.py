@@ -10,7 +10,7 @@ import sys
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from itertools import chain, islice
@@ -92,6 +92,12 @@ def claim(purpose: str, n_bytes: int, advice: str = "try fewer rows", owner: obj
 def report(state: str) -> None:
     if progress := current().progress:
         progress(state)
+
+
+def stage(name: str) -> AbstractContextManager[None]:
+    """Put `name` before every report that is made inside."""
+    progress = current().progress
+    return limits(progress=progress and (lambda state: progress(f"{name}, {state}")))
 
 
 def checkpoint() -> None:

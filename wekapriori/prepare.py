@@ -7,7 +7,6 @@ from typing import TypedDict, cast
 from wekapriori import job
 from wekapriori.data import Data
 from wekapriori.discretize import check_binning, discretize
-from wekapriori.errors import InputError
 from wekapriori.mine.rows import LocalRows, Rows
 from wekapriori.read import ReadOptions, Source, load
 from wekapriori.read.sources import is_partitioned
@@ -66,7 +65,4 @@ def on_cluster(
     from wekapriori.cluster.rows import cluster_rows
 
     method, bins = options.get("discretize", "width"), options.get("bins", 10)
-    rows = cluster_rows(source, read_options(options), method, bins, version)
-    if not rows.n_rows:
-        raise InputError("the partitions hold no data rows")
-    return rows
+    return cluster_rows(source, read_options(options), method, bins, version)

@@ -4,7 +4,6 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
-from itertools import chain
 from typing import Any, NamedTuple
 
 import wekapriori as wa
@@ -24,8 +23,9 @@ class _Request(NamedTuple):
     format: str
     notices: list[str]
 
-    def data(self, source: Any = None, **changes: Any) -> Data:
-        data = wa.load(source or self.source, **self.reading | changes)
+    def data(self, layout: str | None = None) -> Data:
+        reading: Options = {"layout": layout, **self.reading}
+        data = wa.load(self.source, **reading)
         self.notices.extend(data.notices)
         return data
 
@@ -137,18 +137,17 @@ def _best(request: _Request, options: Options) -> Iterable[str]:
 
 def _classify(request: _Request, options: Options) -> Iterable[str]:
     from wekapriori.classify import cross_validate
-    from wekapriori.classify.training import read_labelled
 
     test, save = options.pop("test", None), options.pop("save", None)
     if test and "folds" in options:
         raise InputError("give --test or --folds, not both")
     folds, seed = options.pop("folds", 0 if test else 10), options.pop("seed", 1)
-    data = read_labelled(request.data(), options.get("class_column", "last"))
+    data = request.data(layout="table")
     model = wa.train_classifier(data, **options)
     request.notices.extend(model.notices)
     score = None
     if test:
-        score = model.evaluate(request.data(test, ignore=(), nominal=model.nominal_columns()))
+        score = model.evaluate(test, encoding=request.reading.get("encoding", "utf-8"))
     elif folds:
         score = cross_validate(data, folds=folds, seed=seed, **options)
     if save:
@@ -179,7 +178,7 @@ def _discretize(request: _Request, options: Options) -> Iterable[str]:
     if not isinstance(rows.data, Table):
         raise InputError("baskets have no numbers to bin; discretize takes a table")
     request.note_bins(rows.items, options)
-    return chain(arff(rows.data))
+    return arff(rows.data)
 
 
 _COMMANDS = {

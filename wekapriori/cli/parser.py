@@ -173,7 +173,7 @@ def _classify() -> _Parser:
     )
     parser.option("--seed", "K", "seed of the folds (1)", int)
     parser.option("--save", "MODEL.json", "save the model")
-    parser.option("--pruning", "pessimistic|none", "guard against overfitting; none is plain CBA")
+    parser.option("--pruning", "aic|none", "guard against overfitting (aic); none is plain CBA")
     parser.option("--min-support", "S", "least fraction of rows (0.01)", number)
     parser.option("--min-confidence", "C", "least confidence (0.5)", number)
     parser.option("--max-length", "L", "most items in a rule, the class included (up to 4)", int)

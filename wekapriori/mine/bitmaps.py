@@ -102,13 +102,17 @@ class BitmapCounter:
     def __init__(self, bitmaps: Array) -> None:
         self._bitmaps = bitmaps
 
+    @property
+    def nbytes(self) -> int:
+        return self._bitmaps.nbytes
+
     def count(self, tree: Tree) -> Array:
         return count_tree(self._bitmaps, tree)
 
-    def pairs(self, min_count: int) -> Iterator[tuple[Array, Array]]:
+    def pairs(self, min_count: int, firsts: slice) -> Iterator[tuple[Array, Array]]:
         items = np.arange(len(self._bitmaps))
         later = items[::-1]
-        for block in slices_by_weight(later, _PAIRS_PER_BLOCK):
+        for block in slices_by_weight(later, _PAIRS_PER_BLOCK, firsts):
             first, second = pairs_within_runs(later, block)
             counts = self.count([Step(items, items), Step(first, second)])
             large = (counts >= min_count).nonzero()[0]

@@ -20,8 +20,7 @@ class Level(NamedTuple):
     @property
     def prefix(self) -> Array:
         """Where the itemset without its last item is in the level before."""
-        prefix: Array = self.links[-1]
-        return prefix
+        return self.links[-1]
 
     @property
     def size(self) -> int:

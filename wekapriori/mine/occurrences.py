@@ -42,7 +42,11 @@ class OccurrenceCounter:
         self._item_starts = self._item_counts.cumsum() - self._item_counts
         self._n_companions = np.bincount(self._items, later, n_items).astype(np.int64)
 
-    def pairs(self, min_count: int) -> Iterator[tuple[Array, Array]]:
+    @property
+    def nbytes(self) -> int:
+        return self._items.nbytes + self._places.nbytes + self._later.nbytes
+
+    def pairs(self, min_count: int, firsts: slice) -> Iterator[tuple[Array, Array]]:
         def count_block(block: slice) -> tuple[Array, Array]:
             keys, _, _ = self._companions(np.arange(block.start, block.stop))
             keys.sort()
@@ -51,7 +55,9 @@ class OccurrenceCounter:
             large, surplus = runs(ahead[ahead == keys[: len(ahead)]])
             return large.astype(np.int64) + block.start * self._n_items, surplus + (min_count - 1)
 
-        return job.in_parallel(count_block, slices_by_weight(self._n_companions, _PAIRS_PER_BLOCK))
+        return job.in_parallel(
+            count_block, slices_by_weight(self._n_companions, _PAIRS_PER_BLOCK, firsts)
+        )
 
     def count(self, tree: Tree) -> Array:
         """Count on short bitmaps that span only the rows of each itemset's first item."""

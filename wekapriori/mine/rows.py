@@ -1,6 +1,7 @@
 """The counting seam: candidates in, counts out. Nothing past it sees a data row."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from functools import cached_property
 from typing import Protocol
 
@@ -19,8 +20,11 @@ _BYTES_PER_OCCURRENCE = 64
 class Counter(Protocol):
     """Counts itemsets of some chosen items, which it numbers from 0 in the order chosen."""
 
-    def pairs(self, min_count: int) -> Iterable[tuple[Array, Array]]:
-        """Blocks of the large pairs' rising keys (first * number of items + second) and counts."""
+    def pairs(self, min_count: int, firsts: slice) -> Iterable[tuple[Array, Array]]:
+        """The large pairs whose first item is in `firsts`, as blocks of keys and counts.
+
+        A key is first * number of items + second, and keys rise.
+        """
 
     def count(self, tree: Tree) -> Array:
         """The count of each itemset, of two or more items, in the tree's last step."""
@@ -58,6 +62,16 @@ class LocalRows:
         if isinstance(self.data, Baskets):
             return np.bincount(self.data.items, minlength=len(self.items))
         return np.concatenate([self._label_counts(column) for column in self.data.columns])
+
+    @property
+    def nbytes(self) -> int:
+        return self.data.nbytes
+
+    def unindexed(self) -> "LocalRows":
+        """The same rows with bitmaps of their own, which go when it goes."""
+        rows = copy(self)
+        rows._bitmap_of = {}
+        return rows
 
     def given(self, items: Sequence[int]) -> "LocalRows":
         if not items:

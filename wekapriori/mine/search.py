@@ -1,5 +1,6 @@
 """Apriori's level-wise search: merge prefixes, prune by subsets, count what is left."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -45,7 +46,7 @@ def mine(
     """
     search = _Search(rows, targets, min_count, without, max_length or _MAX_ITEMSETS)
     while search.levels[-1].size > 1 and len(search.levels) <= search.max_length:
-        if not search.add_level(max_candidates):
+        if not search.add_level(max_candidates or math.inf):
             break
     return replace(search.start, levels=tuple(search.levels))
 
@@ -79,14 +80,14 @@ class _Search:
         # Whether a count of the last level equals that of one of the itemset's own subsets.
         self.is_implied = self.levels[1].counts == totals[:, None]
 
-    def add_level(self, max_candidates: int | None) -> bool:
+    def add_level(self, max_candidates: float) -> bool:
         """Mine the next level, and say whether it holds anything."""
         last = self.levels[-1]
         later = later_in_run(last.prefix)
         self._check_room(0, 0, self._certain_bytes(later))
         if last.links.shape[0] == 1:
-            blocks = self._pairs()
-        elif max_candidates is not None and later.sum() > max_candidates:
+            blocks = self._pairs(max_candidates)
+        elif later.sum() > max_candidates:
             raise TooManyItemsetsError
         else:
             index = MergeIndex(self.levels[-2], last)
@@ -99,8 +100,6 @@ class _Search:
             flags.append(is_implied)
             size, n_bytes = size + level.size, n_bytes + level.nbytes
             self._check_room(size, n_bytes)
-            if max_candidates is not None and size > max_candidates:
-                raise TooManyItemsetsError
             job.report(f"level {len(self.levels)}: {size:,} itemsets")
         if size:
             self.levels.append(Level(*(np.concatenate(part, axis=-1) for part in zip(*found))))
@@ -108,15 +107,17 @@ class _Search:
             self._check_room(0, 0)
         return size > 0
 
-    def _pairs(self) -> Iterator[tuple[Level, Array]]:
+    def _pairs(self, most: float) -> Iterator[tuple[Level, Array]]:
         """The second level. Counters find it whole, since most pairs of sparse data never occur."""
         n_items = self.levels[1].size
         large_by_kind = []
         for kind in self.deciding:
             blocks, size = [(np.zeros(0, np.int64), np.zeros(0, np.int64))], 0
-            for block in self.counters[kind].pairs(self.min_count):
+            for block in self.counters[kind].pairs(self.min_count, slice(0, n_items)):
                 blocks.append(block)
                 size += len(block[0])
+                if size > most:
+                    raise TooManyItemsetsError
                 self._check_room(size, 48 * size)
             large_by_kind.append([np.concatenate(part) for part in zip(*blocks)])
 
@@ -146,7 +147,7 @@ class _Search:
         is_implied = np.zeros(counts.shape, bool)
         for kind in self.deciding:
             counts[kind], is_implied[kind] = self._count(kind, links)
-        is_large = counts.any(axis=0)
+        is_large = counts.max(axis=0) > 0
         return self._finish(*(_columns(array, is_large) for array in (links, counts, is_implied)))
 
     def _finish(self, links: Array, counts: Array, is_implied: Array) -> tuple[Level, Array]:
@@ -206,7 +207,7 @@ class _Search:
         size = sum(level.size for level in self.levels[1:]) + new_size
         n_bytes = sum(level.nbytes for level in self.levels) + 16 * size + 2 * new_bytes
         n_bytes += 48 * self.levels[-1].size
-        needed = n_bytes + certain_bytes if size <= _MAX_ITEMSETS else float("inf")
+        needed = n_bytes + certain_bytes if size <= _MAX_ITEMSETS else math.inf
         if not job.has_room("itemsets", needed):
             best = self.levels[-1].counts[self.deciding.start :].max(axis=0)
             count = max(int(np.quantile(best, 0.99)), 2 * self.min_count)

@@ -50,8 +50,7 @@ def filled_lengths(fields: Fields) -> Array:
     """How many cells of each row are not empty."""
     is_filled = np.fromiter(map(bool, fields.texts), bool, len(fields.texts)).take(fields.codes)
     before = np.append(0, is_filled.cumsum())
-    lengths: Array = before.take(fields.starts + fields.lengths) - before.take(fields.starts)
-    return lengths
+    return before.take(fields.starts + fields.lengths) - before.take(fields.starts)
 
 
 def records(text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[str]]]:

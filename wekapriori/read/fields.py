@@ -32,7 +32,7 @@ class Fields(NamedTuple):
     def of_spans(
         cls, raw: bytes, begins: Array, ends: Array, row_ends: Array, lines: Array
     ) -> "Fields":
-        """Field i is `raw[begins[i]:ends[i]]`; `row_ends` counts the fields up to each row's end."""
+        """Field i is `raw[begins[i]:ends[i]]`; `row_ends` counts fields to each row's end."""
         lengths = np.diff(row_ends, prepend=0)
         return cls(*_distinct_spans(raw, begins, ends), row_ends - lengths, lengths, lines)
 
@@ -72,7 +72,7 @@ def plain_number(text: str) -> float:
 def split_on_runs(
     raw: bytes, first_line: int, in_word: Array, alone: Array | None = None
 ) -> Fields:
-    """One row for each line, of its runs of bytes that are `in_word` and its bytes that stand `alone`.
+    """A row for each line: its runs of bytes `in_word`, and its bytes that stand `alone`.
 
     >>> raw = b"ab  c\\n\\nc\\n"
     >>> fields = split_on_runs(raw, 1, np.frombuffer(raw, np.uint8) > 32)
@@ -156,7 +156,7 @@ def _twins(words: Array, begins: Array, lengths: Array, group: Array) -> Array:
 
 
 def _representatives(word: Array, group: Array, attempt: int = 0) -> Array:
-    """For each (word, group), the position of one that equals it. Hashing finds, comparing proves."""
+    """For each (word, group), the position of an equal one. Hashing finds, comparing proves."""
     bits = len(word).bit_length() + 1
     slot = group.view(np.uint64) * _ODD_CONSTANTS[0]
     slot += word

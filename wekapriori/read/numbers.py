@@ -12,9 +12,9 @@ from wekapriori.read.fields import plain_number
 # What a text can be, as bits. A column can be what all of its cells can.
 WITH_POINT, WITH_COMMA, SOME_NUMBER, PLAIN, NO_VALUE = 1, 2, 4, 8, 16
 
-_GROUPED = r"[+-]?(?:[1-9]\d{{0,2}}(?:[{group} \xa0\u202f']\d{{3}})+|\d*)(?:{decimal}\d*)?(?:[eE][+-]?\d+)?"
-_WITH_POINT = re.compile(_GROUPED.format(group=",", decimal=r"\."), re.ASCII)
-_WITH_COMMA = re.compile(_GROUPED.format(group=".", decimal=","), re.ASCII)
+_WHOLE = r"[+-]?(?:[1-9]\d{0,2}(?:[%s \xa0\u202f']\d{3})+|\d*)"
+_WITH_POINT = re.compile(_WHOLE % "," + r"(?:\.\d*)?(?:[eE][+-]?\d+)?", re.ASCII)
+_WITH_COMMA = re.compile(_WHOLE % "." + r"(?:,\d*)?(?:[eE][+-]?\d+)?", re.ASCII)
 
 
 class Numbers:

@@ -47,7 +47,9 @@ def read_table(chunks: Iterator[Chunk], settings: Settings) -> Data:
         codes = _matrix(fields, head)
         return fields, codes if len(kept) == len(names) else codes.take(kept, axis=1)
 
-    parts = chain([top.where(np.arange(len(top.lines)) > title_rows)], chunks)
+    parts: Iterator[Fields | Chunk] = chain(
+        [top.where(np.arange(len(top.lines)) > title_rows)], chunks
+    )
     kept_names = [names[position] for position in kept]
     if settings.layout == "onehot":
         return _onehot(job.in_parallel(cells_of, parts), kept_names)

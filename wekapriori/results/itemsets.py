@@ -1,6 +1,6 @@
 """A collection of itemsets."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -82,14 +82,16 @@ class Itemsets(Collection[Itemset]):
         return frame[["support", "itemsets", "count"]]
 
     def sheet(self) -> Sheet:
-        numbers = {"count": lambda at: self[at].count, "support": lambda at: self[at].support}
+        numbers: dict[str, Callable[[slice], Array]] = {
+            "count": lambda at: self[at].count,
+            "support": lambda at: self[at].support,
+        }
         return Sheet(len(self), {"items": (self.catalog, self.ids)}, numbers)
 
     def names(self) -> list[tuple[str, ...]]:
         """Each itemset's items."""
         tuples, position = self.catalog.build(self.ids, self.catalog.items.names, tuple)
-        names: list[tuple[str, ...]] = tuples.take(position).tolist()
-        return names
+        return tuples.take(position).tolist()
 
     def _take(self, positions: Array | slice) -> "Itemsets":
         return Itemsets(self.catalog, self.ids[positions], self.max_memory)

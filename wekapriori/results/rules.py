@@ -109,12 +109,15 @@ class Rules(Collection[Rule]):
         """A copy sorted by any column; ties by count, then shorter and earlier premises first."""
         return self._sorted([by], descending)
 
-    def is_redundant(self) -> Array:
-        """A mask of the rules that another of these makes needless: one with the same consequence,
-        a part of the premise, and at least the same confidence."""
+    def simpler_confidence(self) -> Array:
+        """For each rule, the best confidence of these with its consequence and fewer items."""
         lattice, sides = self.premises.catalog.lattice, (self.premises.ids, self.consequences.ids)
         with job.limits(self.max_memory):
-            return condensed.is_redundant(lattice, *sides, self.confidence)
+            return condensed.best_of_simpler(lattice, *sides, self.confidence)
+
+    def is_redundant(self) -> Array:
+        """A mask of the rules that are no more confident than a simpler one among these."""
+        return self.simpler_confidence() >= self.confidence
 
     def non_redundant(self) -> Self:
         return self[~self.is_redundant()]

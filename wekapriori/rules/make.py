@@ -48,6 +48,7 @@ class RuleSource(NamedTuple):
     premises: Catalog
     consequences: Catalog
     tasks: list[Callable[[], Iterator[RuleBlock]]]
+    allowed_premises: Array | None = None  # by id
 
     def counts(self, block: RuleBlock) -> Counts:
         p = self.premises.counts.take(block.premise)
@@ -56,8 +57,15 @@ class RuleSource(NamedTuple):
 
     def blocks(self, choose: Callable[[RuleBlock], Chosen]) -> Iterator[Chosen]:
         """What `choose` makes of each block. It runs on the job's threads."""
+
+        def run(task: Callable[[], Iterator[RuleBlock]]) -> list[Chosen]:
+            allowed = self.allowed_premises
+            return [
+                choose(b if allowed is None else b.where(allowed.take(b.premise))) for b in task()
+            ]
+
         spread = job.in_parallel if len(self.premises.counts) > 2000 else map
-        for done, chosen in enumerate(spread(lambda task: list(map(choose, task())), self.tasks)):
+        for done, chosen in enumerate(spread(run, self.tasks)):
             job.report(f"making rules: {done / len(self.tasks):.0%}")
             yield from chosen
 

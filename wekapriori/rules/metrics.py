@@ -64,8 +64,7 @@ WEKA_METRICS: dict[str, Metric] = {
 def chi_square(c: Counts) -> Array:
     """Pearson's statistic of the rule's 2 x 2 table; 0 if a row or column of it is empty."""
     margins = _product(c.p, c.n - c.p) * _product(c.q, c.n - c.q)
-    statistic: Array = c.n * (c.r * float(c.n) - _product(c.p, c.q)) ** 2 / np.maximum(margins, 1)
-    return statistic
+    return c.n * (c.r * float(c.n) - _product(c.p, c.q)) ** 2 / np.maximum(margins, 1)
 
 
 @cache
@@ -88,13 +87,24 @@ def wilson_lower_bound(hits: Array, trials: Array, z: float) -> Array:
     array([0.56, 0.89])
     """
     spread = z * np.sqrt(hits * (1 - hits / np.maximum(trials, 1e-12)).clip(0) + z * z / 4)
-    bound: Array = (hits + z * z / 2 - spread) / (trials + z * z)
-    return bound
+    return (hits + z * z / 2 - spread) / (trials + z * z)
+
+
+def log_likelihood_gain(hits: Array, trials: Array, share: Array) -> Array:
+    """How much better their own share of hits explains the trials than the given one, in nats.
+
+    >>> log_likelihood_gain(np.array([4, 2]), np.array([4, 4]), np.array(0.5)).round(2)
+    array([2.77, 0.  ])
+    """
+
+    def term(seen: Array, expected: Array) -> Array:
+        return seen * np.log(np.maximum(seen, 1) / np.maximum(expected, 1e-300))
+
+    return term(hits, trials * share) + term(trials - hits, trials * (1 - share))
 
 
 def _product(a: Array, b: Array) -> Array:
-    product: Array = np.multiply(a, b, dtype=np.float64)
-    return product
+    return np.multiply(a, b, dtype=np.float64)
 
 
 def _divide(above: Array, below: Array | float) -> Array:

@@ -19,9 +19,11 @@ def without_superset(lattice: Lattice, *, of_equal_count: bool) -> Array:
     return np.concatenate(flags)
 
 
-def is_redundant(lattice: Lattice, premise: Array, consequence: Array, confidence: Array) -> Array:
-    """Whether another of these rules has the same consequence, a proper subset of the premise
-    and at least the same confidence (Bayardo, Agrawal and Gunopulos, 2000).
+def best_of_simpler(
+    lattice: Lattice, premise: Array, consequence: Array, confidence: Array
+) -> Array:
+    """For each rule, the best confidence among these with its consequence and a proper subset of
+    its premise, or -inf. A rule that is no better is redundant (Bayardo et al., 2000).
 
     The subset may be several items shorter, with no rule in between. So the search first goes down
     through all subsets of the premises, and then carries the best confidence back up.
@@ -31,9 +33,9 @@ def is_redundant(lattice: Lattice, premise: Array, consequence: Array, confidenc
     rules_of = {
         int(lengths[by_length[r.start]]): by_length[r] for r in run_slices(lengths[by_length])
     }
-    redundant = np.zeros(len(premise), bool)
+    simpler = np.full(len(premise), -np.inf)
     if len(rules_of) < 2:
-        return redundant
+        return simpler
 
     def keys(length: int) -> Array:
         """A rule's key is its consequence, then its premise's position within its level."""
@@ -49,7 +51,7 @@ def is_redundant(lattice: Lattice, premise: Array, consequence: Array, confidenc
     nodes = {longest: distinct(keys(longest))}
     for length in range(longest, shortest, -1):
         n_bytes = sum(map(len, nodes.values())) * 8 + len(nodes[length]) * 24 * length
-        job.claim("search for redundant rules", n_bytes, "try a higher support", owner=redundant)
+        job.claim("search for redundant rules", n_bytes, "try a higher support", owner=simpler)
         below = [keys(length - 1), *subsets(length, nodes[length])]
         nodes[length - 1] = distinct(np.concatenate(below))
 
@@ -62,7 +64,7 @@ def is_redundant(lattice: Lattice, premise: Array, consequence: Array, confidenc
             ):
                 np.maximum(best, best_below.take(at), out=best)
         rules, at = rules_of.get(length, by_length[:0]), nodes[length].searchsorted(keys(length))
-        redundant[rules] = best.take(at) >= confidence.take(rules)
+        simpler[rules] = best.take(at)
         best[at] = np.fmax(best.take(at), confidence.take(rules))
         best_below = best
-    return redundant
+    return simpler

@@ -58,8 +58,7 @@ def _upper_tail(r: Array, p: Array, q: Array, n: int) -> Array:
         going = (term > 1e-16).nonzero()[0]
         state = (active, term, both, premise_only, consequence_only, neither)
         active, term, both, premise_only, consequence_only, neither = (a[going] for a in state)
-    tail: Array = first_term * total
-    return tail
+    return first_term * total
 
 
 def adjusted(p_values: Array, correction: str) -> Array:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -60,4 +61,4 @@ def _sparse_rows(table: Table, labels: list[list[str]]) -> Iterator[str]:
     for block in slices_by_weight(np.diff(starts) + 1, 2**16):
         bounds = (starts[block.start : block.stop + 1] - starts[block.start]).tolist()
         listed = text_of.take(cells[starts[block.start] : starts[block.stop]]).tolist()
-        yield "".join(f"{{{','.join(listed[a:b])}}}\n" for a, b in zip(bounds, bounds[1:]))
+        yield "".join(f"{{{','.join(listed[a:b])}}}\n" for a, b in pairwise(bounds))

@@ -91,7 +91,7 @@ class Report(NamedTuple):
         style, block = self.style, RuleBlock(*(array[at] for array in self.rules))
         counts = self.source.counts(block)
         if style.delimiters:
-            x, y = style.delimiters
+            x, y = style.delimiters[0], style.delimiters[1]
             x = x.replace("{", "{{").replace("}", "}}")
             after_number, after_premise, both = style.delimiters[0], f"{x}{{}}{x}", f"{x}{{}}"
         else:

@@ -50,5 +50,4 @@ def lines(size: int, pieces_of: Callable[[slice], Sequence[Piece]]) -> Iterator[
 
 
 def _chosen(piece: tuple[Array, Array], block: slice) -> list[str]:
-    texts: list[str] = piece[0].take(piece[1][block]).tolist()
-    return texts
+    return piece[0].take(piece[1][block]).tolist()

@@ -64,10 +64,8 @@ class DatePattern:
         month = (field("y", 1970) - 1970) * 12 + field("M", 1) - 1
         day = _first_day(month) + field("d", 1) - 1 + field("D", 1) - 1
         valid &= day < _first_day(month + (12 if "D" in value else 1))
-        if "w" in value and not value.keys() & {
-            "d",
-            "D",
-        }:  # weeks start on Sunday; 1 January is in week 1
+        if "w" in value and not value.keys() & {"d", "D"}:
+            # Weeks start on Sunday, and 1 January is in week 1.
             new_year = _first_day(month // 12 * 12)
             day = new_year - (new_year + 4) % 7 + 7 * (field("w") - 1) + field("u") % 7
         has_full_hour = bool(value.keys() & {"H", "k"})

@@ -1,0 +1,88 @@
+"""Have workers read their partitions, and agree on one numbering of the items."""
+
+from typing import Any
+
+from distributed import Client
+
+from wekapriori import job
+from wekapriori.cluster.tasks import Task, each, gathered
+from wekapriori.data import Attribute, Data, Items, Table
+from wekapriori.discretize.bins import binned_attribute
+from wekapriori.discretize.conform import conform
+from wekapriori.discretize.cuts import equal_width, extent
+from wekapriori.errors import InputError
+from wekapriori.mine.rows import LocalRows
+from wekapriori.read import Source, parts, read_part, sources
+from wekapriori.read.parts import Outline
+from wekapriori.read.settings import Settings
+from wekapriori.versions import WekaVersion
+
+Extents = dict[str, tuple[float, float]]
+
+
+def read_partitions(
+    client: Client, source: Source, settings: Settings, bins: int, version: WekaVersion
+) -> tuple[Items, list[Task]]:
+    """The items of the whole, and each partition's rows in those items."""
+    parts.check_layout(settings)
+    partitions = _partitions(client, source)
+    job.report(f"loading {len(partitions):,} partitions")
+
+    def read_all(settings: Settings) -> tuple[list[Task], list[Outline], list[Extents]]:
+        data = each(client, read_part, partitions, settings)
+        surveys = []
+        for number, survey in enumerate(each(client, _survey, data)):
+            name = (
+                partitions[number] if isinstance(partitions[number], str) else f"partition {number}"
+            )
+            try:
+                outline, extents = gathered([survey])[0]
+            except InputError as error:
+                raise InputError(str(error) if name in str(error) else f"{name}: {error}") from None
+            surveys.append((outline._replace(name=name), extents))
+        return data, [outline for outline, _ in surveys], [extents for _, extents in surveys]
+
+    data, outlines, extents = read_all(settings)
+    whole = parts.merged(outlines)
+    if names := parts.columns_of_labels(outlines):
+        data, outlines, extents = read_all(parts.also_nominal(settings, whole, names))
+        whole = parts.merged(outlines)
+    if not whole.n_rows:
+        raise InputError("the partitions hold no data rows")
+
+    def with_bins(attribute: Attribute) -> Attribute:
+        if attribute.labels is not None:
+            return attribute
+        lows, highs = zip(*(part[attribute.name] for part in extents if attribute.name in part))
+        return binned_attribute(attribute.name, equal_width(min(lows), max(highs), bins), version)
+
+    if whole.attributes is None:
+        items = Items(whole.item_names)
+    else:
+        items = Items.of_attributes(tuple(map(with_bins, whole.attributes)))
+    filled = [part for part, outline in zip(data, outlines) if outline.n_rows]
+    return items, each(client, _numbered, filled, items)
+
+
+def _partitions(client: Client, source: Source) -> list[Any]:
+    if isinstance(source, sources.ClusterFiles):
+        return sources.files_of(source.path) or [source.path]
+    if not hasattr(source, "npartitions"):
+        raise InputError("of Dask's collections, only data frames and bags of baskets can be mined")
+    return client.compute(list(source.to_delayed()))
+
+
+def _survey(data: Data) -> tuple[Outline, Extents]:
+    """Labels, and the least and greatest number of each column that may turn out to be numeric."""
+    extents = {}
+    for column in data.columns if isinstance(data, Table) else ():
+        labels = column.attribute.labels
+        if labels is None:
+            extents[column.attribute.name] = extent(column, len(data))
+        elif labels and {*labels} <= {"0", "1"}:
+            extents[column.attribute.name] = (float(min(labels)), float(max(labels)))
+    return Outline.of(data, ""), extents
+
+
+def _numbered(data: Data, items: Items) -> LocalRows:
+    return LocalRows(conform(data, items), items)

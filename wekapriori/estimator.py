@@ -1,0 +1,128 @@
+"""The rule classifier as a scikit-learn estimator."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from wekapriori.arrays import Array
+from wekapriori.classify import ClassRule, train_classifier
+from wekapriori.classify.model import table_of
+from wekapriori.data import Attribute, Column, Table
+from wekapriori.errors import import_extra
+
+import_extra("sklearn", "sklearn")
+
+from sklearn.base import BaseEstimator, ClassifierMixin  # noqa: E402
+from sklearn.utils.multiclass import check_classification_targets  # noqa: E402
+from sklearn.utils.validation import (  # noqa: E402
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
+
+
+class CBAClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Classification by association rules. Frames may mix numbers, labels and missing values.
+
+    Parameters
+    ----------
+    pruning : {"aic", "none"}, default="aic"
+        The guard against overfitting; "none" is plain CBA.
+    min_support : float, default=0.01
+        The least fraction of the rows that match a rule and have its class.
+    min_confidence : float, default=0.5
+    max_length : int or None, default=None
+        The most items in a rule, the class included. None is 4, or less for very wide tables.
+    max_memory : int, str or None, default=None
+    threads : int or None, default=None
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    model_ : wekapriori.Classifier
+        The rule list, to print or save.
+    rules_ : tuple of ClassRule
+        The rules in order, without the default.
+    """
+
+    def __init__(
+        self,
+        *,
+        pruning: str = "aic",
+        min_support: float = 0.01,
+        min_confidence: float = 0.5,
+        max_length: int | None = None,
+        max_memory: int | str | None = None,
+        threads: int | None = None,
+    ) -> None:
+        self.pruning = pruning
+        self.min_support = min_support
+        self.min_confidence = min_confidence
+        self.max_length = max_length
+        self.max_memory = max_memory
+        self.threads = threads
+
+    def fit(self, X: Any, y: Any) -> Self:
+        name = getattr(y, "name", None)
+        validate_data(self, X, y, skip_check_array=True)
+        table = self._table(X, reset=True)
+        y = column_or_1d(y, warn=True)
+        check_consistent_length(range(len(table)), y)
+        check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+
+        name = name if isinstance(name, str) and name else "class"
+        while name in (attribute.name for attribute in table.attributes):
+            name += "_"
+        target = Column(Attribute(name, tuple(map(str, self.classes_))), codes)
+        self.model_ = train_classifier(
+            Table((*table.columns, target), len(table)), **self.get_params()
+        )
+        self.rules_ = self.model_.rules
+        return self
+
+    def predict(self, X: Any) -> Array:
+        deciding = self._deciding_rules(X)
+        return self.classes_.take(self.model_.rule_classes()).take(deciding)
+
+    def predict_proba(self, X: Any) -> Array:
+        """The share of each class among the training rows that match the deciding rule."""
+        deciding = self._deciding_rules(X)
+        rules = (*self.rules_, self.model_.default)
+        own = np.array([[rule.correct] for rule in rules])
+        # The rule's own class stays ahead even in a tie, so that predict is the argmax.
+        weights = np.minimum([rule.class_counts for rule in rules], own - 1e-9 * own)
+        weights[np.arange(len(rules)), self.model_.rule_classes()] = own[:, 0]
+        return (weights / weights.sum(axis=1, keepdims=True)).take(deciding, axis=0)
+
+    def explain(self, X: Any) -> list[ClassRule]:
+        """The rule behind each prediction."""
+        check_is_fitted(self)
+        return self.model_.explain(self._like_training(X))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
+        return tags
+
+    def _deciding_rules(self, X: Any) -> Array:
+        check_is_fitted(self)
+        return self.model_.deciding_rules(self._like_training(X))
+
+    def _like_training(self, X: Any) -> Table:
+        """scikit-learn matches columns by position, and checks the names if there are any."""
+        table = self._table(X, reset=False)
+        columns = tuple(
+            column._replace(attribute=column.attribute._replace(name=feature.name))
+            for column, feature in zip(table.columns, self.model_.features)
+        )
+        return Table(columns, len(table))
+
+    def _table(self, X: Any, reset: bool) -> Table:
+        if hasattr(X, "columns"):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            return table_of(X, {})
+        X = np.array(X, object) if isinstance(X, list) and np.array(X).dtype.kind == "U" else X
+        X = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
+        return table_of(X, {"item_names": [f"x{position}" for position in range(X.shape[1])]})

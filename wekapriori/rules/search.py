@@ -1,0 +1,84 @@
+"""Mine rules under constraints on their items, by leaving out rows and items beforehand."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wekapriori.arrays import Array
+from wekapriori.errors import InputError, shown
+from wekapriori.mine.rows import Rows
+from wekapriori.mine.search import mine
+from wekapriori.rules.make import RuleSource, class_rules, split_rules
+
+Names = str | Sequence[str] | None
+
+_NONE = np.zeros(0, int)
+
+
+class RuleSearch:
+    """Can be asked at one support after another; the rows keep their bitmaps in between."""
+
+    def __init__(
+        self,
+        rows: Rows,
+        labels: Array | None = None,
+        required: Array = _NONE,
+        excluded: Array = _NONE,
+        zero_as_missing: bool = False,
+    ) -> None:
+        """`labels` are the only consequences. `required` and `excluded` bind the premise."""
+        self.rows = rows
+        self.labels: list[int] | None = None if labels is None else labels.tolist()
+        self.required = tuple(required.tolist())
+        without = [required, rows.items.zeros() if zero_as_missing else _NONE]
+        if labels is None:
+            self._not_in_premise = excluded  # they are mined, for they may be consequences
+            self._premise_rows = rows
+            self.targets = [rows.given(self.required)] if self.required else []
+        else:
+            self._not_in_premise = _NONE
+            self._premise_rows = rows.given(self.required)
+            self.targets = [self._premise_rows.given([label]) for label in labels.tolist()]
+            without += [labels, excluded] if len(labels) else [np.arange(len(rows.items))]
+        self._without = np.concatenate(without)
+
+    @classmethod
+    def by_name(
+        cls, rows: Rows, target: Names, require: Names, exclude: Names, zero_as_missing: bool
+    ) -> "RuleSearch":
+        items = rows.items
+        labels, required, excluded = map(items.find_all, (target, require, exclude))
+        if len(set(items.column[required])) < len(required):
+            raise InputError("--require takes one item of a column, since a row has only one")
+        for item in sorted({*required} & {*excluded, *labels}):
+            raise InputError(
+                f"{shown(items.names[item])} is required, but also excluded or a target"
+            )
+        return cls(rows, labels if target else None, required, excluded, zero_as_missing)
+
+    def source(
+        self,
+        min_count: int,
+        min_confidence: float,
+        max_length: int | None = None,
+        max_consequence: int | None = None,
+        max_candidates: int | None = None,
+    ) -> RuleSource:
+        if max_length is not None:
+            if max_length <= len(self.required):
+                raise InputError(f"--max-length {max_length} leaves no room for a consequence")
+            max_length -= len(self.required) + (self.labels is not None)
+        lattice = mine(
+            self._premise_rows,
+            min_count,
+            targets=self.targets,
+            without=np.arange(len(self.rows.items)) if max_length == 0 else self._without,
+            max_length=max_length,
+            max_candidates=max_candidates,
+        )
+        if self.labels is not None:
+            return class_rules(lattice, self.rows, self.labels, min_confidence, self.required)
+        source = split_rules(lattice, min_confidence, max_consequence, self.required)
+        if len(self._not_in_premise):
+            return source._replace(allowed_premises=~lattice.has_any(self._not_in_premise))
+        return source

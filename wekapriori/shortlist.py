@@ -1,0 +1,156 @@
+"""A few rules worth reading, with no thresholds to guess."""
+
+import math
+from typing import Unpack
+
+import numpy as np
+
+from wekapriori import prepare
+from wekapriori.arrays import Array
+from wekapriori.data import Data
+from wekapriori.errors import InputError, check_fraction, check_whole
+from wekapriori.find import check_support, collect, least_count, target_column
+from wekapriori.mine.search import TooManyItemsetsError
+from wekapriori.read import Source
+from wekapriori.results import Rules
+from wekapriori.rules.make import RuleBlock, RuleSource
+from wekapriori.rules.metrics import lift
+from wekapriori.rules.search import Names, RuleSearch
+from wekapriori.select import diverse
+from wekapriori.write import formats
+
+_LEAST_COUNT = 3
+_MAX_CANDIDATES = 200_000  # of one level; past it the floor is raised
+_MAX_LENGTH = 4
+_LEAST_LIFT = 1.2  # without a target
+_TEXT_COLUMNS = ("count", "confidence", "lift")
+_HOLDOUT_COLUMNS = ("count", "premise_count", "confidence", "lift")
+
+
+class Shortlist(Rules):
+    """Rules in the order in which they were picked. `settings` says what was chosen."""
+
+    @property
+    def new_rows(self) -> Array:
+        """For each rule, the rows that hold both its sides and those of no earlier rule."""
+        return self.extras["new_rows"]
+
+    def __str__(self) -> str:
+        heading = "".join(f"{name}: {value}\n" for name, value in self.settings.items())
+        if not len(self):
+            return f"{heading}\nFound nothing: no rule is stronger than chance would make it."
+        sheet = self.sheet()
+        names = [*_TEXT_COLUMNS, *(name for name in self.extras if name != "holdout_premise_count")]
+        table = formats.text(sheet._replace(numbers={name: sheet.numbers[name] for name in names}))
+        return f"{heading}\n{''.join(table)}".strip("\n")
+
+
+def best_rules(
+    data: Source,
+    num_rules: int = 10,
+    *,
+    target: Names = None,
+    require: Names = None,
+    exclude: Names = None,
+    holdout: float | None = None,
+    seed: int = 1,
+    min_support: float | None = None,
+    min_count: int | None = None,
+    max_length: int | None = None,
+    zero_as_missing: bool = False,
+    class_column: int | str | None = None,
+    **options: Unpack[prepare.Options],
+) -> Shortlist:
+    """Up to `num_rules` short rules that are strong, well supported and about different rows.
+
+    Numbers go into three bins of equal frequency unless `discretize` or `bins` says otherwise.
+    With `holdout`, that fraction of the rows is kept aside, and each rule is also counted on it.
+    """
+    check_whole("-N", num_rules)
+    check_whole("--max-length", max_length, least=2)
+    check_whole("--seed", seed, least=0)
+    is_support_given = min_support is not None or min_count is not None
+    if is_support_given:
+        check_support(min_support, min_count)
+    options = {"discretize": "frequency", "bins": 3, **options}
+
+    with prepare.running(options):
+        mined, held_out = _split(prepare.loaded(data, options), holdout, seed)
+        rows = prepare.binned(mined, options, class_column or target_column(mined, target))
+        search = RuleSearch.by_name(rows, target, require, exclude, zero_as_missing)
+        length = max_length or max(_MAX_LENGTH, len(search.required) + 2)
+        if is_support_given:
+            count = least_count(rows.n_rows, min_support, min_count)
+            source = search.source(count, 0, length, max_consequence=1)
+        else:
+            count, source = _lowest_affordable(search, length)
+
+        rules, simpler = _candidates(search, source, length)
+        members = np.hstack(
+            [s.catalog.members(s.ids) for s in (rules.premises, rules.consequences)]
+        )
+        picks, new_rows = diverse.pick(
+            rows, members, rules.consequences.ids, rules.counts(), simpler, num_rules
+        )
+        picked = rules[picks]
+        block = RuleBlock(picked.premises.ids, picked.consequences.ids, picked.count, picks[:0])
+        shortlist = Shortlist(source, block).with_columns(new_rows=new_rows)
+        if held_out is not None:
+            checked = shortlist.evaluate(held_out)
+            columns = {f"holdout_{name}": getattr(checked, name) for name in _HOLDOUT_COLUMNS}
+            shortlist = shortlist.with_columns(**columns)
+
+    settings = {
+        "rows": f"{len(mined):,}" + (f", and {len(held_out):,} held out" if held_out else "")
+    }
+    if search.labels:
+        shares = [
+            f"{rows.items.names[i]} ({rows.item_counts[i] / len(mined):.1%})" for i in search.labels
+        ]
+        settings["target"] = ", ".join(shares[:10]) + (", ..." if len(shares) > 10 else "")
+    settings |= {"--min-count": str(count), "--max-length": str(length)}
+    if any(attribute.cuts is not None for attribute in rows.items.attributes or ()):
+        settings["--discretize"] = options["discretize"]
+        settings |= {} if options["discretize"] == "mdl" else {"--bins": str(options["bins"])}
+    shortlist.settings = settings
+    return shortlist
+
+
+def _split(data: Data, holdout: float | None, seed: int) -> tuple[Data, Data | None]:
+    if not holdout:
+        return data, None
+    check_fraction("--holdout", holdout)
+    n_held = round(holdout * len(data))
+    if not 0 < n_held < len(data):
+        raise InputError(f"--holdout {holdout:g} of {len(data):,} rows leaves one part empty")
+    shuffled = np.random.default_rng(seed).permutation(len(data))
+    return data.take(np.sort(shuffled[n_held:])), data.take(np.sort(shuffled[:n_held]))
+
+
+def _lowest_affordable(search: RuleSearch, length: int) -> tuple[int, RuleSource]:
+    """Start from a low support, and raise it until the search is small."""
+    sizes = [rows.n_rows for rows in search.targets if rows.n_rows]
+    start = math.sqrt(min(sizes)) / 2 if sizes else math.sqrt(search.rows.n_rows)
+    count = max(_LEAST_COUNT, math.ceil(start))
+    while True:
+        try:
+            return count, search.source(count, 0, length, 1, _MAX_CANDIDATES)
+        except TooManyItemsetsError:
+            count = math.ceil(1.5 * count)
+
+
+def _candidates(search: RuleSearch, source: RuleSource, length: int) -> tuple[Rules, Array]:
+    """The rules that are no accidents and beat their simpler ones, and the confidence of those."""
+    rules = collect(source, lambda block: block.where(lift(source.counts(block)) > 1))
+    is_strong = rules.lift >= (1 if search.labels else _LEAST_LIFT)
+    n_items = source.premises.lattice.levels[1].size
+    n_consequences = len(search.labels) if search.labels else n_items
+    lengths = range(len(source.premises.lattice.levels))
+    n_possible = (
+        np.array([float(math.comb(n_items, k)) for k in lengths]) * n_consequences * (length - 1)
+    )
+    chosen_length = rules.premises.length - len(search.required)
+    is_sound = diverse.is_no_accident(rules.counts(), n_possible.take(chosen_length))
+    simpler = rules.simpler_confidence()
+    keep = is_sound & is_strong & (rules.confidence > simpler)
+    return rules[keep], simpler[keep]
