@@ -12,7 +12,7 @@ from wekapriori.cluster.tasks import Task, each, gathered, reduced
 from wekapriori.data import Items
 from wekapriori.errors import InputError
 from wekapriori.mine.bitmaps import Step, Tree
-from wekapriori.mine.rows import Counter, LocalRows
+from wekapriori.mine.rows import Counter, LocalRows, PairCounter
 from wekapriori.read import ReadOptions, Source
 from wekapriori.read.settings import Settings
 from wekapriori.versions import WekaVersion
@@ -53,7 +53,7 @@ class ClusterRows:
             return self
         return ClusterRows(self._client, self.items, each(self._client, _given, self._parts, items))
 
-    def counter(self, items: Array) -> Counter:
+    def counter(self, items: Array) -> PairCounter:
         """Each partition's own counter, kept for as long as the descent asks for the same items."""
         if self._counter is None or not np.array_equal(self._counter[0], items):
             self._counter = items, each(self._client, _counter, self._parts, items)
@@ -71,6 +71,10 @@ class _ClusterCounter:
     def count(self, tree: Tree) -> Array:
         narrow = [Step(*(array.astype(np.int32) for array in step)) for step in tree]
         return _summed(self._client, each(self._client, _count, self._counters, narrow))
+
+    def prepared(self, pairs: Array, n_candidates: float) -> Counter:
+        counters = each(self._client, _prepared, self._counters, pairs, n_candidates)
+        return _ClusterCounter(self._client, counters, self._n_items)
 
     def pairs(self, min_count: int, firsts: slice) -> Iterator[tuple[Array, Array]]:
         """Only the sum says whether a pair is large, so the partitions report all that occur."""
@@ -92,7 +96,7 @@ def _given(rows: LocalRows, items: Sequence[int]) -> LocalRows:
     return rows.unindexed().given(items)
 
 
-def _counter(rows: LocalRows, items: Array) -> Counter:
+def _counter(rows: LocalRows, items: Array) -> PairCounter:
     return rows.unindexed().counter(items)
 
 
@@ -100,11 +104,15 @@ def _totals(rows: LocalRows) -> Array:
     return np.append(rows.n_rows, rows.item_counts)
 
 
+def _prepared(counter: PairCounter, pairs: Array, n_candidates: float) -> Counter:
+    return counter.prepared(pairs, n_candidates)
+
+
 def _count(counter: Counter, tree: Tree) -> Array:
     return counter.count(tree)
 
 
-def _pairs(counter: Counter, firsts: slice) -> tuple[Array, Array]:
+def _pairs(counter: PairCounter, firsts: slice) -> tuple[Array, Array]:
     return _sum_by_key(list(counter.pairs(1, firsts)))
 
 

@@ -11,9 +11,10 @@ from distributed import Client, Future, KilledWorker
 from wekapriori import job
 from wekapriori.data import Baskets, Table
 from wekapriori.errors import InputError, MemoryBudgetError
-from wekapriori.mine.bitmaps import BitmapCounter
-from wekapriori.mine.occurrences import OccurrenceCounter
+from wekapriori.mine.dense import DenseCounter
+from wekapriori.mine.projected import ProjectedCounter
 from wekapriori.mine.rows import LocalRows
+from wekapriori.mine.sparse import SparseCounter
 
 Result = TypeVar("Result")
 Task: TypeAlias = "Future[Any]"
@@ -69,7 +70,7 @@ class _Call:
 
 def _register_sizes() -> None:
     """Dask spills by what it takes a result's size to be."""
-    for kind in (Table, Baskets, LocalRows, BitmapCounter, OccurrenceCounter):
+    for kind in (Table, Baskets, LocalRows, DenseCounter, ProjectedCounter, SparseCounter):
         sizeof.register(kind, lambda held: held.nbytes)
 
 

@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from wekapriori import job
-from wekapriori.arrays import Array, pairs_within_runs, slices, slices_by_weight
+from wekapriori.arrays import Array, slices
 
 _WORDS_IN_CACHE = 2**15
 _WORDS_PER_TASK = 2**22
-_PAIRS_PER_BLOCK = 2**17
 
 
 class Step(NamedTuple):
@@ -94,26 +93,3 @@ def _covers(bitmaps: Array, tree: Tree, start: int, stop: int) -> Iterator[tuple
             covers &= bitmaps.take(item[block], axis=0)
             yield at, covers
         start = end
-
-
-class BitmapCounter:
-    """The counter for dense data."""
-
-    def __init__(self, bitmaps: Array) -> None:
-        self._bitmaps = bitmaps
-
-    @property
-    def nbytes(self) -> int:
-        return self._bitmaps.nbytes
-
-    def count(self, tree: Tree) -> Array:
-        return count_tree(self._bitmaps, tree)
-
-    def pairs(self, min_count: int, firsts: slice) -> Iterator[tuple[Array, Array]]:
-        items = np.arange(len(self._bitmaps))
-        later = items[::-1]
-        for block in slices_by_weight(later, _PAIRS_PER_BLOCK, firsts):
-            first, second = pairs_within_runs(later, block)
-            counts = self.count([Step(items, items), Step(first, second)])
-            large = (counts >= min_count).nonzero()[0]
-            yield first.take(large) * len(items) + second.take(large), counts.take(large)

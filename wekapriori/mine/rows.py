@@ -10,8 +10,9 @@ import numpy as np
 from wekapriori import job
 from wekapriori.arrays import Array, distinct, positions_in, slices
 from wekapriori.data import Baskets, Column, Data, Items, Table
-from wekapriori.mine.bitmaps import BitmapCounter, Tree, from_occurrences, n_words, pack, unpack
-from wekapriori.mine.occurrences import OccurrenceCounter
+from wekapriori.mine.bitmaps import Tree, from_occurrences, n_words, pack, unpack
+from wekapriori.mine.dense import DenseCounter
+from wekapriori.mine.sparse import SparseCounter
 
 _WORDS_PER_OCCURRENCE_PAIR = 24  # what one pair of occurrences costs, in bitmap words
 _BYTES_PER_OCCURRENCE = 64
@@ -20,14 +21,23 @@ _BYTES_PER_OCCURRENCE = 64
 class Counter(Protocol):
     """Counts itemsets of some chosen items, which it numbers from 0 in the order chosen."""
 
+    def count(self, tree: Tree) -> Array:
+        """The count of each itemset in the tree's last step."""
+
+    def prepared(self, pairs: Array, n_candidates: float) -> "Counter":
+        """The best counter for about so many itemsets, all of whose pairs are among these keys."""
+
+
+class PairCounter(Protocol):
+    """Starts a search. It finds the large pairs itself: in sparse data most never occur."""
+
     def pairs(self, min_count: int, firsts: slice) -> Iterable[tuple[Array, Array]]:
         """The large pairs whose first item is in `firsts`, as blocks of keys and counts.
 
         A key is first * number of items + second, and keys rise.
         """
 
-    def count(self, tree: Tree) -> Array:
-        """The count of each itemset, of two or more items, in the tree's last step."""
+    def prepared(self, pairs: Array, n_candidates: float) -> Counter: ...
 
 
 class Rows(Protocol):
@@ -45,7 +55,7 @@ class Rows(Protocol):
     def given(self, items: Sequence[int]) -> "Rows":
         """The rows that hold all these items."""
 
-    def counter(self, items: Array) -> Counter: ...
+    def counter(self, items: Array) -> PairCounter: ...
 
 
 class LocalRows:
@@ -79,15 +89,15 @@ class LocalRows:
         cover = np.bitwise_and.reduce(self.bitmaps(np.array(items)))
         return LocalRows(self.data.take(unpack(cover, self.n_rows).nonzero()[0]), self.items)
 
-    def counter(self, items: Array) -> Counter:
+    def counter(self, items: Array) -> PairCounter:
         """The counter that should be faster, judging by the cost of counting all pairs."""
         n_occurrences = int(self.item_counts.take(items).sum())
         on_bitmaps = len(items) ** 2 * n_words(self.n_rows)
         on_occurrences = n_occurrences * (n_occurrences / max(self.n_rows, 1) + 4)
         if on_bitmaps <= max(on_occurrences * _WORDS_PER_OCCURRENCE_PAIR, 2**20):
-            return BitmapCounter(self.bitmaps(items))
+            return DenseCounter(self.bitmaps(items))
         self._claim(n_occurrences * _BYTES_PER_OCCURRENCE)
-        return OccurrenceCounter(*self._occurrences(items), len(items))
+        return SparseCounter(*self._occurrences(items), len(items))
 
     def bitmaps(self, items: Array) -> Array:
         """One bitmap for each of these distinct items."""

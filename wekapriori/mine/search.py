@@ -18,7 +18,7 @@ from wekapriori.arrays import (
 )
 from wekapriori.mine.bitmaps import Step, Tree
 from wekapriori.mine.lattice import Lattice, Level, MergeIndex
-from wekapriori.mine.rows import Rows
+from wekapriori.mine.rows import Counter, Rows
 
 _CANDIDATES_PER_BLOCK = 2**15
 _MAX_ITEMSETS = 2**31 - 1  # ids are 32 bits wide
@@ -76,7 +76,11 @@ class _Search:
         totals = np.array([kind.n_rows for kind in kinds], self.dtype)
         self.start = Lattice.of_items(rows.items, order, totals, counts.take(order, axis=1))
         self.levels = list(self.start.levels)
-        self.counters = [kind.counter(order) for kind in kinds if len(order) > 1 < max_length]
+        self.pair_counters = [
+            kind.counter(order) for kind in kinds if min(len(order), max_length) > 1
+        ]
+        self.counters: dict[int, Counter] = {}
+        self.pair_keys = order[:0]
         # Whether a count of the last level equals that of one of the itemset's own subsets.
         self.is_implied = self.levels[1].counts == totals[:, None]
 
@@ -89,7 +93,11 @@ class _Search:
             blocks = self._pairs(max_candidates)
         elif later.sum() > max_candidates:
             raise TooManyItemsetsError
+        elif not later.any():
+            return False
         else:
+            for kind, is_implied in enumerate(self.is_implied):
+                self._prepare(kind, later.sum() * (1 - is_implied.mean()) ** 2)
             index = MergeIndex(self.levels[-2], last)
             parts = slices_by_weight(later, _CANDIDATES_PER_BLOCK)
             blocks = job.in_parallel(lambda part: self._extend(index, later, part), parts)
@@ -108,12 +116,12 @@ class _Search:
         return size > 0
 
     def _pairs(self, most: float) -> Iterator[tuple[Level, Array]]:
-        """The second level. Counters find it whole, since most pairs of sparse data never occur."""
+        """The second level, which the counters find whole."""
         n_items = self.levels[1].size
         large_by_kind = []
         for kind in self.deciding:
             blocks, size = [(np.zeros(0, np.int64), np.zeros(0, np.int64))], 0
-            for block in self.counters[kind].pairs(self.min_count, slice(0, n_items)):
+            for block in self.pair_counters[kind].pairs(self.min_count, slice(0, n_items)):
                 blocks.append(block)
                 size += len(block[0])
                 if size > most:
@@ -122,12 +130,19 @@ class _Search:
             large_by_kind.append([np.concatenate(part) for part in zip(*blocks)])
 
         keys = distinct(np.concatenate([large for large, _ in large_by_kind]))
+        self.pair_keys = keys
+        if 0 not in self.deciding:
+            self._prepare(0, len(keys))
         first, second = np.divmod(keys, n_items)
         links = np.array([second, first], np.int32)
-        counts = np.zeros((len(self.counters), len(keys)), self.dtype)
+        counts = np.zeros((len(self.pair_counters), len(keys)), self.dtype)
         for kind, (large, large_counts) in zip(self.deciding, large_by_kind):
             counts[kind, keys.searchsorted(large)] = large_counts
         yield self._finish(links, counts, counts == self.levels[1].counts[:, links].min(axis=1))
+
+    def _prepare(self, kind: int, n_candidates: float) -> None:
+        counter = self.counters.get(kind) or self.pair_counters[kind]
+        self.counters[kind] = counter.prepared(self.pair_keys, n_candidates)
 
     def _extend(self, index: MergeIndex, later: Array, part: slice) -> tuple[Level, Array]:
         """The large merges of one part of the last level.
@@ -143,7 +158,7 @@ class _Search:
         links[-2], links[-1] = b, a
         links = _columns(links, links.min(axis=0) >= 0)
 
-        counts = np.zeros((len(self.counters), links.shape[1]), self.dtype)
+        counts = np.zeros((len(self.pair_counters), links.shape[1]), self.dtype)
         is_implied = np.zeros(counts.shape, bool)
         for kind in self.deciding:
             counts[kind], is_implied[kind] = self._count(kind, links)

@@ -101,7 +101,7 @@ def _read(source: Source, settings: Settings) -> Data:
 
         layout = settings.layout or ("baskets" if suffix in sources.BASKET_SUFFIXES else "table")
         reader = baskets.read_baskets if layout == "baskets" else tables.read_table
-        return replace(reader(chunks, settings), name=_stem(name))
+        return replace(reader(map(text.composed, chunks), settings), name=_stem(name))
 
 
 def _prefix(source: Source) -> str:

@@ -12,8 +12,6 @@ from wekapriori.read import numbers
 from wekapriori.read.columns import MISSING, labelled, numeric
 from wekapriori.read.fields import Fields, Vocabulary
 
-_WORDS_FOR_MISSING = {"na", "n/a", "#n/a", "null", "-", "."}
-
 
 class Grid:
     """One chunk's cells, held compactly: a row of `codes` for each column."""
@@ -42,8 +40,7 @@ class Grid:
 
 def typed_columns(
     grids: list[Grid], names: list[str], nominal: Collection[str], separator: str
-) -> tuple[list[Column], list[str]]:
-    """The columns, and notices about them."""
+) -> list[Column]:
     flags = np.bitwise_and.reduce([grid.flags for grid in grids])
     may_be_numeric = np.array([name not in nominal for name in names], bool)
     is_numeric = may_be_numeric & (
@@ -72,8 +69,7 @@ def typed_columns(
         zip(cells_of, spread(lambda at: labelled(names[at], words, cells_of[at]), cells_of))
     )
 
-    notices = [_spoilt(columns[position]) for position in cells_of if may_be_numeric[position]]
-    return [columns[position] for position in range(len(names))], list(filter(None, notices))
+    return [columns[position] for position in range(len(names))]
 
 
 def _has_decimal_comma(
@@ -125,17 +121,3 @@ def _cell(grids: list[Grid], position: int, row: int) -> tuple[int, str]:
         row -= len(grid.lines)
     texts, codes = grid.texts(np.array([position]))
     return int(grid.lines[row]), texts[codes[0, row]]
-
-
-def _spoilt(column: Column) -> str | None:
-    """A notice if a word or two are all that keep a column from being numeric."""
-    labels = column.attribute.labels or ()
-    flags = numbers.Numbers(labels[:1000]).flags
-    words = [label for label, flag in zip(labels, flags.tolist()) if not flag]
-    are_missing = all(word.lower() in _WORDS_FOR_MISSING for word in words)
-    if not 0 < len(words) <= 2 or len(labels) < (4 if are_missing else 12):
-        return None
-    return (
-        f"column {shown(column.attribute.name)} is taken as labels, not numbers, because of "
-        f"{shown(words[0])}; a missing value must be empty or ?"
-    )

@@ -1,13 +1,50 @@
-"""Notice when a table looks like baskets in another layout. The layout is never switched."""
+"""Notices about a table that may not mean what it says. Nothing is changed because of them."""
 
 import re
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
 from wekapriori.data import Table
+from wekapriori.errors import shown
 from wekapriori.read.layouts import marks
+from wekapriori.read.numbers import Numbers
 
 _SAMPLE_ROWS = 2000
+_SAMPLE_LABELS = 200
+_MOST_DOUBTS = 3
+_AMOUNT = re.compile(r"-?[$€£¥] ?-?[\d.,]+|-?[\d.,]+ ?[$€£¥%]")
+
+
+def doubts(table: Table, nominal: Collection[str]) -> list[str]:
+    """Notices of likely slips: numbers taken as labels, two spellings of a label, a total row."""
+    found = [
+        f"column {shown(column.attribute.name)} {doubt}"
+        for column in table.columns
+        if column.attribute.labels and column.attribute.name not in nominal
+        for doubt in _doubts(column.attribute.labels, int(column.values[-1]))
+    ]
+    more = [f"{len(found) - _MOST_DOUBTS} more such doubts"] if len(found) > _MOST_DOUBTS else []
+    return found[:_MOST_DOUBTS] + more
+
+
+def _doubts(labels: tuple[str, ...], in_last_row: int) -> Iterator[str]:
+    if in_last_row == len(labels) - 1 and re.fullmatch(r"(?i)(grand )?totals?:?|sum", labels[-1]):
+        yield f"ends with {shown(labels[-1])}, which is mined like any row; remove a row of totals"
+    if len(labels) < 3 and labels[0].casefold() != labels[-1].casefold():
+        return
+    sample = (*labels[:_SAMPLE_LABELS], *labels[_SAMPLE_LABELS:][-_SAMPLE_LABELS:])
+    words = [label for label, flags in zip(sample, Numbers(sample).flags.tolist()) if not flags]
+    n_numeric = len(sample) - sum(not _AMOUNT.fullmatch(word) for word in words)
+    if n_numeric >= max(3, 0.7 * len(sample)):
+        cause = f"because of {shown(words[0])}" if words else "because not all are numbers"
+        yield f"is taken as labels {cause}; write numbers bare, and leave a missing one empty"
+    spelling: dict[str, str] = {}
+    for word in words:
+        other = spelling.setdefault(word.casefold().rstrip("."), word)
+        if other != word and len(word) > 1:
+            yield f"has both {shown(other)} and {shown(word)}, which are two labels"
+            return
 
 
 def other_layouts(table: Table) -> list[str]:

@@ -60,13 +60,14 @@ def read_table(chunks: Iterator[Chunk], settings: Settings) -> Data:
         n_bytes += grid.nbytes
         job.claim("data", n_bytes, owner=grids[0])
     lines = np.concatenate([grid.lines for grid in grids])
-    columns, notices = typed_columns(grids, kept_names, nominal, separator)
+    columns = typed_columns(grids, kept_names, nominal, separator)
     if settings.layout == "pairs":
         return layouts.from_pairs(Table(tuple(columns), len(lines)), lines)
 
     # Separators at the ends of the lines leave columns that have neither a name nor a value.
     real = [c for c, at in zip(columns, kept) if header[at] or not c.is_empty(len(lines))]
     table = Table(tuple(real), len(lines))
+    notices = hints.doubts(table, nominal)
     if head.title:
         notices.append(
             f"took line {head.line} as the header, below the title {shown(head.title[0])}"

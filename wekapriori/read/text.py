@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -73,6 +74,11 @@ def peek(chunks: Iterator[Chunk]) -> tuple[Chunk, Iterator[Chunk]]:
     """The first chunk that is not blank, and all chunks from it on."""
     first = next((chunk for chunk in chunks if not chunk.text.isspace()), Chunk("\n", 1))
     return first, chain([first], chunks)
+
+
+def composed(chunk: Chunk) -> Chunk:
+    """The chunk with é as one character, whether it was saved as one or as e and an accent."""
+    return chunk._replace(text=unicodedata.normalize("NFC", chunk.text))
 
 
 def _chunks(stream: IO[str]) -> Iterator[Chunk]:

@@ -77,7 +77,7 @@ class DatePattern:
         return times
 
     def _field(self, part: str, is_packed: bool) -> str:
-        """The expression for one run of a letter. A number that touches the next has a fixed width."""
+        """The expression for a letter's run. A number that touches the next has a fixed width."""
         letter = part[0].translate(_SYNONYMS)
         convert: Callable[[str], int] = int
         if letter == "M" and len(part) > 2:

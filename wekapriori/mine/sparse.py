@@ -1,4 +1,4 @@
-"""Counting on occurrence lists, for sparse data whose bitmaps would be nearly all zeros."""
+"""The counter for sparse data, whose full bitmaps would be nearly all zeros."""
 
 from collections.abc import Iterator
 
@@ -13,16 +13,16 @@ from wekapriori.arrays import (
     index_type,
     later_in_run,
     ranges,
-    run_slices,
     runs,
     slices_by_weight,
 )
-from wekapriori.mine.bitmaps import Step, Tree, count_tree, from_occurrences, n_words
+from wekapriori.mine.bitmaps import from_occurrences
+from wekapriori.mine.projected import ProjectedCounter
 
 _PAIRS_PER_BLOCK = 2**17
 
 
-class OccurrenceCounter:
+class SparseCounter:
     """Finds an item's companions by visiting only the rows that hold it."""
 
     def __init__(self, rows: Array, items: Array, n_items: int) -> None:
@@ -59,41 +59,25 @@ class OccurrenceCounter:
             count_block, slices_by_weight(self._n_companions, _PAIRS_PER_BLOCK, firsts)
         )
 
-    def count(self, tree: Tree) -> Array:
-        """Count on short bitmaps that span only the rows of each itemset's first item."""
-        firsts = tree[0].item
-        # First items are grouped by the width of their bitmaps, to within a factor of four.
-        width_class = np.frexp(self._item_counts.take(firsts) // 256)[1] // 2
-        groups = [
-            slice(run.start + part.start, run.start + part.stop)
-            for run in run_slices(width_class)
-            for part in slices_by_weight(self._n_companions[firsts[run]] + 1, _PAIRS_PER_BLOCK)
-        ]
-        counts = job.in_parallel(lambda group: self._count_below(tree, group), groups)
-        return np.concatenate(list(counts))
+    def prepared(self, pairs: Array, n_candidates: float) -> ProjectedCounter:
+        return ProjectedCounter(pairs, self._item_counts, self._project)
 
-    def _count_below(self, tree: Tree, group: slice) -> Array:
-        """Count the itemsets whose first item is in this part of the tree's first step."""
-        firsts = tree[0].item[group]
-        prefixes, keys, first_of = [], [], np.arange(len(firsts))
-        for prefix, item in tree[1:]:
-            below = slice(*prefix.searchsorted([group.start, group.stop]))
-            prefixes.append(prefix[below] - group.start)
-            first_of = first_of.take(prefixes[-1])
-            keys.append(first_of * self._n_items + item[below])
-            group = below
+    def _project(self, first: Array, second: Array, width: int) -> Array:
+        firsts, nth_first = factorize(first)
 
-        # One bitmap for each (first item, other item) that the tree needs.
-        needed, bitmap_of = factorize(np.concatenate(keys))
-        companions, occurrence, nth_row = self._companions(firsts)
-        which = Lookup(needed, len(firsts) * self._n_items).find(companions)
-        hits = (which >= 0).nonzero()[0]
-        width = n_words(int(self._item_counts.take(firsts).max()))
-        rows = nth_row.take(occurrence.take(hits))
-        bitmaps = from_occurrences(which.take(hits), rows, len(needed), width)
+        def project_block(block: slice) -> Array:
+            pairs = slice(*nth_first.searchsorted([block.start, block.stop]))
+            wanted = (nth_first[pairs] - block.start) * self._n_items + second[pairs]
+            keys, occurrence, nth_row = self._companions(firsts[block])
+            which = Lookup(wanted, len(firsts[block]) * self._n_items).find(keys)
+            hits = (which >= 0).nonzero()[0]
+            rows = nth_row.take(occurrence.take(hits))
+            return from_occurrences(which.take(hits), rows, len(wanted), width)
 
-        items = np.split(bitmap_of, np.cumsum([len(step) for step in keys[:-1]]))
-        return count_tree(bitmaps, list(map(Step, prefixes, items)))
+        # A block weighs its companions, and its share of a lookup table that is not too large.
+        weights = self._n_companions.take(firsts) + self._n_items // 8 + 1
+        blocks = slices_by_weight(weights, _PAIRS_PER_BLOCK)
+        return np.concatenate(list(job.in_parallel(project_block, blocks)))
 
     def _companions(self, firsts: Array) -> tuple[Array, Array, Array]:
         """Pair each occurrence of the items `firsts` with the higher items in its row.
