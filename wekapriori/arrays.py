@@ -9,6 +9,10 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+# Once a block this large has been freed, glibc reuses smaller ones instead of asking the system for
+# fresh pages each time, which halves the time of small jobs. The block is never touched.
+np.empty(2**24, np.uint8)
+
 
 def index_type(limit: int) -> type[np.signedinteger[Any]]:
     """The narrowest signed type that holds -1 to `limit`."""

@@ -8,7 +8,7 @@ import numpy as np
 from wekapriori import job
 from wekapriori.arrays import Array, slices
 
-_WORDS_IN_CACHE = 2**15
+_WORDS_IN_CACHE = 2**16
 _WORDS_PER_TASK = 2**22
 
 

@@ -20,7 +20,7 @@ from wekapriori.mine.bitmaps import Step, Tree
 from wekapriori.mine.lattice import Lattice, Level, MergeIndex
 from wekapriori.mine.rows import Counter, Rows
 
-_CANDIDATES_PER_BLOCK = 2**15
+_CANDIDATES_PER_BLOCK = 2**16
 _MAX_ITEMSETS = 2**31 - 1  # ids are 32 bits wide
 
 
@@ -45,6 +45,7 @@ def mine(
     `max_candidates` is for callers that choose their own limits, and choose again when refused.
     """
     search = _Search(rows, targets, min_count, without, max_length or _MAX_ITEMSETS)
+    job.report(f"level 1: {search.levels[1].size:,} itemsets")
     while search.levels[-1].size > 1 and len(search.levels) <= search.max_length:
         if not search.add_level(max_candidates or math.inf):
             break
@@ -204,7 +205,7 @@ class _Search:
         the prefix stays large, then the prefix is large with every subset of them.
         """
         before, last = self.levels[-2:]
-        if last.size < _CANDIDATES_PER_BLOCK:
+        if last.size < 2**15:
             return 0
         most = 0.0
         for kind in self.deciding:

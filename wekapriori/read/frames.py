@@ -10,7 +10,6 @@ from wekapriori.arrays import Array
 from wekapriori.data import Column, Data, Table
 from wekapriori.errors import InputError, import_extra, shown
 from wekapriori.read import columns, hints, layouts
-from wekapriori.read.fields import numbered
 from wekapriori.read.objects import column_of, read_lists, read_sparse
 from wekapriori.read.settings import Settings
 
@@ -95,9 +94,13 @@ def _column(name: str, cells: "nw.Series[Any]", as_labels: bool) -> Column:
         dtype == nw.Categorical and not cells.implementation.is_polars()
     )
     declared = cells.cat.get_categories().to_list() if is_ordered else []
-    present = (~cells.is_null()).to_numpy()
-    values, codes, _ = numbered([declared, cells.drop_nulls().to_list()])
-    all_codes = np.full(len(cells), -1)
-    all_codes[present] = codes[len(declared) :]
-    labels, all_codes = columns.recoded(list(map(str, values)), all_codes)
+    cells = cells.cast(nw.String) if dtype in (nw.Enum, nw.Categorical) else cells
+    known = cells.drop_nulls()
+    values = known.unique(maintain_order=True).to_list()
+    codes = np.full(len(cells), -1, np.intp)
+    if values:
+        numbers = list(range(len(declared), len(declared) + len(values)))
+        numbered = known.replace_strict(values, numbers, return_dtype=nw.Int32).to_numpy()
+        codes[(~cells.is_null()).to_numpy() if len(known) < len(cells) else slice(None)] = numbered
+    labels, all_codes = columns.recoded(list(map(str, declared + values)), codes)
     return Column(columns.nominal(name, tuple(labels)), all_codes)

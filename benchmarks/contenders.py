@@ -1,0 +1,182 @@
+"""One library's way to do one job, timed in a process of its own.
+
+Each function prepares its input and returns the call to time, and a summary of that call's result
+which every library must agree on.
+"""
+
+import gzip
+import json
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+Job = tuple[Callable[[], Any], Callable[[Any], Any]]
+CONFIDENCE = 0.9
+
+
+def read_baskets(path: str) -> list[list[str]]:
+    raw = Path(path).read_bytes()
+    text = (gzip.decompress(raw) if path.endswith(".gz") else raw).decode()
+    separator = "," if "," in text else None
+    return [
+        [item.strip() for item in line.split(separator)]
+        for line in text.splitlines()
+        if line.strip()
+    ]
+
+
+def onehot_frame(path: str) -> Any:
+    import numpy as np
+    import pandas as pd
+
+    baskets = read_baskets(path)
+    column = {name: i for i, name in enumerate(sorted({item for b in baskets for item in b}))}
+    marks = np.zeros((len(baskets), len(column)), bool)
+    for row, basket in zip(marks, baskets):
+        row[[column[item] for item in basket]] = True
+    return pd.DataFrame(marks, columns=list(column))
+
+
+def summary(counts: Any, n_rows: int) -> list[int]:
+    """The number and the total of the counts. PyFIM leaves out what all rows hold, so all do here."""
+    import numpy as np
+
+    counts = np.rint(np.asarray(counts)).astype(np.int64)
+    return [int((counts < n_rows).sum()), int(counts[counts < n_rows].sum())]
+
+
+def wekapriori_itemsets(path: str, count: str) -> Job:
+    from wekapriori import find_itemsets
+
+    baskets = read_baskets(path)
+    return lambda: find_itemsets(baskets, min_count=int(count)), lambda r: summary(
+        r.count, len(baskets)
+    )
+
+
+def pyfim_itemsets(path: str, count: str) -> Job:
+    from fim import fpgrowth
+
+    baskets = read_baskets(path)
+    return lambda: fpgrowth(baskets, supp=-int(count)), lambda r: summary(
+        [s[1] for s in r], len(baskets)
+    )
+
+
+def rusket_itemsets(path: str, count: str) -> Job:
+    from rusket import fpgrowth, from_transactions
+
+    baskets = read_baskets(path)
+    n = len(baskets)
+    return (
+        lambda: fpgrowth(from_transactions(baskets), min_support=(int(count) - 0.5) / n),
+        lambda r: summary(r["support"] * n, n),
+    )
+
+
+def wekapriori_rules(path: str, count: str) -> Job:
+    from wekapriori import find_rules
+
+    baskets = read_baskets(path)
+    return (
+        lambda: find_rules(
+            baskets, min_count=int(count), min_confidence=CONFIDENCE, max_consequence=1
+        ),
+        lambda r: summary(r.count, len(baskets)),
+    )
+
+
+def pyfim_rules(path: str, count: str) -> Job:
+    from fim import fpgrowth
+
+    baskets = read_baskets(path)
+    return (
+        lambda: fpgrowth(
+            baskets, target="r", supp=-int(count), conf=100 * CONFIDENCE, zmin=2, mode="o"
+        ),
+        lambda r: summary([rule[2] for rule in r], len(baskets)),
+    )
+
+
+def wekapriori_frame(path: str, count: str) -> Job:
+    from wekapriori import find_rules
+
+    frame = onehot_frame(path)
+    return (
+        lambda: find_rules(frame, min_count=int(count), min_confidence=CONFIDENCE).to_pandas(),
+        lambda r: summary(r["count"], len(frame)),
+    )
+
+
+def _frame_job(library: Any, path: str, count: str) -> Job:
+    frame = onehot_frame(path)
+    n = len(frame)
+
+    def call() -> Any:
+        itemsets = library.fpgrowth(frame, min_support=(int(count) - 0.5) / n, use_colnames=True)
+        least = CONFIDENCE - 1e-9  # or rounding loses rules that are exactly on it
+        return library.association_rules(itemsets, n, metric="confidence", min_threshold=least)
+
+    return call, lambda r: summary(r["support"] * n, n)
+
+
+def mlxtend_frame(path: str, count: str) -> Job:
+    from mlxtend import frequent_patterns
+
+    return _frame_job(frequent_patterns, path, count)
+
+
+def rusket_frame(path: str, count: str) -> Job:
+    import rusket
+
+    return _frame_job(rusket, path, count)
+
+
+def wekapriori_fit(path: str) -> Job:
+    import pandas as pd
+
+    from wekapriori.estimator import CBAClassifier
+
+    frame = pd.read_csv(path, dtype=str)
+    model = CBAClassifier(pruning="none")
+    return lambda: model.fit(frame.iloc[:, :-1], frame.iloc[:, -1]), lambda r: len(r.rules_)
+
+
+def pyarc_fit(path: str) -> Job:
+    import pandas as pd
+    from pyarc import CBA, TransactionDB
+
+    frame = pd.read_csv(path, dtype=str, keep_default_na=False).astype(object)
+    model = CBA(support=0.01, confidence=0.5, maxlen=4, algorithm="m1")
+    return (
+        lambda: model.fit(TransactionDB.from_DataFrame(frame, unique_transactions=True)),
+        lambda r: len(r.clf.rules),
+    )
+
+
+def wekapriori_call(expression: str, setup: str = "None") -> Job:
+    """An expression over `wa`, and over `x`, which is the value of `setup`."""
+    import pandas as pd
+
+    import wekapriori as wa
+
+    names = {"wa": wa, "pd": pd, "read_baskets": read_baskets}
+    names["x"] = eval(setup, names)
+    return lambda: eval(expression, names), len
+
+
+def main(name: str, repeats: str, *arguments: str) -> None:
+    call, summarize = globals()[name](*arguments)
+    seconds: list[float] = []
+    while len(seconds) < int(repeats) and sum(seconds) < 8:
+        result = None  # frees the last one outside the timing
+        start = time.perf_counter()
+        result = call()
+        seconds.append(time.perf_counter() - start)
+    print(json.dumps([min(seconds), summarize(result)]))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

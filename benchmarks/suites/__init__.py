@@ -1,0 +1,1 @@
+"""Each suite has one function, `run`, which prints its tables."""
