@@ -40,7 +40,7 @@ def onehot_frame(path: str) -> Any:
 
 
 def summary(counts: Any, n_rows: int) -> list[int]:
-    """The number and the total of the counts. PyFIM leaves out what all rows hold, so all do here."""
+    """The number and the total of the counts, without what all rows hold, as PyFIM has it."""
     import numpy as np
 
     counts = np.rint(np.asarray(counts)).astype(np.int64)

@@ -6,6 +6,7 @@ Without --data, seeded data is generated. A peer that is not installed is left o
 """
 
 import argparse
+import compileall
 import importlib
 import os
 import platform
@@ -34,6 +35,8 @@ def main() -> int:
         parser.error(f"there is no suite {name}")
 
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    # An install compiles the modules; a checkout may be set never to.
+    compileall.compile_dir(Path(__file__).parents[1] / "wekapriori", quiet=1)
     with tempfile.TemporaryDirectory() as scratch:
         setup = Setup(options.data, Path(scratch), options.weka, options.peers, options.repeats, [])
         for name in options.suites or SUITES:

@@ -1,6 +1,6 @@
 import sys
 
-from wekapriori.cli import main
+from wekapriori.cli import program
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(program())

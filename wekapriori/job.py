@@ -7,13 +7,14 @@ functions of this module, so that none of them has to pass it on.
 import os
 import re
 import sys
+import time
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
-from itertools import chain, islice
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from wekapriori.errors import InputError, MemoryBudgetError, check_whole
@@ -23,6 +24,7 @@ Result = TypeVar("Result")
 Progress = Callable[[str], object]
 
 _DEFAULT_SHARE = 0.6
+_SECONDS_BEFORE_THREADS, _SECONDS_PER_HANDOVER = 0.01, 0.0003
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _UNITS = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30, "T": 2**40}
 
@@ -107,14 +109,24 @@ def checkpoint() -> None:
 
 
 def in_parallel(work: Callable[[Block], Result], blocks: Iterable[Block]) -> Iterator[Result]:
-    """`map` on the job's threads: in order, and never far ahead of the caller."""
-    job = current()
-    blocks = iter(blocks)
-    first_two = list(islice(blocks, 2))
-    if job.threads == 1 or len(first_two) < 2:
-        yield from map(work, chain(first_two, blocks))
-        return
+    """`map` on the job's threads: in order, and never far ahead of the caller.
 
+    Threads cost more than they save on little work, so they start only once blocks prove slow.
+    """
+    job, blocks, seconds = current(), iter(blocks), 0.0
+    for done, block in enumerate(blocks):
+        if job.threads > 1 and seconds > _SECONDS_BEFORE_THREADS + done * _SECONDS_PER_HANDOVER:
+            yield from _on_threads(job, work, chain([block], blocks))
+            return
+        start = time.perf_counter()
+        result = work(block)
+        seconds += time.perf_counter() - start
+        yield result
+
+
+def _on_threads(
+    job: Job, work: Callable[[Block], Result], blocks: Iterable[Block]
+) -> Iterator[Result]:
     from concurrent.futures import Future, ThreadPoolExecutor
     from threading import Event
 
@@ -123,7 +135,7 @@ def in_parallel(work: Callable[[Block], Result], blocks: Iterable[Block]) -> Ite
     pool = ThreadPoolExecutor(job.threads, initializer=_current.set, initargs=(inner,))
     pending: deque[Future[Result]] = deque()
     try:
-        for block in chain(first_two, blocks):
+        for block in blocks:
             pending.append(pool.submit(work, block))
             if len(pending) > 2 * job.threads:
                 yield pending.popleft().result()

@@ -53,9 +53,8 @@ def run(setup: Setup) -> None:
         )
         sizes = ", ".join(str(timing.answer) for timing in (ours, theirs) if timing)
         row(name, ours, theirs, times(ratio(ours, theirs)), sizes)
-    print(
-        f"\nclassify --folds 0 on {large.name}: {setup.process(WEKAPRIORI, 'classify', '-t', large, '--folds', 0)}"
-    )
+    whole = setup.process(WEKAPRIORI, "classify", "-t", large, "--folds", 0)
+    print(f"\nclassify --folds 0 on {large.name}: {whole}")
 
 
 def _scores(path: Path, folds: Path | None) -> list[float]:
@@ -79,7 +78,7 @@ def _scores(path: Path, folds: Path | None) -> list[float]:
 
 
 def _write_binned(path: Path, source: Path) -> None:
-    """The MDL bins as a CSV file. Missing is a label here, because pyarc knows no missing values."""
+    """The MDL bins as CSV. Missing is a label here, because pyarc knows no missing values."""
     import pandas as pd
 
     import wekapriori as wa

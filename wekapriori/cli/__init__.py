@@ -1,5 +1,6 @@
 """The command line. Only this package prints, and it turns errors into exit statuses."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterable, Sequence
@@ -13,9 +14,6 @@ BAD_INPUT, OUT_OF_MEMORY, INTERRUPTED = 2, 3, 130
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    if argv is None:
-        # We use no BLAS threads, and starting them takes a good part of NumPy's import.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         command, options = parse(sys.argv[1:] if argv is None else argv)
         with ProgressLine(sys.stderr) as progress:
@@ -35,6 +33,15 @@ def main(argv: Sequence[str] | None = None) -> int:
     for notice in notices:
         _say(notice)
     return 0
+
+
+def program() -> int:
+    """`main` in a process of its own, which can be tuned to start and end fast."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we use none, and they are slow to start
+    gc.set_threshold(200_000)  # imports make many objects and no garbage
+    status = main()
+    gc.freeze()  # spares the last collection
+    return status
 
 
 def _print(pieces: Iterable[str]) -> None:

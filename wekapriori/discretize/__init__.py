@@ -46,8 +46,7 @@ def discretize(
             cuts = cutting.equal_width(*cutting.extent(column, n_rows), bins)
         return binned(column, binned_attribute(column.attribute.name, cuts, version))
 
-    spread = job.in_parallel if n_rows > 20_000 else map
-    return replace(data, columns=tuple(spread(bin_column, data.columns)))
+    return replace(data, columns=tuple(job.in_parallel(bin_column, data.columns)))
 
 
 def _class_column(table: Table, class_column: int | str) -> Column:

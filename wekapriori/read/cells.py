@@ -64,9 +64,10 @@ def typed_columns(
         vocabulary.texts(),
         dict(zip(of_labels.tolist(), np.concatenate(parts, axis=1))),
     )
-    spread = job.in_parallel if len(grids) > 2 and len(names) < 100 else map
     columns.update(
-        zip(cells_of, spread(lambda at: labelled(names[at], words, cells_of[at]), cells_of))
+        zip(
+            cells_of, job.in_parallel(lambda at: labelled(names[at], words, cells_of[at]), cells_of)
+        )
     )
 
     return [columns[position] for position in range(len(names))]

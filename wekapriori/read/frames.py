@@ -94,13 +94,25 @@ def _column(name: str, cells: "nw.Series[Any]", as_labels: bool) -> Column:
         dtype == nw.Categorical and not cells.implementation.is_polars()
     )
     declared = cells.cat.get_categories().to_list() if is_ordered else []
-    cells = cells.cast(nw.String) if dtype in (nw.Enum, nw.Categorical) else cells
-    known = cells.drop_nulls()
-    values = known.unique(maintain_order=True).to_list()
-    codes = np.full(len(cells), -1, np.intp)
+    values, codes = _factorized(cells.cast(nw.String) if dtype == nw.Enum else cells)
+    labels, code_of = columns.recoded(
+        list(map(str, declared + values)), len(declared) + np.arange(len(values))
+    )
+    return Column(
+        columns.nominal(name, tuple(labels)), np.append(code_of, code_of.dtype.type(-1)).take(codes)
+    )
+
+
+def _factorized(cells: "nw.Series[Any]") -> tuple[list[Any], Array]:
+    """The distinct values by first appearance, and each cell's position among them or -1."""
+    if cells.implementation.is_pandas():  # five times faster than the general way
+        codes, distinct = cells.to_native().factorize()
+        return distinct.tolist(), codes
+    known = (cells.cast(nw.String) if cells.dtype == nw.Categorical else cells).drop_nulls()
+    values, codes = known.unique(maintain_order=True).to_list(), np.full(len(cells), -1, np.intp)
     if values:
-        numbers = list(range(len(declared), len(declared) + len(values)))
-        numbered = known.replace_strict(values, numbers, return_dtype=nw.Int32).to_numpy()
-        codes[(~cells.is_null()).to_numpy() if len(known) < len(cells) else slice(None)] = numbered
-    labels, all_codes = columns.recoded(list(map(str, declared + values)), codes)
-    return Column(columns.nominal(name, tuple(labels)), all_codes)
+        numbered = known.replace_strict(values, list(range(len(values))), return_dtype=nw.Int32)
+        codes[(~cells.is_null()).to_numpy() if len(known) < len(cells) else slice(None)] = (
+            numbered.to_numpy()
+        )
+    return values, codes

@@ -14,7 +14,7 @@ from wekapriori import job
 from wekapriori.errors import InputError, LineError, shown
 from wekapriori.read.sources import name_of
 
-CHUNK_SIZE = 2**19
+CHUNK_SIZE = 2**18
 MAX_LINE_LENGTH = 2**25
 
 

@@ -64,8 +64,7 @@ class RuleSource(NamedTuple):
                 choose(b if allowed is None else b.where(allowed.take(b.premise))) for b in task()
             ]
 
-        spread = job.in_parallel if len(self.premises.counts) > 2000 else map
-        for done, chosen in enumerate(spread(run, self.tasks)):
+        for done, chosen in enumerate(job.in_parallel(run, self.tasks)):
             job.report(f"making rules: {done / len(self.tasks):.0%}")
             yield from chosen
 

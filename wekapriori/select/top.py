@@ -121,10 +121,17 @@ def _groups(values: Array, tolerance: float) -> Array:
     >>> _groups(np.array([1.0, 1.6, 2.2, 2.8, 9.0]), tolerance=1).tolist()
     [1, 1, 2, 2, 3]
     """
-    opens = np.diff(values, prepend=-np.inf) >= tolerance
-    listed, anchor = values.tolist(), 0.0
-    for i in (~opens).nonzero()[0].tolist():
-        if opens[i - 1]:
-            anchor = listed[i - 1]
-        opens[i] = listed[i] - anchor >= tolerance
+    opens = np.diff(values, prepend=-np.inf) >= tolerance  # after a gap a group opens for sure
+    close = (~opens).nonzero()[0]
+    anchor = 0.0
+    walk = zip(
+        close.tolist(),
+        values[close].tolist(),
+        values[close - 1].tolist(),
+        opens[close - 1].tolist(),
+    )
+    for position, value, previous, previous_opens in walk:
+        anchor = previous if previous_opens else anchor
+        if value - anchor >= tolerance:
+            opens[position], anchor = True, value
     return opens.cumsum()

@@ -4,30 +4,25 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, Unpack
+from typing import Unpack
 
 import numpy as np
 
 from wekapriori import job, prepare
 from wekapriori.arrays import Array
 from wekapriori.data import Table, find_column, is_last
+from wekapriori.descent.cycle import CycleMiner
+from wekapriori.descent.schedule import Step, supports
 from wekapriori.errors import InputError, check_choice, check_fraction, shown
 from wekapriori.find import support_setting
 from wekapriori.mine.rows import Rows
 from wekapriori.read import Source
 from wekapriori.results import Itemsets, Rules
-from wekapriori.rules import make
-from wekapriori.rules.make import RuleBlock, RuleSource
-from wekapriori.rules.metrics import WEKA_METRICS, chi_square, critical_chi_square
-from wekapriori.rules.search import RuleSearch
-from wekapriori.select.top import Top
+from wekapriori.rules.metrics import WEKA_METRICS
 from wekapriori.versions import weka_version
-from wekapriori.write.report import Report, Style, class_rule_keys
-
-MAX_CYCLES = 10_000_000
+from wekapriori.write.report import Report, Style
 
 _DEFAULT_MIN_METRIC = {"confidence": 0.9, "lift": 1.1, "leverage": 0.1, "conviction": 1.1}
-_ALL_RULES = 2**31 - 1  # with class rules, this -N makes Weka go straight to the lower bound
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -105,9 +100,9 @@ def apriori(
         if class_rules:
             remaining = filled if remove_missing_columns else None
             labels = rows.items.in_column(_class(rows.items.column_names, class_column, remaining))
-        miner = _CycleMiner(rows, style, labels, zero_as_missing, upper_bound)
+        miner = CycleMiner(rows, style, labels, zero_as_missing, upper_bound)
         return _descend(
-            miner, _supports(style, rows.n_rows, delta, upper_bound, lower_bound), verbose
+            miner, supports(style, rows.n_rows, delta, upper_bound, lower_bound), delta, verbose
         )
 
 
@@ -150,95 +145,17 @@ def _class(names: tuple[str, ...], column: int | str, remaining: Array | None) -
     raise InputError(f"-R removes the class column {shown(names[position])}: it has no values")
 
 
-class _Step(NamedTuple):
-    support: float
-    shown: float  # in the final report
-    is_last: bool
-
-
-def _supports(
-    style: Style, n_rows: int, delta: float, upper: float, lower: float
-) -> Iterator[_Step]:
-    """Each cycle's support. It is a running double, which drifts exactly as Weka's does."""
-    floor = 1 / n_rows if lower * n_rows < 1 else lower
-    support = max((upper if style.version.starts_at_upper_bound else 1) - delta, floor)
-    if style.class_rules and style.num_rules == _ALL_RULES:
-        support = floor
-    while True:
-        following = support - delta if support == floor or support - delta > floor else floor
-        is_true = abs(following + delta - support) <= 1e-9
-        yield _Step(
-            support, following + delta if is_true else support, support == floor or not delta
-        )
-        if support - floor > delta * MAX_CYCLES:
-            raise InputError(f"-D {delta:g} allows over {MAX_CYCLES:,} cycles; try a larger step")
-        support = following
-
-
-class _Cycle(NamedTuple):
-    min_count: int
-    source: RuleSource
-    top: Top
-
-
-class _CycleMiner:
-    """Mines one cycle after another. The rows keep their bitmaps in between."""
-
-    def __init__(
-        self, rows: Rows, style: Style, labels: Array | None, drop_zeros: bool, upper_bound: float
-    ) -> None:
-        self.rows, self.style = rows, style
-        self.search = RuleSearch(rows, labels, zero_as_missing=drop_zeros)
-        self.labels = self.search.labels
-        self.max_count = math.trunc(upper_bound * rows.n_rows + 0.5) if upper_bound < 1 else None
-
-    def min_count(self, support: float) -> int:
-        exact = support * self.rows.n_rows
-        return math.trunc(exact + 0.5) if self.labels is None else math.ceil(exact - 1e-6)
-
-    def run(self, min_count: int) -> _Cycle:
-        style = self.style
-        source = self.search.source(
-            min_count, style.min_metric if style.metric == "confidence" else 0
-        )
-
-        def rate(block: RuleBlock) -> tuple[RuleBlock, Array]:
-            counts = source.counts(block)
-            values = WEKA_METRICS[style.metric](counts)
-            keep = values >= style.min_metric
-            if self.max_count is not None:
-                keep &= counts.r <= self.max_count
-            if style.significance is not None:
-                keep &= chi_square(counts) >= critical_chi_square(style.significance)
-            return block.where(keep), values if keep.all() else values.take(keep.nonzero()[0])
-
-        def generation_order(block: RuleBlock) -> list[Array]:
-            if self.labels is not None:
-                return class_rule_keys(source, block)
-            ranks = source.premises.ranks
-            if style.metric == "confidence" and style.significance is None:
-                return [ranks(block.itemset), ranks(block.consequence)]
-            return [ranks(block.itemset), ranks(block.premise, as_binary=True)]
-
-        wanted, tolerance = max(style.num_rules, 0), style.version.tie_tolerance
-        return _Cycle(min_count, source, Top(source, wanted, rate, generation_order, tolerance))
-
-    def report(self, cycle: _Cycle, support: float, cycles: int) -> Report:
-        large, instances = None, cycle.min_count
-        if self.labels is not None:
-            everything = make.class_rules(cycle.source.premises.lattice, self.rows, self.labels, 0)
-            large = RuleBlock.join(everything.blocks(lambda block: block))
-            instances = math.trunc(support * self.rows.n_rows + 0.5)
-        return Report(
-            self.style, support, instances, cycles, cycle.source, large, cycle.top.ranked()
-        )
-
-
-def _descend(miner: _CycleMiner, steps: Iterator[_Step], verbose: bool) -> AprioriResult:
+def _descend(
+    miner: CycleMiner, steps: Iterator[Step], delta: float, verbose: bool
+) -> AprioriResult:
     reports: list[Report] = []
     cycle, cycles = None, 0
     for step in steps:
         min_count = miner.min_count(step.support)
+        is_shown = verbose or step.is_last
+        if not is_shown and miner.is_surely_short(min_count, delta * miner.rows.n_rows):
+            cycles += 1
+            continue
         if cycle is None or min_count != cycle.min_count:
             cycle = None  # frees the last cycle's itemsets before the next are mined
             with job.stage(f"cycle {cycles + 1}, support {step.support:.4g}"):
