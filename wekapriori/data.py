@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekapriori.arrays import Array, distinct, index_type, positions_in, ranges
+from wekapriori.arrays import Array, distinct, index_type, is_run_start, positions_in, ranges
 from wekapriori.errors import InputError, unknown_name
 
 
@@ -101,9 +101,11 @@ class Baskets:
         bits = len(number).bit_length()
         keys = rows.astype(index_type(max(n_rows << bits, 2**15))) << bits
         keys |= np.array([number[name] for name in names], np.int32).take(items)
-        keys = distinct(keys)
+        keys.sort()
+        keys = keys if (is_new := is_run_start(keys)).all() else keys[is_new]
         starts = keys.searchsorted(np.arange(n_rows + 1, dtype=keys.dtype) << bits)
-        return cls(tuple(number), starts, (keys & (2**bits - 1)).astype(index_type(len(number))))
+        keys &= 2**bits - 1
+        return cls(tuple(number), starts, keys.astype(index_type(len(number))))
 
     def __len__(self) -> int:
         return len(self.starts) - 1

@@ -15,7 +15,7 @@ from wekapriori.mine.search import mine
 from wekapriori.read import Source
 from wekapriori.results import Itemsets, Rules
 from wekapriori.rules.make import RuleBlock, RuleSource
-from wekapriori.rules.metrics import METRICS
+from wekapriori.rules.metrics import METRICS, least_confidence
 from wekapriori.rules.search import Names, RuleSearch
 from wekapriori.select.condensed import without_superset
 from wekapriori.select.significance import CORRECTIONS
@@ -111,7 +111,8 @@ def find_rules(
             rows = prepare.binned(table, options, class_column or target_column(table, target))
         count = least_count(rows.n_rows, min_support, min_count)
         search = RuleSearch.by_name(rows, target, require, exclude, zero_as_missing)
-        source = search.source(count, min_confidence, max_length, max_consequence)
+        bounds = [least_confidence(*pair, count / rows.n_rows) for pair in thresholds.items()]
+        source = search.source(count, max([min_confidence, *bounds]), max_length, max_consequence)
         qualifying = _qualifying(source, thresholds)
 
         if top and not non_redundant and alpha is None:

@@ -24,6 +24,7 @@ Result = TypeVar("Result")
 Progress = Callable[[str], object]
 
 _DEFAULT_SHARE = 0.6
+_BUDGET_PER_THREAD = 2**27  # so that the blocks in flight stay a small part of the budget
 _SECONDS_BEFORE_THREADS, _SECONDS_PER_HANDOVER = 0.01, 0.0003
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _UNITS = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30, "T": 2**40}
@@ -74,7 +75,8 @@ def has_room(purpose: str, n_bytes: float) -> bool:
 
 
 def refusal(purpose: str, advice: str) -> MemoryBudgetError:
-    budget = f"{current().max_memory / 2**20:,.1f}".removesuffix(".0")
+    megabytes = current().max_memory / 2**20
+    budget = f"{megabytes:,.0f}" if megabytes >= 10 else f"{megabytes:.2g}"
     return MemoryBudgetError(
         f"the {purpose} would pass the memory budget of {budget} MB: "
         f"{advice}, or raise --max-memory"
@@ -114,6 +116,7 @@ def in_parallel(work: Callable[[Block], Result], blocks: Iterable[Block]) -> Ite
     Threads cost more than they save on little work, so they start only once blocks prove slow.
     """
     job, blocks, seconds = current(), iter(blocks), 0.0
+    job = job._replace(threads=min(job.threads, job.max_memory // _BUDGET_PER_THREAD))
     for done, block in enumerate(blocks):
         if job.threads > 1 and seconds > _SECONDS_BEFORE_THREADS + done * _SECONDS_PER_HANDOVER:
             yield from _on_threads(job, work, chain([block], blocks))

@@ -9,7 +9,7 @@ from wekapriori.mine.rows import Rows
 from wekapriori.mine.search import TooManyItemsetsError
 from wekapriori.rules import make
 from wekapriori.rules.make import RuleBlock, RuleSource
-from wekapriori.rules.metrics import WEKA_METRICS, chi_square, critical_chi_square
+from wekapriori.rules.metrics import WEKA_METRICS, chi_square, critical_chi_square, least_confidence
 from wekapriori.rules.search import RuleSearch
 from wekapriori.select.top import Top
 from wekapriori.write.report import Report, Style, class_rule_keys
@@ -55,7 +55,9 @@ class CycleMiner:
 
     def run(self, min_count: int, max_candidates: int | None = None) -> Cycle:
         style = self.style
-        min_confidence = style.min_metric if style.metric == "confidence" else 0
+        min_confidence = least_confidence(
+            style.metric, style.min_metric, min_count / self.rows.n_rows
+        )
         source = self.search.source(min_count, min_confidence, max_candidates=max_candidates)
 
         def rate(block: RuleBlock) -> tuple[RuleBlock, Array]:

@@ -12,6 +12,8 @@ from wekapriori.versions import VERSIONS, WekaVersion
 METHODS = ("width", "frequency", "mdl")
 MAX_BINS = 10_000
 
+_BYTES_PER_ROW = {"width": 24, "frequency": 48, "mdl": 128}  # while columns are being cut
+
 
 def check_binning(method: str, bins: int) -> None:
     check_choice("--discretize", method, METHODS)
@@ -46,6 +48,7 @@ def discretize(
             cuts = cutting.equal_width(*cutting.extent(column, n_rows), bins)
         return binned(column, binned_attribute(column.attribute.name, cuts, version))
 
+    job.claim("binning", n_rows * _BYTES_PER_ROW[method], owner=bin_column)
     return replace(data, columns=tuple(job.in_parallel(bin_column, data.columns)))
 
 

@@ -25,9 +25,9 @@ class Grid:
 
     @property
     def nbytes(self) -> int:
-        """Now, and with its share of the finished columns."""
+        """Now, and with its share of the finished columns and of the work on them."""
         n_numeric = int(np.count_nonzero(self.flags & numbers.SOME_NUMBER)) * len(self.lines)
-        return 3 * self.codes.nbytes + 8 * n_numeric + 8 * len(self._texts) + 16 * len(self.lines)
+        return 3 * self.codes.nbytes + 8 * n_numeric + 8 * len(self._texts) + 96 * len(self.lines)
 
     def texts(self, columns: Array) -> tuple[list[str], Array]:
         """Texts that include those of the columns, and the columns' codes into them."""

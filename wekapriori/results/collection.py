@@ -85,7 +85,11 @@ class Collection(ABC, Generic[Member]):
 
     def _sorted(self, by: Sequence[str], descending: bool) -> Self:
         columns = self.sheet().numbers
-        self._check_room("sorting", len(self) * _BYTES_PER_SORTED)
+        n_members = max(
+            min(len(ids), len(c.counts)) * len(c.lattice.levels)
+            for c, ids in self.sheet().sets.values()
+        )
+        self._check_room("sorting", len(self) * _BYTES_PER_SORTED + 4 * n_members)
         keys = []
         for name in by:
             check_choice("--by", name, columns)

@@ -61,6 +61,24 @@ WEKA_METRICS: dict[str, Metric] = {
 }
 
 
+def least_confidence(metric: str, threshold: float, min_support: float) -> float:
+    """The confidence that a rule needs to reach a threshold, since its consequence is large.
+
+    Only confidence can prune the making of rules, so this lets the other metrics prune too.
+
+    >>> round(least_confidence("lift", 3, min_support=0.2), 6)
+    0.6
+    """
+    if metric == "confidence" or threshold <= 0:
+        return max(threshold, 0)
+    bounds = {
+        "lift": threshold * min_support,
+        "leverage": threshold + min_support,
+        "conviction": 1 - (1 - min_support) / threshold,
+    }
+    return bounds[metric] - 1e-9  # rounding must not lose a rule that is on the bound
+
+
 def chi_square(c: Counts) -> Array:
     """Pearson's statistic of the rule's 2 x 2 table; 0 if a row or column of it is empty."""
     margins = _product(c.p, c.n - c.p) * _product(c.q, c.n - c.q)

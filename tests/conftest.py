@@ -1,0 +1,69 @@
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from wekapriori.cli import main
+
+ROOT = Path(__file__).parents[1]
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def run(capsys, monkeypatch):
+    """Run the command line in this process, in the project's folder."""
+    monkeypatch.chdir(ROOT)
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return Outcome(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def fails(run):
+    """Run a command that must fail with one line and no output, and return that line."""
+
+    def fails(*arguments, status=2):
+        outcome = run(*arguments)
+        assert (outcome.status, outcome.out, outcome.err.count("\n")) == (status, "", 1), outcome
+        return outcome.err
+
+    return fails
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def tiny_blocks(monkeypatch):
+    """Make small data cross every block boundary, on threads, as large data does."""
+    for name, value in {
+        "job._SECONDS_BEFORE_THREADS": -1,
+        "job._SECONDS_PER_HANDOVER": 0,
+        "read.text.CHUNK_SIZE": 150,
+        "mine.bitmaps._WORDS_IN_CACHE": 8,
+        "mine.bitmaps._WORDS_PER_TASK": 200,
+        "mine.dense._PAIRS_PER_BLOCK": 40,
+        "mine.dense._WORDS_PER_PROJECTED_ITEM": -(10**6),
+        "mine.sparse._PAIRS_PER_BLOCK": 300,
+        "mine.search._CANDIDATES_PER_BLOCK": 30,
+        "rules.make._RULES_PER_BLOCK": 60,
+        "select.top._SPARE_RULES": 2,
+        "write.sheet._LINES_PER_JOIN": 3,
+    }.items():
+        monkeypatch.setattr(f"wekapriori.{name}", value)

@@ -1,0 +1,138 @@
+"""Mining on a real local Dask cluster, with worker processes."""
+
+import logging
+import socket
+
+import dask.bag
+import dask.dataframe
+import naive
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import ROOT
+from distributed import Client
+
+import wekapriori as wa
+from wekapriori.mine.rows import LocalRows
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+        "silence_logs": logging.CRITICAL,
+    }
+    with Client(n_workers=2, threads_per_worker=1, **options) as client:
+        yield client
+
+
+@pytest.fixture
+def iris():
+    """Sorted by class, so partitions differ in their labels, ranges and even types."""
+    frame = pd.DataFrame(naive.cells_of(wa.load(ROOT / "arff/iris.arff")))
+    return frame.assign(n=[0, 1] * 50 + [2] * 50, code=["2", "3"] * 60 + ["x"] * 30)
+
+
+@pytest.fixture
+def parts(iris, tmp_path):
+    (tmp_path / "parts").mkdir()
+    for number, rows in enumerate([iris[:40], iris[:0], iris[40:41], iris[41:130], iris[130:]]):
+        rows.to_csv(tmp_path / f"parts/p{number * 5}.csv", index=False)
+    iris.to_csv(tmp_path / "whole.csv", index=False)
+    return tmp_path / "parts"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "-I -D 0.3 --bins 3",
+        "-A -c class -Z -R -D 0.4 --weka 3.8",
+        "itemsets --min-count 9 --kind closed",
+        "rules --min-count 5 --target class --require code=2 --format csv",
+    ],
+)
+def test_output_is_the_same_however_the_rows_are_split(client, run, parts, command):
+    alone = run(*command.split(), "-t", parts.with_name("whole.csv"))
+    assert alone.out.count("\n") > 10
+    assert (
+        run(*command.split(), "-t", parts, "--cluster", client.scheduler.address).out == alone.out
+    )
+
+
+def test_frames_and_bags(client, iris):
+    split = dask.dataframe.from_pandas(iris, npartitions=4)
+    assert str(wa.apriori(split[split.sepallength > 5.9], delta=0.3)) == str(
+        wa.apriori(iris[iris.sepallength > 5.9], delta=0.3)
+    )
+    baskets = [[i % 700, i % 350 + 1000, "all"] for i in range(7000)]
+    bag = dask.bag.from_sequence(baskets, npartitions=18)
+    assert list(wa.find_rules(bag, min_count=10)) == list(wa.find_rules(baskets, min_count=10))
+
+
+def test_a_worker_that_dies_costs_only_time(client, iris):
+    stopped = []
+
+    def stop_a_worker(state):
+        if state.startswith("level 3") and not stopped:
+            holdings = client.has_what()
+            stopped.append(max(holdings, key=lambda worker: len(holdings[worker])))
+            client.restart_workers(stopped)
+
+    split = dask.dataframe.from_pandas(iris, npartitions=6)
+    found = wa.find_itemsets(split, min_count=2, progress=stop_a_worker)
+    assert stopped[0] not in client.has_what()
+    assert list(found) == list(wa.find_itemsets(iris, min_count=2))
+
+
+def test_counts_pass_32_bits(client):
+    from wekapriori.cluster.rows import ClusterRows
+    from wekapriori.mine.search import mine
+
+    class Weighted(LocalRows):
+        """Each row stands for 2^30 rows."""
+
+        def __init__(self, data):
+            super().__init__(data)
+            self.plain, self.n_rows = LocalRows(data), len(data) << 30
+            self.item_counts = self.plain.item_counts << 30
+
+        def counter(self, items):
+            self.dense = self.plain.counter(items)
+            return self
+
+        def prepared(self, pairs, n_candidates):
+            return self
+
+        def pairs(self, min_count, firsts):
+            return [(keys, counts << 30) for keys, counts in self.dense.pairs(1, firsts)]
+
+        def count(self, tree):
+            return self.dense.count(tree) << 30
+
+    data = wa.load([["a", "b", "c"], ["a", "b"], ["b", "c"], ["a", "c"]])
+    rows = ClusterRows(client, LocalRows(data).items, client.map(Weighted, [data] * 3, pure=False))
+    assert np.divide(mine(rows, 3 << 30).counts[0], 3 << 30).tolist() == [4, 3, 3, 3, 2, 2, 2, 1]
+
+
+def test_faults_get_one_line(client, fails, parts, monkeypatch):
+    joined = ["-t", parts, "--cluster", client.scheduler.address]
+    assert "cannot be exact" in fails(*joined, "--discretize", "mdl")
+    assert "one file" in fails(*joined, "--layout", "pairs")
+    with (parts / "p15.csv").open("a") as file:
+        file.write("1,2\n")
+    assert "p15.csv: line 91" in fails(*joined)
+    with pytest.raises(wa.InputError, match="only the main job"):
+        wa.best_rules(dask.bag.from_sequence([["a"]]))
+
+    monkeypatch.setattr("wekapriori.cluster.connect._SECONDS_TO_CONNECT", 0.2)
+    with socket.create_server(("127.0.0.1", 0)) as deaf:
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        assert f"cannot reach a Dask scheduler at {address}" in fails(
+            "-t", parts, "--cluster", address
+        )
+
+
+def test_a_local_cluster_of_its_own(run):
+    command = ["itemsets", "-t", "arff/*.basket", "--min-count", 4]
+    assert run(*command, "--cluster", "local", "--threads", 2) == run(*command)

@@ -1,0 +1,166 @@
+"""Itemsets and rules against brute force, on seeded random tables."""
+
+import math
+import random
+from fractions import Fraction
+
+import naive
+import numpy as np
+import pytest
+from conftest import ROOT
+
+import wekapriori as wa
+from wekapriori.mine.rows import LocalRows
+from wekapriori.mine.sparse import SparseCounter
+
+SEEDS = range(12)
+
+
+@pytest.fixture(params=["whole", "in blocks", "sparse"], autouse=True)
+def engine(request, monkeypatch):
+    if request.param != "whole":
+        request.getfixturevalue("tiny_blocks")
+    if request.param == "sparse":
+        monkeypatch.setattr(
+            LocalRows, "counter", lambda s, i: SparseCounter(*s._occurrences(i), len(i))
+        )
+
+
+def case(seed):
+    table = naive.random_table(seed, most_rows=60 if seed % 3 else 900)
+    return table, random.Random(seed).randint(1, 1 + len(table) // 6)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_itemsets_as_masks(seed):
+    table, count = case(seed)
+    found = wa.find_itemsets(table, min_count=count)
+    assert sorted(zip(map(tuple, found.masked().tolist()), found.count)) == sorted(
+        naive.masks(table, count).items()
+    )
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_closed_and_maximal_keep_their_meaning_under_a_length_limit(seed):
+    table, count = case(seed)
+    large = naive.itemsets(table, count)
+    above = {s: [large[t] for t in large if set(s) < set(t)] for s in large}
+    kinds = {
+        "all": set(large),
+        "closed": {s for s in large if large[s] not in above[s]},
+        "maximal": {s for s in large if not above[s]},
+    }
+    for kind, expected in kinds.items():
+        for limit in (None, 1, 2):
+            found = wa.find_itemsets(table, min_count=count, kind=kind, max_length=limit)
+            assert {s.items for s in found} == {s for s in expected if len(s) <= (limit or 99)}
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_rules_under_any_constraints(seed):
+    table, count = case(seed)
+    rng = random.Random(seed)
+    items = [f"{a.name}={label}" for a in table.attributes[:-1] for label in a.labels]
+    last = table.attributes[-1].name
+    target = rng.choice([None, None, last, f"{last}=x"])
+    required, excluded = rng.choice([None, items[0]]), rng.choice([None, *items[1:]])
+    length, size = rng.choice([None, None, 2, 3]), rng.choice([None, 1, 2])
+    least = {"confidence": rng.choice(["0", "0.5", "0.8", "1"])}
+    least |= rng.choice(
+        [{}, {"lift": "1.5"}, {"leverage": "0.05"}, {"conviction": "1.25"}, {"lift": "1"}]
+    )
+
+    expected = {
+        (premise, consequence): counts
+        for (premise, consequence), counts in naive.rules(table, count).items()
+        if all(naive.measures(*counts, len(table))[m] >= Fraction(v) for m, v in least.items())
+        and (not target or (len(consequence) == 1 and consequence[0].startswith(target)))
+        and (not required or required in premise)
+        and excluded not in premise
+        and len(premise + consequence) <= (length or 99)
+        and len(consequence) <= (size or 99)
+    }
+    options = {"target": target, "require": required, "exclude": excluded, "min_count": count}
+    options |= {"max_length": length, "max_consequence": size}
+    options |= {f"min_{metric}": float(value) for metric, value in least.items()}
+    found = wa.find_rules(table, **options)
+    assert naive.as_dict(found) == expected
+
+    def confidence(rule):
+        return Fraction(*expected[rule][:2])
+
+    needed = {
+        rule
+        for rule in expected
+        if not any(
+            other[1] == rule[1]
+            and set(other[0]) < set(rule[0])
+            and confidence(other) >= confidence(rule)
+            for other in expected
+        )
+    }
+    assert set(naive.as_dict(wa.find_rules(table, non_redundant=True, **options))) == needed
+    by = rng.choice(["support", "confidence", "lift", "leverage", "conviction"])
+    assert list(wa.find_rules(table, top=7, by=by, **options)) == list(found.sort(by)[:7])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_measures_and_fishers_test(seed):
+    table, count = case(seed)
+    rules = wa.find_rules(table, min_count=count, min_confidence=0)[::7][:40]
+    n = len(table)
+    for rule, p_value in zip(rules, rules.p_values()):
+        r, p, q = rule.count, rule.premise_count, rule.consequence_count
+        for name, value in naive.measures(r, p, q, n).items():
+            assert getattr(rule, name) == float(value)
+        tail = sum(math.comb(q, k) * math.comb(n - q, p - k) for k in range(r, min(p, q) + 1))
+        assert p_value == pytest.approx(tail / math.comb(n, p), rel=1e-9)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_the_descent_ranks_as_specified(seed):
+    """Weka 3.6 puts near-equal values in groups, which start from the least value of all."""
+    table = naive.random_table(seed, most_rows=5000)
+    result = wa.apriori(table, 25, metric="leverage", min_metric=-1, lower_bound=0.01, delta=0.99)
+    n, count = len(table), max(1, int(0.01 * len(table) + 0.5))
+    rules = naive.rules(table, count)
+    value = {rule: r / n - (p / n) * (q / n) for rule, (r, p, q) in rules.items()}
+    group, anchor = {}, -math.inf
+    for v in sorted(value.values()):
+        group[v] = anchor = v if v - anchor >= 1e-6 else anchor
+
+    def rank(rule):
+        items = sorted(rule[0] + rule[1])
+        binary = sum(2 ** items.index(item) for item in rule[0])
+        return -group[value[rule]], -rules[rule][0], len(items), items, binary
+
+    assert [(r.premise, r.consequence) for r in result.rules] == sorted(rules, key=rank)[:25]
+
+
+def test_baskets_are_mined_like_the_same_items_in_a_table():
+    table = naive.random_table(3, most_rows=900)
+    columns = naive.cells_of(table)
+    baskets = [[f"{c}={v}" for c, v in zip(columns, row) if v] for row in zip(*columns.values())]
+    found = wa.find_itemsets(baskets, min_count=3)
+    assert {s.items: s.count for s in found} == naive.itemsets(table, 3)
+
+
+def test_many_rare_items():
+    """So many that pairs are looked up by search, not in a table."""
+    baskets = [[i, i + 5000, i + 10_000] for i in range(450)] * 2
+    assert np.bincount(wa.find_itemsets(baskets, min_count=2).length).tolist() == [
+        0,
+        1350,
+        1350,
+        450,
+    ]
+
+
+@pytest.mark.parametrize(("name", "n_itemsets"), [("letters", 17), ("computer-buyers", 104)])
+def test_textbook_examples(name, n_itemsets):
+    assert len(wa.find_itemsets(ROOT / f"arff/{name}.basket", min_count=2)) == n_itemsets
+
+
+def test_a_support_is_the_exact_ceiling():
+    baskets = [["a"]] * 7 + [["b"]] * 93
+    assert [len(wa.find_itemsets(baskets, s)) for s in (0, 0.07, 0.0701, 1)] == [2, 2, 1, 0]
