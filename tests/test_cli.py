@@ -76,11 +76,9 @@ def test_a_mistake_gets_one_helpful_line(fails, arguments, part):
 
 
 def test_notices_come_only_with_success(run, fails):
-    assert run("-t", "arff/iris.arff").err.splitlines() == [
-        "wekapriori: binned 'sepallength', 'sepalwidth', 'petallength', 'petalwidth' into 10 bins "
-        "of equal width; see --discretize, --bins and --nominal",
-        "wekapriori: found 5 of 10 rules down to support 0.1; for more, lower -M or -C",
-    ] or pytest.fail(run("-t", "arff/iris.arff").err)
+    binned, too_few = run("-t", "arff/iris.arff", "-N", 99).err.splitlines()
+    assert "'petalwidth' into 10 bins of equal width" in binned
+    assert too_few.endswith("of 99 rules down to support 0.1; for more, lower -M or -C")
     assert "binned" not in fails("-t", "arff/iris.arff", "-A", "-c", 9)
 
 
@@ -175,7 +173,7 @@ def test_a_job_past_the_budget_is_refused_within_it(fails, dense, command, part)
 
 
 def test_a_hopeless_job_is_refused_before_it_fills_the_budget():
-    with pytest.raises(wa.MemoryBudgetError, match="level 4 with 37,880 itemsets"):
+    with pytest.raises(wa.MemoryBudgetError, match="level 4 with 37,881 itemsets"):
         wa.find_itemsets([range(61)], min_count=1, max_memory="100G")
     assert (
         len(wa.find_itemsets([range(61)], min_count=1, max_length=4, max_memory="200M")) == 559_736

@@ -53,6 +53,10 @@ def test_what_the_csv_module_writes_reads_back(seed, write, tiny_blocks):
     assert data.attributes[0].labels == tuple(dict.fromkeys(row[0] for row in rows))
 
 
+def test_one_column_with_decimal_commas(write):
+    assert cells_of(wa.load(write("t.csv", "price\n2,5\n3,5\n4\n"))) == {"price": [2.5, 3.5, 4]}
+
+
 def test_a_quote_inside_a_cell_is_text(write):
     data = wa.load(write("t.csv", 'a,b\n6" roll,x\n7" roll,"y\nz"\n'))
     assert cells_of(data) == {"a": ['6" roll', '7" roll'], "b": ["x", "y\nz"]}
@@ -80,7 +84,8 @@ def test_zero_as_missing_drops_the_zero_wherever_it_first_appears(write):
         ("t.txt", None, "rice; black beans\r\nmilk\r\nmilk; rice; black beans\r\n"),
         ("t.dat", None, "rice\tblack beans\nmilk\nmilk\trice\tblack beans\n"),
         ("t.csv", "baskets", 'rice,"black beans",\nmilk,,\n,,\nmilk,rice,black beans\n'),
-        ("t.csv", "pairs", "id,item,n\n1,rice,1\n01,milk,1\n3,milk,2\n1,black beans,1\n3,rice,1\n3,black beans,1\n3,rice,1\n"),
+        ("t.csv", "pairs", "id,item,n\n1,rice,1\n01,milk,1\n3,milk,2\n1,black beans,1\n"
+         "3,rice,1\n3,black beans,1\n3,rice,1\n"),
         ("t.csv", "onehot", "rice,milk,black beans\n1,0,3\n,YES,?\nt,2.5,True\n"),
         ("t.arff", "onehot", "@relation r\n@attribute rice {f,t}\n@attribute milk real\n"
          "@attribute 'black beans' {t}\n@data\n{0 t}\n{1 2,2 ?}\nt,1,t\n"),
@@ -142,7 +147,7 @@ def test_doubts_go_to_stderr(run, write, text, notice):
         ('a,b\n"x\ny",1\nx,y,z\n', "", ["t.csv: line 4", "'x,y,z' has 3"]),
         ("a,b\nx,y\nx\nx,y\n", "", ["line 3", "--layout baskets"]),
         ('a,b\nx,y\n"x,y\nx,y\n', "", ["line 3", "quote"]),
-        ("price\n2,5\n3,5\n4,5\n", "", ["line 2", "has 2"]),
+        ("note\n" * 12 + "a,b\n" * 20, "", ["line 13", "has 2"]),
         ("a;n\nx;2,5\ny;2.5\n", "", ["line 3", "'n'", "'2.5'"]),
         ("a\tn\nx\t1,234\n", "", ["line 2", "two ways"]),
         ("a,b,a\nx,y,z\n", "", ["line 1", "both named 'a'"]),

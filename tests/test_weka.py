@@ -97,8 +97,8 @@ def test_a_removed_class_is_an_error(fails, table):
 
 
 def test_bin_labels_get_the_decimals_that_tell_them_apart(run, write):
-    out = run("discretize", "-t", write("t.csv", "a\n0\n0.000001\n"), "--bins", 4).out
-    assert "(0.0000003-0.0000005]" in out
+    out = run("discretize", "-t", write("t.csv", "a\n0\n0.000001\n")).out
+    assert "(0.0000003-0.0000004]" in out
 
 
 def test_mdl_leaves_out_rows_without_a_class(run, write):

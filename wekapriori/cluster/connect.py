@@ -1,12 +1,13 @@
 """The command line's cluster: a new one on loopback, or the user's own."""
 
+import asyncio
 import logging
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 import dask.config
-from distributed import Client
+from distributed import Client, Security, rpc
 
 from wekapriori import job
 from wekapriori.errors import InputError
@@ -29,11 +30,20 @@ def files_on_cluster(path: str, address: str) -> Iterator[ClusterFiles]:
         try:
             stack.enter_context(_local_client() if address == "local" else _joined(address))
         except (OSError, ValueError, RuntimeError) as error:
-            raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+            cause = str(error) or "no answer"
+            raise InputError(f"cannot reach a Dask scheduler at {address}: {cause}") from None
         yield ClusterFiles(os.path.abspath(path))  # noqa: PTH100
 
 
 def _joined(address: str) -> Client:
+    async def greet() -> None:
+        async with rpc(
+            address, connection_args=Security().get_connection_args("client")
+        ) as scheduler:
+            await scheduler.identity()
+
+    # A client would wait for ever on a port that is open but does not answer as a scheduler.
+    asyncio.run(asyncio.wait_for(greet(), _SECONDS_TO_CONNECT))
     return Client(address, timeout=_SECONDS_TO_CONNECT)
 
 

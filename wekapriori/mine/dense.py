@@ -29,7 +29,7 @@ class DenseCounter:
         """Short bitmaps, once they would save more than it costs to make them."""
         n_items, full_width = self._bitmaps.shape
         start_cost = n_items * _WORDS_PER_PROJECTED_ITEM
-        if n_candidates * full_width < start_cost:
+        if not len(pairs) or n_candidates * full_width < start_cost:
             return self
         item_counts = count_bits(self._bitmaps)
         width = widths(item_counts).take(pairs // n_items)

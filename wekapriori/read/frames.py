@@ -89,12 +89,7 @@ def _column(name: str, cells: "nw.Series[Any]", as_labels: bool) -> Column:
         column = column_of(name, np.fromiter(cells.to_list(), object, len(cells)))
         return columns.as_labels(column) if as_labels else column
 
-    # Polars shares the categories of a Categorical among columns, so they give no order.
-    is_ordered = dtype == nw.Enum or (
-        dtype == nw.Categorical and not cells.implementation.is_polars()
-    )
-    declared = cells.cat.get_categories().to_list() if is_ordered else []
-    values, codes = _factorized(cells.cast(nw.String) if dtype == nw.Enum else cells)
+    declared, (values, codes) = _categories(cells), _factorized(cells)
     labels, code_of = columns.recoded(
         list(map(str, declared + values)), len(declared) + np.arange(len(values))
     )
@@ -103,12 +98,27 @@ def _column(name: str, cells: "nw.Series[Any]", as_labels: bool) -> Column:
     )
 
 
+def _categories(cells: "nw.Series[Any]") -> list[Any]:
+    """A categorical's own order. Polars has one only in an Enum."""
+    if isinstance(cells.dtype, nw.Enum):
+        return list(cells.dtype.categories)
+    if cells.dtype != nw.Categorical or cells.implementation.is_polars():
+        return []
+    native = cells.to_native()
+    is_arrow = cells.implementation.is_pyarrow()
+    return (
+        native.combine_chunks().dictionary.to_pylist() if is_arrow else list(native.cat.categories)
+    )
+
+
 def _factorized(cells: "nw.Series[Any]") -> tuple[list[Any], Array]:
     """The distinct values by first appearance, and each cell's position among them or -1."""
     if cells.implementation.is_pandas():  # five times faster than the general way
         codes, distinct = cells.to_native().factorize()
         return distinct.tolist(), codes
-    known = (cells.cast(nw.String) if cells.dtype == nw.Categorical else cells).drop_nulls()
+    known = (
+        cells.cast(nw.String) if cells.dtype in (nw.Categorical, nw.Enum) else cells
+    ).drop_nulls()
     values, codes = known.unique(maintain_order=True).to_list(), np.full(len(cells), -1, np.intp)
     if values:
         numbered = known.replace_strict(values, list(range(len(values))), return_dtype=nw.Int32)

@@ -1,6 +1,7 @@
 """Find a table's separator and header, below any title."""
 
 import csv
+import re
 from collections import Counter
 from contextlib import suppress
 from itertools import islice
@@ -35,7 +36,11 @@ def find_heading(text: str) -> Heading:
         width = len(filled[titles]) if filled else 0
         fitting = sum(len(row) == width for row in filled[titles:]) / max(len(filled), 1)
         scores[Heading(separator, titles)] = (width > 1, fitting, width, separator == ",")
-    return max(scores, key=scores.__getitem__)
+    best = max(scores, key=scores.__getitem__)
+    if scores[best][0]:
+        return best
+    # One column. A comma in it is a decimal comma, or else a sign that the header is not found.
+    return Heading(";" if re.fullmatch(r"\s*.*\n[-+\d.,?\s]*", text) else ",", 0)
 
 
 def _title_rows(rows: list[list[str]], filled: list[list[str]]) -> int:

@@ -113,7 +113,7 @@ function axis(name, from, to) {
 }
 
 const canvas = byId("plot");
-const pen = canvas.getContext("2d");
+const pen = canvas.getContext("2d", { willReadFrequently: true });
 const x = axis("support", PLOT.left, PLOT.right);
 const y = axis("confidence", PLOT.bottom, PLOT.top);
 const [lowLift, highLift] = extent("lift");
