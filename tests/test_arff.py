@@ -149,6 +149,11 @@ def test_sources_and_encodings(write):
         assert cells_of(wa.load(source)) == {"a": ["x"], "n": [1]}
 
 
+def test_what_follows_a_type_is_ignored(write):
+    text = HEAD.replace("y}", "y}.").replace("numeric", "'real' [0, 1]") + "x,1d\n"
+    assert cells_of(wa.load(write("t.arff", text))) == {"a": ["x"], "n": [1]}
+
+
 def test_strings_are_labels_by_first_appearance(write):
     data = wa.load(write("t.arff", "@relation r\n@attribute s string\n@data\n?\nz\n'?'\na\nz\n"))
     assert data.attributes[0].labels == ("z", "?", "a")

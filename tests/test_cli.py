@@ -92,7 +92,7 @@ def test_version_and_exports_of_the_main_job(run):
 def test_a_failed_run_leaves_the_output_alone(run, fails, write, monkeypatch):
     kept = write("out.txt", "precious")
     fails("-t", "nowhere.arff", "-o", kept)
-    assert "is the data itself" in fails("-t", kept, "-o", kept)
+    assert "is an input" in fails("-t", kept, "-o", kept)
 
     def interrupted(self):
         yield "half"

@@ -119,12 +119,21 @@ def find_rules(
             rules = Rules(source, _best(source, qualifying, top, by or "confidence"))
         else:
             rules = collect(source, qualifying)
+        least = {"confidence": min_confidence, **thresholds}
+        stated = {
+            "target": target,
+            "required": require,
+            "excluded": exclude,
+            "most items": max_length,
+            "most consequences": max_consequence,
+            "non-redundant": non_redundant and "yes",
+            "significant at": alpha is not None and f"{alpha:g} ({correction})",
+            "first": top and f"{top} by {by or 'confidence'}",
+        }
         rules.settings = {
             **support_setting(count, rows.n_rows),
-            **{
-                f"minimum {m}": f"{v:g}"
-                for m, v in {"confidence": min_confidence, **thresholds}.items()
-            },
+            **{f"minimum {metric}": f"{value:g}" for metric, value in least.items()},
+            **{name: _as_text(value) for name, value in stated.items() if value},
         }
         if non_redundant or alpha is not None:
             keep = ~rules.is_redundant() if non_redundant else np.ones(len(rules), bool)
@@ -158,12 +167,20 @@ def support_setting(count: int, n_rows: int) -> dict[str, str]:
     return {"minimum support": f"{count / n_rows:.4g} ({count:,} of {n_rows:,} rows)"}
 
 
-def target_column(data: Data, target: Names) -> str:
+def _as_text(value: object) -> str:
+    return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+
+
+def target_column(data: Data, target: Names) -> int | str:
     """The column that the first target is about, which is the class for mdl; else the last."""
-    names = [a.name for a in data.attributes] if isinstance(data, Table) and target else []
-    first = str(target if isinstance(target, str) else target and target[0])
-    about = [name for name in names if first == name or first.startswith(f"{name}=")]
-    return max(about, key=len, default="last")
+    if not target or not isinstance(data, Table):
+        return "last"
+    first, names = (
+        target if isinstance(target, str) else target[0],
+        [a.name for a in data.attributes],
+    )
+    about = [name for name in names if f"{first}=".startswith(f"{name}=")]
+    return names.index(max(about, key=len)) + 1 if about else "last"
 
 
 def collect(source: RuleSource, choose: Callable[[RuleBlock], RuleBlock]) -> Rules:

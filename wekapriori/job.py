@@ -181,6 +181,6 @@ def _machine_memory() -> int:
     sizes = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
     sizes.append(resource.getrlimit(resource.RLIMIT_AS)[0])
     for path in _CONTAINER_LIMITS:
-        with suppress(OSError, ValueError), open(path, "rb") as limit:  # noqa: PTH123
+        with suppress(OSError, ValueError), open(path, "rb") as limit:
             sizes.append(int(limit.read()))
     return min(size for size in sizes if size > 0)

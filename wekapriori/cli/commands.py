@@ -12,7 +12,9 @@ from wekapriori.cli.progress import ProgressLine
 from wekapriori.data import Data, Items, Table
 from wekapriori.errors import InputError, shown
 from wekapriori.read import ReadOptions
+from wekapriori.read.sources import ClusterFiles, name_of
 from wekapriori.write import output
+from wekapriori.write.sheet import Sheet
 
 Options = dict[str, Any]
 
@@ -31,23 +33,27 @@ class _Request(NamedTuple):
 
     def mine(self, function: Callable[..., Any], options: Options) -> Any:
         """Call a library function that can also leave the reading to a cluster."""
-        if isinstance(self.source, tuple):
+        if self.is_on_cluster:
             return function(self.source, **self.reading, **options)
         return function(self.data(), **options)
 
     def note_bins(self, items: Items, options: Options) -> None:
         names = [shown(a.name) for a in items.attributes or () if a.cuts is not None]
+        method, bins = options.get("discretize", "width"), options.get("bins", 10)
+        how = "by MDL" if method == "mdl" else f"into {bins} bins of equal {method}"
+        more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
         if names:
-            method = options.get("discretize", "width")
-            how = (
-                "by MDL"
-                if method == "mdl"
-                else f"into {options.get('bins', 10)} bins of equal {method}"
-            )
-            listed = ", ".join(names[:5]) + (
-                f" and {len(names) - 5:,} more" if len(names) > 5 else ""
-            )
-            self.notices.append(f"binned {listed} {how}; see --discretize, --bins and --nominal")
+            advice = "see --discretize, --bins and --nominal"
+            self.notices.append(f"binned {', '.join(names[:5])}{more} {how}; {advice}")
+
+    def render(self, sheet: Sheet) -> Iterable[str]:
+        """A page names its data, but not the folder, since it may be passed on."""
+        name = os.path.basename(name_of(self.source[0] if self.is_on_cluster else self.source))
+        return output.render(sheet._replace(settings={"data": name, **sheet.settings}), self.format)
+
+    @property
+    def is_on_cluster(self) -> bool:
+        return isinstance(self.source, ClusterFiles)
 
 
 def run(
@@ -59,8 +65,9 @@ def run(
     if suggested not in (*formats, "text") and "format" not in options:
         raise InputError(f"this command writes {' or '.join(formats)}, not {suggested}")
     format = options.pop("format", suggested if suggested in formats else formats[0])
-    for target in (file, options.get("save", "-")):
-        _check_output(target, path if command != "discretize" else "-")
+    inputs = [path, options.get("test", ""), options.get("model", "")]
+    for target in {file, options.get("save", "-")} - {"-"}:
+        _check_output(target, inputs)
     reading = {name: options.pop(name) for name in ReadOptions.__optional_keys__ & options.keys()}
     reading |= {name: ",".join(reading[name]) for name in ("ignore", "nominal") if name in reading}
 
@@ -84,14 +91,14 @@ def run(
     return list(dict.fromkeys(request.notices))
 
 
-def _check_output(file: str, data: str) -> None:
+def _check_output(file: str, inputs: list[str]) -> None:
     """Find a slip before the work is done, and before the data is lost to it."""
-    if file == "-":
-        return
-    if not os.path.isdir(os.path.dirname(file) or "."):  # noqa: PTH112, PTH120
+    if not os.path.isdir(os.path.dirname(file) or "."):
         raise InputError(f"cannot write {file}: there is no such folder")
-    if os.path.isfile(file) and os.path.isfile(data) and os.path.samefile(file, data):  # noqa: PTH113, PTH121
-        raise InputError(f"{file} is the data itself; write to another file")
+    if os.path.isfile(file) and any(
+        os.path.isfile(i) and os.path.samefile(file, i) for i in inputs
+    ):
+        raise InputError(f"{file} is an input of this run; write to another file")
 
 
 def _apriori(request: _Request, options: Options) -> Iterable[str]:
@@ -105,7 +112,7 @@ def _apriori(request: _Request, options: Options) -> Iterable[str]:
         )
     if request.format == "text":
         return result.pieces()
-    return output.render(result.rules.sheet(), request.format)
+    return request.render(result.rules.sheet())
 
 
 def _itemsets(request: _Request, options: Options) -> Iterable[str]:
@@ -113,7 +120,7 @@ def _itemsets(request: _Request, options: Options) -> Iterable[str]:
     request.note_bins(itemsets.catalog.items, options)
     if not len(itemsets):
         request.notices.append("found no itemsets; try a lower support")
-    return output.render(itemsets.sort().sheet(), request.format)
+    return request.render(itemsets.sort().sheet())
 
 
 def _rules(request: _Request, options: Options) -> Iterable[str]:
@@ -124,7 +131,7 @@ def _rules(request: _Request, options: Options) -> Iterable[str]:
         request.notices.append(
             f"found no rules; try a lower support, or --min-confidence under {least}"
         )
-    return output.render(rules.sheet(), request.format)
+    return request.render(rules.sheet())
 
 
 def _best(request: _Request, options: Options) -> Iterable[str]:
@@ -132,7 +139,7 @@ def _best(request: _Request, options: Options) -> Iterable[str]:
     if request.format == "text":
         return [f"{shortlist}\n"]
     request.notices.append("; ".join(f"{k}: {v}" for k, v in shortlist.settings.items()))
-    return output.render(shortlist.sheet(), request.format)
+    return request.render(shortlist.sheet())
 
 
 def _classify(request: _Request, options: Options) -> Iterable[str]:

@@ -32,7 +32,7 @@ def files_on_cluster(path: str, address: str) -> Iterator[ClusterFiles]:
         except (OSError, ValueError, RuntimeError) as error:
             cause = str(error) or "no answer"
             raise InputError(f"cannot reach a Dask scheduler at {address}: {cause}") from None
-        yield ClusterFiles(os.path.abspath(path))  # noqa: PTH100
+        yield ClusterFiles(os.path.abspath(path))
 
 
 def _joined(address: str) -> Client:

@@ -111,4 +111,4 @@ def _prefix(source: Source) -> str:
 
 
 def _stem(name: str) -> str:
-    return os.path.basename(name).partition(".")[0] or "data"  # noqa: PTH119
+    return os.path.basename(name).partition(".")[0] or "data"

@@ -10,8 +10,8 @@ import numpy as np
 from wekapriori.arrays import Array, factorize, index_type, positions_in, ranges
 
 _LONGEST_IN_BULK = 512
-_LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)] + [2**64 - 1], np.uint64)
-_ODD_CONSTANTS = np.array([0x9E3779B97F4A7C15, 0xD6E8FEB86659FD93], np.uint64)
+_LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], np.uint64)
+_ODD_CONSTANT = 0x9E3779B97F4A7C15
 
 
 class Fields(NamedTuple):
@@ -79,14 +79,15 @@ def split_on_runs(
     >>> [fields.row(i) for i in range(3)]
     [['ab', 'c'], [], ['c']]
     """
-    begins_here, ends_here = in_word.copy(), in_word.copy()
-    begins_here[1:] &= ~in_word[:-1]
-    ends_here[:-1] &= ~in_word[1:]
-    if alone is not None:
-        begins_here |= alone
-        ends_here |= alone
-    begins, ends = begins_here.nonzero()[0], ends_here.nonzero()[0] + 1
-    row_ends = begins.searchsorted((np.frombuffer(raw, np.uint8) == ord("\n")).nonzero()[0])
+    cuts = (~in_word).nonzero()[0]
+    begins, ends = np.append(0, cuts + 1)[:-1], cuts
+    if alone is not None:  # after each word, the byte that cut it or else nothing
+        begins = np.column_stack([begins, cuts]).reshape(-1)
+        ends = np.column_stack([ends, cuts + alone.take(cuts)]).reshape(-1)
+    if not (is_filled := ends > begins).all():
+        filled = is_filled.nonzero()[0]
+        begins, ends = begins.take(filled), ends.take(filled)
+    row_ends = begins.searchsorted(cuts[np.frombuffer(raw, np.uint8).take(cuts) == ord("\n")])
     return Fields.of_spans(raw, begins, ends, row_ends, first_line + np.arange(len(row_ends)))
 
 
@@ -128,7 +129,7 @@ def _distinct_spans(raw: bytes, begins: Array, ends: Array) -> tuple[list[str], 
 
     # The eight bytes that start at every offset, as overlapping 64-bit words.
     words = np.ndarray(len(raw) + 1, "<u8", raw + bytes(8), strides=(1,))
-    twin = _twins(words, begins, lengths, np.zeros(len(begins), np.intp))
+    twin = _twins(words, begins, lengths)
     originals = (twin == np.arange(len(twin))).nonzero()[0]
     code = np.empty(len(twin), np.intp)
     code[originals] = np.arange(len(originals))
@@ -139,35 +140,39 @@ def _distinct_spans(raw: bytes, begins: Array, ends: Array) -> tuple[list[str], 
     return joined.tobytes().decode().split("\0")[:-1], code.take(twin)
 
 
-def _twins(words: Array, begins: Array, lengths: Array, group: Array) -> Array:
+def _twins(words: Array, begins: Array, lengths: Array, group: Array | None = None) -> Array:
     """For each span, the one span that stands for all with the same group and the same bytes.
 
     Spans are compared eight bytes at a time: those that agree so far form the next round's groups.
     """
     goes_on = lengths > 8
-    twin = _representatives(
-        words[begins] & _LOW_BYTES.take(lengths, mode="clip"), 2 * group + goes_on
-    )
     longer = goes_on.nonzero()[0]
+    if len(longer):
+        group = goes_on.view(np.int8) if group is None else 2 * group + goes_on
+    word = words[begins]
+    word &= _LOW_BYTES.take(lengths, mode="clip")
+    twin = _representatives([word] if group is None else [group, word])
     if len(longer):
         rest = _twins(words, begins.take(longer) + 8, lengths.take(longer) - 8, twin.take(longer))
         twin[longer] = longer.take(rest)
     return twin
 
 
-def _representatives(word: Array, group: Array, attempt: int = 0) -> Array:
-    """For each (word, group), the position of an equal one. Hashing finds, comparing proves."""
-    bits = len(word).bit_length() + 1
-    slot = group.view(np.uint64) * _ODD_CONSTANTS[0]
-    slot += word
-    slot *= _ODD_CONSTANTS[1:] * np.uint64(2 * attempt + 1)
-    slot = (slot >> np.uint64(64 - bits)).view(np.int64)
+def _representatives(keys: list[Array], attempt: int = 0) -> Array:
+    """For each row of the keys, the position of an equal one. Hashing finds, comparing proves."""
+    size, multiplier = len(keys[0]), np.uint64(pow(_ODD_CONSTANT, attempt + 1, 2**64))
+    slot = np.multiply(keys[0], multiplier, dtype=np.uint64, casting="unsafe")
+    for key in keys[1:]:
+        slot += key
+        slot *= multiplier
+    bits = size.bit_length() + 1
+    slot >>= np.uint64(64 - bits)
     table = np.empty(2**bits, np.intp)
-    table[slot] = np.arange(len(word))
-    found = table.take(slot)
-    collided = ((word.take(found) != word) | (group.take(found) != group)).nonzero()[0]
+    table[slot.view(np.int64)] = np.arange(size)
+    found = table.take(slot.view(np.int64))
+    collided = np.logical_or.reduce([key.take(found) != key for key in keys]).nonzero()[0]
     if len(collided):
-        again = _representatives(word.take(collided), group.take(collided), attempt + 1)
+        again = _representatives([key.take(collided) for key in keys], attempt + 1)
         found[collided] = collided.take(again)
     return found
 

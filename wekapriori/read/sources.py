@@ -27,14 +27,8 @@ def is_partitioned(source: object) -> bool:
 
 
 def is_file(source: object) -> bool:
-    return (
-        isinstance(source, str | os.PathLike)
-        or hasattr(type(source), "read")
-        or (
-            not hasattr(source, "columns")
-            and hasattr(source, "read")  # a frame may have such a column
-        )
-    )
+    is_frame = hasattr(source, "columns")  # it may have a column called read
+    return isinstance(source, str | os.PathLike) or (hasattr(source, "read") and not is_frame)
 
 
 def name_of(source: object) -> str:
@@ -51,12 +45,12 @@ def files_of(source: object) -> list[str] | None:
     if not isinstance(source, str | os.PathLike):
         return None
     path = os.fspath(source)
-    if path and os.path.isdir(path):  # noqa: PTH112
+    if path and os.path.isdir(path):
         files = [str(file) for file in Path(path).rglob("*") if _is_data(file, Path(path))]
-    elif re.search(r"[*?[]", path) and not os.path.exists(path):  # noqa: PTH110
+    elif re.search(r"[*?[]", path) and not os.path.exists(path):
         import glob
 
-        files = list(filter(os.path.isfile, glob.glob(path, recursive=True)))  # noqa: PTH207
+        files = list(filter(os.path.isfile, glob.glob(path, recursive=True)))
     else:
         return None
     if not files:

@@ -55,7 +55,7 @@ def opened(source: str | os.PathLike[str] | IO[Any], encoding: str) -> Iterator[
         with ExitStack() as stack:
             stream: Any = source
             if isinstance(source, str | os.PathLike):
-                stream = stack.enter_context(open(source, "rb"))  # noqa: PTH123
+                stream = stack.enter_context(open(source, "rb"))
             if not isinstance(stream.read(0), str):
                 if name_of(source).lower().endswith(".gz") and not hasattr(stream, "mtime"):
                     import gzip

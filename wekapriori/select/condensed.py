@@ -25,7 +25,7 @@ def best_of_simpler(
     lattice: Lattice, premise: Array, consequence: Array, confidence: Array
 ) -> Array:
     """For each rule, the best confidence among these with its consequence and a proper subset of
-    its premise, or -inf. A rule that is no better is redundant (Bayardo et al., 2000).
+    its premise, or -inf. A rule that is no better is redundant.
 
     The subset may be several items shorter, with no rule in between. So the search first goes down
     through all subsets of the premises, and then carries the best confidence back up.

@@ -19,8 +19,8 @@ def is_no_accident(counts: Counts, n_possible: Array) -> Array:
     """Whether chance alone would be expected to give less than one rule as striking as this.
 
     That expectation is the p-value of a likelihood-ratio test times `n_possible`, the number of
-    rules like it that could have been found; so a long rule needs more evidence than a short one
-    (Webb, 2008). If no rule at all stands out by a wide margin, the data is taken for noise.
+    rules like it that could have been found; so a long rule needs more evidence than a short one.
+    If no rule at all stands out by a wide margin, the data is taken for noise.
     """
     r, p, q, n = counts
     gain = log_likelihood_gain(r, p, q / n) + log_likelihood_gain(q - r, n - p, q / n)

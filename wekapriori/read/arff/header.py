@@ -52,16 +52,20 @@ def read_header(chunks: Iterator[Chunk]) -> tuple[Header, Iterator[Chunk]]:
 
 
 def _checked(line: int, tokens: list[str], n_before: int) -> list[str]:
+    """An attribute's name, its type and what belongs to that."""
     if n_before == MAX_COLUMNS:
         raise LineError(line, f"the attributes pass the limit of {MAX_COLUMNS:,}")
     if len(tokens) < 2:
         raise LineError(line, "an attribute needs a name and a type")
     name = shown(unquoted(tokens[0]))
-    if tokens[1].lower() == "relational":
+    kind = "{" if tokens[1] == "{" else unquoted(tokens[1]).lower()
+    if kind == "relational":
         raise LineError(line, f"{name} is relational, which cannot be mined; flatten it in Weka")
-    if tokens[1] == "{" and (tokens[-1] != "}" or "}" in tokens[2:-1]):
-        raise LineError(line, f"the labels of {name} must end with }} at the end of the same line")
-    return tokens
+    if kind != "{":
+        return [tokens[0], kind if kind.isalpha() else tokens[1], *tokens[2:]]
+    if "}" not in tokens or "}" in tokens[tokens.index("}") + 1 :] or "{" in tokens[2:]:
+        raise LineError(line, f"the labels of {name} must stand in one pair of braces, on one line")
+    return tokens[: tokens.index("}") + 1]
 
 
 def _declarations(attributes: dict[int, list[str]]) -> list[Declaration]:
