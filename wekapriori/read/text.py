@@ -7,7 +7,7 @@ import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import chain
+from itertools import chain, count
 from typing import IO, Any, NamedTuple
 
 from wekapriori import job
@@ -85,7 +85,7 @@ def _chunks(stream: IO[str]) -> Iterator[Chunk]:
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     line, unfinished = 1, [""]
     read = stream.read(CHUNK_SIZE).removeprefix("\ufeff")
-    while True:
+    for n_read in count(1):
         text = line_ends.decode(read, final=not read)
         if "\0" in text:
             raise LineError(
@@ -102,6 +102,6 @@ def _chunks(stream: IO[str]) -> Iterator[Chunk]:
             raise LineError(line, f"the line passes the limit of {MAX_LINE_LENGTH:,} characters")
         if not read:
             break
-        read = stream.read(CHUNK_SIZE)
+        read = stream.read(CHUNK_SIZE * (1 if n_read < 16 else 4))  # large files suit threads
     if last := "".join(unfinished):
         yield Chunk(last + "\n", line)
