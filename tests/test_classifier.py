@@ -113,6 +113,11 @@ def test_whole_numbers_can_be_classes_but_measures_cannot(write, fails):
     assert "like a measure" in fails("classify", "-t", IRIS, "-c", "petalwidth")
 
 
+def test_a_class_that_sparse_rows_never_give_is_an_error(write, fails):
+    text = "@relation r\n@attribute n real\n@attribute c string\n@data\n{0 1}\n"
+    assert "has no values" in fails("classify", "-t", write("t.arff", text))
+
+
 def test_a_wide_table_gets_shorter_rules_and_says_so(monkeypatch):
     monkeypatch.setattr("wekapriori.classify.training._MAX_CANDIDATES", 10)
     model = wa.train_classifier(IRIS)

@@ -3,9 +3,11 @@
 import io
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
+import threading
 import tracemalloc
 
 import numpy as np
@@ -175,6 +177,8 @@ def test_a_job_past_the_budget_is_refused_within_it(fails, dense, command, part)
 def test_a_hopeless_job_is_refused_before_it_fills_the_budget():
     with pytest.raises(wa.MemoryBudgetError, match="level 4 with 37,881 itemsets"):
         wa.find_itemsets([range(61)], min_count=1, max_memory="100G")
+    with pytest.raises(wa.MemoryBudgetError, match=r"level 2 with 5,000 itemsets.* -Z"):
+        wa.apriori([range(5000)], max_memory="100G")
     assert (
         len(wa.find_itemsets([range(61)], min_count=1, max_length=4, max_memory="200M")) == 559_736
     )
@@ -201,9 +205,9 @@ def test_progress_is_opt_in_and_only_on_a_terminal(monkeypatch, run):
 
     monkeypatch.setattr("wekapriori.cli.progress._QUIET_SECONDS", 0)
     assert run("-t", LENSES).err == ""
-    terminal = io.StringIO()
-    terminal.isatty = lambda: True
+    drawn, terminal = threading.Event(), io.StringIO()
+    terminal.isatty, terminal.flush = lambda: True, drawn.set
     monkeypatch.setattr(sys, "stderr", terminal)
+    monkeypatch.setattr(wa.AprioriResult, "pieces", lambda self: [str(drawn.wait(30))])
     assert main(["-t", LENSES]) == 0
-    assert terminal.getvalue().startswith("\rloading")
-    assert terminal.getvalue().endswith(" \r")
+    assert re.fullmatch(r"(\r[a-z][^\r]+\r)+\r +\r", terminal.getvalue())

@@ -38,10 +38,20 @@ class Column(NamedTuple):
         cells[self.rows] = self.values
         return cells
 
+    def cells_with(self, is_wanted: Array, n_rows: int) -> tuple[Array, Array]:
+        """The rows and labels of the cells with a wanted label. The last flag is for missing.
+
+        A sparse column is made dense only if its fill is wanted.
+        """
+        rows = None if is_wanted[self.fill] else self.rows
+        labels = self.dense(n_rows) if rows is None else self.values
+        hits = is_wanted.take(labels).nonzero()[0]
+        return hits if rows is None else rows.take(hits), labels.take(hits)
+
     def is_empty(self, n_rows: int) -> bool:
         """Whether every cell is missing."""
         missing = np.isnan(self.values) if self.attribute.labels is None else self.values < 0
-        return bool(missing.sum() == n_rows)
+        return bool(missing.all()) and (len(missing) == n_rows or self.fill < 0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

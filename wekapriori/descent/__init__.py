@@ -13,7 +13,7 @@ from wekapriori.arrays import Array
 from wekapriori.data import Table, find_column, is_last
 from wekapriori.descent.cycle import CycleMiner
 from wekapriori.descent.schedule import Step, supports
-from wekapriori.errors import InputError, check_choice, check_fraction, shown
+from wekapriori.errors import InputError, MemoryBudgetError, check_choice, check_fraction, shown
 from wekapriori.find import support_setting
 from wekapriori.mine.rows import Rows
 from wekapriori.read import Source
@@ -101,9 +101,12 @@ def apriori(
             remaining = filled if remove_missing_columns else None
             labels = rows.items.in_column(_class(rows.items.column_names, class_column, remaining))
         miner = CycleMiner(rows, style, labels, zero_as_missing, upper_bound)
-        return _descend(
-            miner, supports(style, rows.n_rows, delta, upper_bound, lower_bound), delta, verbose
-        )
+        steps = supports(style, rows.n_rows, delta, upper_bound, lower_bound)
+        try:
+            return _descend(miner, steps, delta, verbose)
+        except MemoryBudgetError as error:
+            advice = "the flags that bound this job are -M, -N and, if first labels mean absent, -Z"
+            raise MemoryBudgetError(f"{error}; {advice}") from None
 
 
 def _check(style: Style, delta: float, upper_bound: float, lower_bound: float) -> None:
@@ -149,7 +152,7 @@ def _descend(
     miner: CycleMiner, steps: Iterator[Step], delta: float, verbose: bool
 ) -> AprioriResult:
     reports: list[Report] = []
-    cycle, cycles = None, 0
+    cycle, cycles, held = None, 0, 0
     for step in steps:
         min_count = miner.min_count(step.support)
         is_shown = verbose or step.is_last
@@ -163,7 +166,9 @@ def _descend(
                 cycle = miner.run(min_count)
         if verbose and not (report := miner.report(cycle, step.support, cycles)).is_empty:
             reports.append(report)
-            job.claim("reports of all cycles", sum(map(_size_of, reports)), "leave out -V")
+            held += sum(level.nbytes for level in cycle.source.premises.lattice.levels)
+            held += 16 * report.rules.size + 2**12
+            job.claim("reports of all cycles", held, "leave out -V")
         cycles += 1
         if step.is_last or cycle.top.is_full:
             break
@@ -177,7 +182,3 @@ def _descend(
         "cycles": str(cycles),
     }
     return AprioriResult(rules, round(step.support, 12), cycles, [*reports, final])
-
-
-def _size_of(report: Report) -> int:
-    return sum(level.nbytes for level in report.source.premises.lattice.levels)

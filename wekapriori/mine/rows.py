@@ -128,7 +128,7 @@ class LocalRows:
 
     def covers(self, members: Array) -> Iterator[tuple[slice, Array]]:
         """The bitmap of each itemset, in blocks. `members` is padded with the number of items."""
-        used = distinct(np.append(members, len(self.items)))
+        used = distinct(np.append(members, np.int32(len(self.items))))
         everywhere = pack(np.ones(self.n_rows, bool))
         bitmaps = np.vstack([self.bitmaps(used[:-1]), everywhere])
         position = positions_in(used, len(self.items) + 1)
@@ -156,15 +156,10 @@ class LocalRows:
         position = positions_in(items, len(self.items))
         rows, which = [], []
         for number in distinct(self.items.column.take(items)).tolist():
-            column = self.data.columns[number]
-            of_label = np.append(position.take(self.items.in_column(number)), -1)
-            stays_sparse = column.rows is not None and of_label[column.fill] < 0
-            cells = of_label.take(column.values if stays_sparse else column.dense(self.n_rows))
-            hits = (cells >= 0).nonzero()[0]
-            rows.append(
-                column.rows.take(hits) if stays_sparse and column.rows is not None else hits
-            )
-            which.append(cells.take(hits))
+            of_label = np.append(position.take(self.items.in_column(number)), np.int32(-1))
+            found, labels = self.data.columns[number].cells_with(of_label >= 0, self.n_rows)
+            rows.append(found)
+            which.append(of_label.take(labels))
         return np.concatenate(rows), np.concatenate(which)
 
 

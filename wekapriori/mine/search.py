@@ -205,7 +205,7 @@ class _Search:
         the prefix stays large, then the prefix is large with every subset of them.
         """
         before, last = self.levels[-2:]
-        if last.size < 2**15:
+        if later.sum() < _CANDIDATES_PER_BLOCK:
             return 0
         most = 0.0
         for kind in self.deciding:

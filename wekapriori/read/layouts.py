@@ -89,14 +89,11 @@ def _from_onehot(table: Table) -> Baskets:
     for column in table.columns:
         labelled = as_labels(column)
         labels = labelled.attribute.labels or ()
-        mark_of = np.append(marks(labels), 0)
-        stays_sparse = labelled.rows is not None and mark_of[labelled.fill] == 0
-        codes = labelled.values if stays_sparse else labelled.dense(len(table))
-        cells = mark_of.take(codes).nonzero()[0]
-        rows = labelled.rows.take(cells) if stays_sparse and labelled.rows is not None else cells
-        for bad in (mark_of.take(codes.take(cells)) < 0).nonzero()[0][:1]:
-            value = labels[codes[cells[bad]]]
-            raise InputError(f"row {rows[bad] + 1}: {bad_mark(column.attribute.name, value)}")
+        mark_of = np.append(marks(labels), np.int8(0))
+        rows, codes = labelled.cells_with(mark_of != 0, len(table))
+        for bad in (mark_of.take(codes) < 0).nonzero()[0][:1]:
+            problem = bad_mark(column.attribute.name, labels[codes[bad]])
+            raise InputError(f"row {rows[bad] + 1}: {problem}")
         present.append(rows)
     return from_columns([attribute.name for attribute in table.attributes], present, len(table))
 

@@ -90,6 +90,7 @@ class Collection(ABC, Generic[Member]):
             for c, ids in self.sheet().sets.values()
         )
         self._check_room("sorting", len(self) * _BYTES_PER_SORTED + 4 * n_members)
+        job.report("sorting")
         keys = []
         for name in by:
             check_choice("--by", name, columns)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self, Unpack
 import numpy as np
 
 from wekapriori import job
-from wekapriori.arrays import Array, distinct, factorize, slices
+from wekapriori.arrays import Array, distinct, slices
 from wekapriori.discretize.conform import conform
 from wekapriori.errors import check_fraction, check_whole
 from wekapriori.mine.bitmaps import count_bits, unpack
@@ -253,7 +253,7 @@ def _count(rows: LocalRows, sides: list[Itemsets]) -> Array:
 
 
 def _recounted(itemsets: Itemsets, rows: LocalRows) -> Itemsets:
-    old, unique = itemsets.catalog, factorize(itemsets.ids)[0]
+    old, unique = itemsets.catalog, distinct(itemsets.ids)
     counts = np.zeros(len(old.counts), np.int64)
     counts[unique] = _count(rows, [Itemsets(old, unique)])
     return Itemsets(

@@ -46,13 +46,10 @@ def _sparse_rows(table: Table, labels: list[list[str]]) -> Iterator[str]:
     texts: list[str] = []
     rows_by_column, cells_by_column = [], []
     for position, (column, names) in enumerate(zip(table.columns, labels)):
-        stays_sparse = column.rows is not None and column.fill == 0
-        values = column.values if stays_sparse else column.dense(len(table))
-        written = values.nonzero()[0]
-        rows_by_column.append(
-            column.rows[written] if stays_sparse and column.rows is not None else written
-        )
-        cells_by_column.append(len(texts) + values[written].astype(np.intp) % len(names))
+        is_written = np.array([*range(len(names) - 1), 1]) > 0  # missing is always written
+        rows, codes = column.cells_with(is_written, len(table))
+        rows_by_column.append(rows)
+        cells_by_column.append(len(texts) + codes.astype(np.intp) % len(names))
         texts += [f"{position} {name}" for name in names]
     rows, cells = np.concatenate(rows_by_column), np.concatenate(cells_by_column)
     cells = cells.take(order_by([rows, cells]))
