@@ -63,6 +63,8 @@ def tiny_blocks(monkeypatch):
         "mine.sparse._PAIRS_PER_BLOCK": 300,
         "mine.search._CANDIDATES_PER_BLOCK": 30,
         "rules.make._RULES_PER_BLOCK": 60,
+        "mine.rows._OCCURRENCES_PER_BLOCK": 500,
+        "select.top._MARGIN": 4,
         "select.top._SPARE_RULES": 2,
         "write.sheet._LINES_PER_JOIN": 3,
     }.items():

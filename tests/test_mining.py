@@ -12,6 +12,7 @@ from conftest import ROOT
 import wekapriori as wa
 from wekapriori.mine.rows import LocalRows
 from wekapriori.mine.sparse import SparseCounter
+from wekapriori.versions import VERSIONS
 
 SEEDS = range(12)
 
@@ -118,8 +119,10 @@ def test_measures_and_fishers_test(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_the_descent_ranks_as_specified(seed):
+@pytest.mark.parametrize("tolerance", [1e-6, 0.001, 0.004])
+def test_the_descent_ranks_as_specified(seed, tolerance, monkeypatch):
     """Weka 3.6 puts near-equal values in groups, which start from the least value of all."""
+    monkeypatch.setitem(VERSIONS, "3.6", VERSIONS["3.6"]._replace(tie_tolerance=tolerance))
     table = naive.random_table(seed, most_rows=5000)
     result = wa.apriori(table, 25, metric="leverage", min_metric=-1, lower_bound=0.01, delta=0.99)
     n, count = len(table), max(1, int(0.01 * len(table) + 0.5))
@@ -127,7 +130,7 @@ def test_the_descent_ranks_as_specified(seed):
     value = {rule: r / n - (p / n) * (q / n) for rule, (r, p, q) in rules.items()}
     group, anchor = {}, -math.inf
     for v in sorted(value.values()):
-        group[v] = anchor = v if v - anchor >= 1e-6 else anchor
+        group[v] = anchor = v if v - anchor >= tolerance else anchor
 
     def rank(rule):
         items = sorted(rule[0] + rule[1])
@@ -143,6 +146,22 @@ def test_baskets_are_mined_like_the_same_items_in_a_table():
     baskets = [[f"{c}={v}" for c, v in zip(columns, row) if v] for row in zip(*columns.values())]
     found = wa.find_itemsets(baskets, min_count=3)
     assert {s.items: s.count for s in found} == naive.itemsets(table, 3)
+
+
+def test_long_bitmaps():
+    marks = np.random.default_rng(0).random((20_000, 3)) < 0.9
+    assert wa.find_itemsets(marks, 0.5)[-1].count == marks.all(axis=1).sum()
+
+
+def test_a_rule_can_be_redundant_past_weaker_ones_in_between():
+    baskets = ["ay"] * 40 + ["ab", "ac", "bc"] * 5 + ["abcy"] * 3 + ["abc"] * 2
+    rules = wa.find_rules(map(list, baskets), min_count=1, min_confidence=0, target="y")
+    assert {rule.premise for rule in rules.non_redundant()} == {("a",), ("b",), ("c",), ("b", "c")}
+
+
+def test_a_rule_on_the_confidence_that_its_lift_implies_is_kept():
+    baskets = [["a", "b"], ["a"], ["c"], ["c"]]
+    assert len(wa.find_rules(baskets, min_count=1, min_confidence=0, min_lift=2)) == 2
 
 
 def test_many_rare_items():

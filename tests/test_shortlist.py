@@ -49,6 +49,14 @@ def test_without_a_target_there_are_no_mirror_images_or_weak_lifts():
     assert shortlist.lift.min() >= 1.2
 
 
+def test_a_second_consequence_comes_before_a_repeat():
+    baskets = (
+        [["a", "y"]] * 90 + [["b", "y"]] * 80 + [["c", "z"]] * 20 + [["c"], ["z"]] * 4 + [[]] * 800
+    )
+    shortlist = wa.best_rules(baskets, target=["y", "z"])
+    assert [str(rule) for rule in shortlist] == ["a ==> y", "c ==> z", "b ==> y"]
+
+
 def test_the_holdout_is_unseen_even_by_the_bins():
     frame = pd.DataFrame({"n": np.arange(200.0) ** 2, "c": ["low"] * 100 + ["high"] * 100})
     first, again, other = (wa.best_rules(frame, target="c", holdout=0.5, seed=s) for s in (1, 1, 2))

@@ -16,6 +16,7 @@ from wekapriori.mine.sparse import SparseCounter
 
 _WORDS_PER_OCCURRENCE_PAIR = 24  # what one pair of occurrences costs, in bitmap words
 _BYTES_PER_OCCURRENCE = 64
+_OCCURRENCES_PER_BLOCK = 2**22
 
 
 class Counter(Protocol):
@@ -107,7 +108,9 @@ class LocalRows:
         self._claim(n_bitmaps * width * 8)
         if new and isinstance(self.data, Baskets):
             bitmaps = np.zeros((len(new), width), np.uint64)
-            for words in slices(width, 2**22 * width // (len(self.data.items) + 1)):
+            for words in slices(
+                width, _OCCURRENCES_PER_BLOCK * width // (len(self.data.items) + 1)
+            ):
                 part = self.data.take(
                     np.arange(words.start * 64, min(words.stop * 64, self.n_rows))
                 )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from wekapriori.arrays import (
 )
 from wekapriori.mine.bitmaps import Step, Tree
 from wekapriori.mine.lattice import Lattice, Level, MergeIndex
-from wekapriori.mine.rows import Counter, Rows
+from wekapriori.mine.rows import Counter, PairCounter, Rows
 
 _CANDIDATES_PER_BLOCK = 2**16
 _MAX_ITEMSETS = 2**31 - 1  # ids are 32 bits wide
@@ -77,13 +78,15 @@ class _Search:
         totals = np.array([kind.n_rows for kind in kinds], self.dtype)
         self.start = Lattice.of_items(rows.items, order, totals, counts.take(order, axis=1))
         self.levels = list(self.start.levels)
-        self.pair_counters = [
-            kind.counter(order) for kind in kinds if min(len(order), max_length) > 1
-        ]
+        self.kinds = kinds
         self.counters: dict[int, Counter] = {}
         self.pair_keys = order[:0]
         # Whether a count of the last level equals that of one of the itemset's own subsets.
         self.is_implied = self.levels[1].counts == totals[:, None]
+
+    @cached_property
+    def pair_counters(self) -> list[PairCounter]:
+        return [kind.counter(self.start.order) for kind in self.kinds]
 
     def add_level(self, max_candidates: float) -> bool:
         """Mine the next level, and say whether it holds anything."""
@@ -136,7 +139,7 @@ class _Search:
             self._prepare(0, len(keys))
         first, second = np.divmod(keys, n_items)
         links = np.array([second, first], np.int32)
-        counts = np.zeros((len(self.pair_counters), len(keys)), self.dtype)
+        counts = np.zeros((len(self.kinds), len(keys)), self.dtype)
         for kind, (large, large_counts) in zip(self.deciding, large_by_kind):
             counts[kind, keys.searchsorted(large)] = large_counts
         yield self._finish(links, counts, counts == self.levels[1].counts[:, links].min(axis=1))
@@ -159,7 +162,7 @@ class _Search:
         links[-2], links[-1] = b, a
         links = _columns(links, links.min(axis=0) >= 0)
 
-        counts = np.zeros((len(self.pair_counters), links.shape[1]), self.dtype)
+        counts = np.zeros((len(self.kinds), links.shape[1]), self.dtype)
         is_implied = np.zeros(counts.shape, bool)
         for kind in self.deciding:
             counts[kind], is_implied[kind] = self._count(kind, links)

@@ -96,6 +96,8 @@ def inside_quotes(is_quote: Array) -> Array:
 
     >>> inside_quotes(np.array([0, 1, 0, 0, 1, 0], bool)).astype(int)
     array([0, 1, 1, 1, 0, 0])
+    >>> int(inside_quotes(np.isin(np.arange(300), [10, 200])).sum())
+    190
     """
     words = np.packbits(np.append(is_quote, np.zeros(-len(is_quote) % 64, bool)), bitorder="little")
     parity = words.view("<u8")

@@ -43,10 +43,10 @@ class Top:
         rate: Rate,
         tie_keys: TieKeys,
         tolerance: float = 0.0,
-        margin: float = _MARGIN,
+        margin: float | None = None,
     ) -> None:
         self._source, self._n, self._rate, self._tie_keys = source, n, rate, tie_keys
-        self._tolerance, self._margin = tolerance, tolerance * margin
+        self._tolerance, self._margin = tolerance, tolerance * (margin or _MARGIN)
         self._bar = _Bar()
         self._blocks, self._values = [RuleBlock.join([])], [np.zeros(0)]
         self._anchors = [np.zeros(0)]  # values of dropped rules, which may still open a group
