@@ -124,6 +124,9 @@ def test_the_descent_ranks_as_specified(seed, tolerance, monkeypatch):
     """Weka 3.6 puts near-equal values in groups, which start from the least value of all."""
     monkeypatch.setitem(VERSIONS, "3.6", VERSIONS["3.6"]._replace(tie_tolerance=tolerance))
     table = naive.random_table(seed, most_rows=5000)
+    if seed % 2:  # independent columns give long chains of near-equal values
+        cells = np.random.default_rng(seed).choice(["x", "y"], (2000, 4))
+        table = wa.load(np.vstack([["x"] * 4, cells]), layout="table")
     result = wa.apriori(table, 25, metric="leverage", min_metric=-1, lower_bound=0.01, delta=0.99)
     n, count = len(table), max(1, int(0.01 * len(table) + 0.5))
     rules = naive.rules(table, count)

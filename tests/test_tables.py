@@ -168,6 +168,12 @@ def test_errors_name_the_place_and_the_value(fails, write, text, flags, parts):
     assert all(part in message for part in parts), message
 
 
+def test_an_id_in_a_one_hot_sheet_is_pointed_out(run, write):
+    sheet = write("t.csv", ",a,b\n" + "".join(f"{row},1,0\n" for row in range(9)))
+    assert "'column1' is taken as an item" in run("-t", sheet, "--layout", "onehot").err
+    assert "as an item" not in run("-t", sheet, "--layout", "onehot", "--ignore", "column1").err
+
+
 def test_limits_and_broken_files(fails, write, monkeypatch):
     assert "cannot be read" in fails("-t", write("t.csv.gz", gzip.compress(b"a\nb\n" * 99)[:-9]))
     assert "as CSV" in fails("-t", write("t.xlsx", b"PK"))

@@ -21,17 +21,21 @@ class Grid:
         self.codes = codes.astype(index_type(len(fields.texts))).T.copy()
         self.numbers = numbers.Numbers(fields.texts)
         self.flags = np.bitwise_and.reduce(self.numbers.flags.take(self.codes), axis=1)
-        self._texts = "\0".join(fields.texts)
 
     @property
     def nbytes(self) -> int:
         """Now, and with its share of the finished columns and of the work on them."""
         n_numeric = int(np.count_nonzero(self.flags & numbers.SOME_NUMBER)) * len(self.lines)
-        return 3 * self.codes.nbytes + 8 * n_numeric + 8 * len(self._texts) + 96 * len(self.lines)
+        return (
+            3 * self.codes.nbytes
+            + 8 * n_numeric
+            + 6 * len(self.numbers.joined)
+            + 96 * len(self.lines)
+        )
 
     def texts(self, columns: Array) -> tuple[list[str], Array]:
         """Texts that include those of the columns, and the columns' codes into them."""
-        texts, codes = self._texts.split("\0"), self.codes.take(columns, axis=0)
+        texts, codes = self.numbers.joined.split("\0"), self.codes.take(columns, axis=0)
         if len(texts) <= 2**10:
             return texts, codes
         used, position = factorize(codes.reshape(-1))
@@ -42,76 +46,60 @@ def typed_columns(
     grids: list[Grid], names: list[str], nominal: Collection[str], separator: str
 ) -> list[Column]:
     flags = np.bitwise_and.reduce([grid.flags for grid in grids])
-    may_be_numeric = np.array([name not in nominal for name in names], bool)
-    is_numeric = may_be_numeric & (
-        flags & (numbers.SOME_NUMBER | numbers.NO_VALUE) == numbers.SOME_NUMBER
-    )
-    has_comma = _has_decimal_comma(grids, names, is_numeric.nonzero()[0], flags, separator)
+    is_numeric = flags & (numbers.SOME_NUMBER | numbers.NO_VALUE) == numbers.SOME_NUMBER
+    is_numeric &= np.array([name not in nominal for name in names], bool)
+    words, cells_of = _words(grids, (~is_numeric).nonzero()[0])
 
-    columns: dict[int, Column] = {}
-    for position in is_numeric.nonzero()[0].tolist():
-        if position in has_comma:
-            cells = has_comma[position]
-        else:
-            cells = np.concatenate([g.numbers.with_point.take(g.codes[position]) for g in grids])
-        columns[position] = numeric(names[position], cells)
+    def column(position: int) -> Column:
+        name = names[position]
+        if position in cells_of:
+            return labelled(name, words, cells_of[position])
+        return numeric(name, _numbers(grids, position, name, flags[position], separator))
 
-    of_labels, vocabulary, parts = (~is_numeric).nonzero()[0], Vocabulary(), []
+    return list(job.in_parallel(column, range(len(names))))
+
+
+def _words(grids: list[Grid], columns: Array) -> tuple[list[str], dict[int, Array]]:
+    """The texts of these columns, and each column's cells as numbers into them."""
+    if not len(columns):
+        return [], {}
+    vocabulary, parts = Vocabulary(), []
     for grid in grids:
-        texts, codes = grid.texts(of_labels) if len(of_labels) else ([], grid.codes[:0])
+        texts, codes = grid.texts(columns)
         parts.append(vocabulary.numbers([None if t in MISSING else t for t in texts]).take(codes))
-    words, cells_of = (
-        vocabulary.texts(),
-        dict(zip(of_labels.tolist(), np.concatenate(parts, axis=1))),
-    )
-    columns.update(
-        zip(
-            cells_of, job.in_parallel(lambda at: labelled(names[at], words, cells_of[at]), cells_of)
-        )
-    )
-
-    return [columns[position] for position in range(len(names))]
+    return vocabulary.texts(), dict(zip(columns.tolist(), np.concatenate(parts, axis=1)))
 
 
-def _has_decimal_comma(
-    grids: list[Grid], names: list[str], numeric_columns: Array, flags: Array, separator: str
-) -> dict[int, Array]:
-    """The values of the columns that have a decimal comma.
+def _numbers(grids: list[Grid], position: int, name: str, flags: int, separator: str) -> Array:
+    """A column in the reading that fits all its cells.
 
-    1,234 fits both readings. Then the separator decides: semicolons go with decimal commas.
+    1,234 fits both. Then the separator decides: semicolons go with decimal commas.
     """
-    marked = [
-        position for position in numeric_columns.tolist() if not flags[position] & numbers.PLAIN
-    ]
-    values = {}
-    for position in marked:
-        cells, fits = _with_comma(grids, position)
-        fits_point = bool(flags[position] & numbers.WITH_POINT)
-        if fits.all() and (not fits_point or separator == ";"):
-            values[position] = cells
-        elif not fits_point:
-            line, text = _cell(grids, position, int(fits.argmin()))
-            problem = f"column {shown(names[position])} has decimal commas, but also {shown(text)}"
-            raise LineError(line, f"{problem}; write all alike, or name it in --nominal")
-        elif fits.all() and separator == "\t":
-            as_point = np.concatenate([g.numbers.with_point.take(g.codes[position]) for g in grids])
-            for row in (np.nan_to_num(as_point) != np.nan_to_num(cells)).nonzero()[0][:1]:
-                line, text = _cell(grids, position, int(row))
-                problem = (
-                    f"{shown(text)} in column {shown(names[position])} can be read in two ways"
-                )
-                raise LineError(line, f"{problem}; use decimal points and no thousands separators")
-    return values
 
+    def cells(reading: str) -> Array:
+        return np.concatenate([getattr(g.numbers, reading).take(g.codes[position]) for g in grids])
 
-def _with_comma(grids: list[Grid], position: int) -> tuple[Array, Array]:
-    cells, fits = [], []
-    for grid in grids:
-        texts, codes = grid.texts(np.array([position]))
-        values, fitting = numbers.with_comma(texts)
-        cells.append(values.take(codes[0]))
-        fits.append(fitting.take(codes[0]))
-    return np.concatenate(cells), np.concatenate(fits)
+    with_point, fits_point = cells("with_point"), flags & numbers.WITH_POINT
+    if flags & numbers.PLAIN or (fits_point and separator == ","):
+        return with_point
+    has_value = cells("flags") & numbers.NO_VALUE == 0
+    with_comma = np.where(has_value, cells("with_comma"), with_point)
+    misfits = has_value & np.isnan(with_comma)
+    if misfits.any() and not fits_point:
+        line, text = _cell(grids, position, int(misfits.argmax()))
+        problem = f"column {shown(name)} has decimal commas, but also {shown(text)}"
+        raise LineError(line, f"{problem}; write all alike, or name it in --nominal")
+    if misfits.any():
+        return with_point
+    if (
+        fits_point
+        and separator == "\t"
+        and (differs := has_value & (with_point != with_comma)).any()
+    ):
+        line, text = _cell(grids, position, int(differs.argmax()))
+        problem = f"{shown(text)} in column {shown(name)} can be read in two ways"
+        raise LineError(line, f"{problem}; use decimal points and no thousands separators")
+    return with_comma
 
 
 def _cell(grids: list[Grid], position: int, row: int) -> tuple[int, str]:

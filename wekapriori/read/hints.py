@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
+from wekapriori.arrays import Array
 from wekapriori.data import Table
 from wekapriori.errors import shown
 from wekapriori.read.layouts import marks
@@ -45,6 +46,13 @@ def _doubts(labels: tuple[str, ...], in_last_row: int) -> Iterator[str]:
         if other != word and len(word) > 1:
             yield f"has both {shown(other)} and {shown(word)}, which are two labels"
             return
+
+
+def id_among_marks(names: list[str], cells: Array) -> list[str]:
+    """Row numbers in a one-hot sheet would pass for counts of an item."""
+    if names and 5 <= len(cells) == len(np.unique(cells[:, 0])):
+        return [f"column {shown(names[0])} is taken as an item; if it is an id, --ignore it"]
+    return []
 
 
 def other_layouts(table: Table) -> list[str]:

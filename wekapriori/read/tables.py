@@ -1,6 +1,7 @@
 """Tables in delimited text with a header."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
 
@@ -47,12 +48,13 @@ def read_table(chunks: Iterator[Chunk], settings: Settings) -> Data:
         codes = _matrix(fields, head)
         return fields, codes if len(kept) == len(names) else codes.take(kept, axis=1)
 
-    parts: Iterator[Fields | Chunk] = chain(
-        [top.where(np.arange(len(top.lines)) > title_rows)], chunks
-    )
+    first_rows = top.where(np.arange(len(top.lines)) > title_rows)
+    parts: Iterator[Fields | Chunk] = chain([first_rows], chunks)
     kept_names = [names[position] for position in kept]
     if settings.layout == "onehot":
-        return _onehot(job.in_parallel(cells_of, parts), kept_names)
+        baskets = _onehot(job.in_parallel(cells_of, parts), kept_names)
+        ids = hints.id_among_marks(kept_names, cells_of(first_rows)[1])
+        return replace(baskets, notices=tuple(ids))
 
     grids, n_bytes = [], 0
     for grid in job.in_parallel(lambda part: Grid(*cells_of(part)), parts):
