@@ -31,19 +31,20 @@ def slices(length: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, length)) for start in range(0, length, size)]
 
 
-def slices_by_weight(weights: Array, limit: int, within: slice = slice(0, None)) -> Iterator[slice]:
+def slices_by_weight(weights: Array, limit: int, within: slice = slice(0, None)) -> list[slice]:
     """Cut positions into blocks that weigh about `limit`; a block of no weight is left out.
 
-    >>> list(slices_by_weight(np.array([3, 1, 0, 4, 2]), 4))
+    >>> slices_by_weight(np.array([3, 1, 0, 4, 2]), 4)
     [slice(0, 3, None), slice(3, 4, None), slice(4, 5, None)]
     """
     totals = np.cumsum(weights[within])
-    start = done = 0
+    blocks, start, done = [], 0, 0
     while len(totals) and done < totals[-1]:
         first_heavy = int(totals.searchsorted(done, "right"))
         stop = max(int(totals.searchsorted(done + limit, "right")), first_heavy + 1)
-        yield slice(within.start + start, within.start + stop)
+        blocks.append(slice(within.start + start, within.start + stop))
         start, done = stop, int(totals[stop - 1])
+    return blocks
 
 
 def is_run_start(values: Array) -> Array:

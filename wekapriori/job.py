@@ -15,6 +15,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
 from itertools import chain
+from operator import length_hint
 from typing import NamedTuple, TypeVar
 
 from wekapriori.errors import InputError, MemoryBudgetError, check_whole
@@ -25,7 +26,7 @@ Progress = Callable[[str], object]
 
 _DEFAULT_SHARE = 0.6
 _BUDGET_PER_THREAD = 2**27  # so that the blocks in flight stay a small part of the budget
-_SECONDS_BEFORE_THREADS, _SECONDS_PER_HANDOVER = 0.01, 0.0003
+_SECONDS_BEFORE_THREADS, _SECONDS_PER_HANDOVER = 0.02, 0.0003
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _UNITS = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30, "T": 2**40}
 
@@ -118,7 +119,9 @@ def in_parallel(work: Callable[[Block], Result], blocks: Iterable[Block]) -> Ite
     job, blocks, seconds = current(), iter(blocks), 0.0
     job = job._replace(threads=min(job.threads, job.max_memory // _BUDGET_PER_THREAD))
     for done, block in enumerate(blocks):
-        if job.threads > 1 and seconds > _SECONDS_BEFORE_THREADS + done * _SECONDS_PER_HANDOVER:
+        expected = seconds * max(length_hint(blocks) / max(done, 1), 1)
+        is_slow = expected > _SECONDS_BEFORE_THREADS and seconds >= done * _SECONDS_PER_HANDOVER
+        if job.threads > 1 and is_slow:
             yield from _on_threads(job, work, chain([block], blocks))
             return
         start = time.perf_counter()

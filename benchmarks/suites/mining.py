@@ -20,7 +20,7 @@ def run(setup: Setup) -> None:
     ]
     if not setup.data:
         jobs = [
-            ("dense", setup.made("dense.dat", generate.dense_baskets, 10_000, 30), 1000, 2000),
+            ("dense", setup.made("dense.dat", generate.dense_baskets, 10_000, 30), 1400, 2000),
             ("sparse", setup.made("sparse.dat", generate.baskets, 50_000, 1000), 10, 10),
         ]
 

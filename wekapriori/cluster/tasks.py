@@ -1,12 +1,13 @@
 """Run a function on every partition, and bring small results home."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from typing import Any, TypeAlias, TypeVar
 from uuid import uuid4
 
 from dask.sizeof import sizeof
-from distributed import Client, Future, KilledWorker
+from distributed import Client, Future, KilledWorker, wait
 
 from wekapriori import job
 from wekapriori.data import Baskets, Table
@@ -25,11 +26,27 @@ _FAN_IN = 16
 def each(
     client: Client, work: Callable[..., Any], parts: Sequence[Any], *shared: Any
 ) -> list[Task]:
-    """`work(part, *shared)` for every part. What is shared is sent once, and is a task's result
-    rather than scattered data, so that Dask can make it again if a worker dies."""
+    """`work(part, *shared)` for every part, on the worker that holds it.
+
+    What is shared is sent once, as a task rather than as scattered data, so that Dask can make it
+    again if a worker dies.
+    """
     call = client.submit(_Call.same, _Call(work, shared), key=f"arguments-{uuid4().hex}")
+    held = [part for part in parts if isinstance(part, Future)]
+    with _failures_explained():
+        wait(held)
+        holders = client.who_has(held) if held else {}
     name = f"{work.__name__.strip('_')}-{uuid4().hex}"
-    return client.map(_Call.run, [call] * len(parts), parts, key=name, pure=False)
+    return [
+        client.submit(_Call.run, call, part, key=(name, number), **_near(holders, part))
+        for number, part in enumerate(parts)
+    ]
+
+
+def _near(holders: Mapping[Any, Any], part: Any) -> dict[str, Any]:
+    """Left to itself, Dask would often move a partition to where the arguments are."""
+    workers = holders.get(part.key) if isinstance(part, Future) else None
+    return {"workers": list(workers), "allow_other_workers": True} if workers else {}
 
 
 def reduced(client: Client, combine: Callable[[list[Result]], Result], parts: list[Task]) -> Task:
@@ -43,8 +60,14 @@ def reduced(client: Client, combine: Callable[[list[Result]], Result], parts: li
 
 def gathered(futures: Sequence[Task]) -> list[Any]:
     """The results in order, so that of several faults the earliest is the one reported."""
-    try:
+    with _failures_explained():
         return [future.result() for future in futures]
+
+
+@contextmanager
+def _failures_explained() -> Iterator[None]:
+    try:
+        yield
     except KilledWorker:
         raise MemoryBudgetError(
             "workers keep dying on one partition, most likely for lack of memory: "

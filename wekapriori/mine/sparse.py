@@ -33,14 +33,16 @@ class SparseCounter:
         by_row.sort()
         self._n_items = n_items
         self._items = (by_row & (2**bits - 1)).astype(index_type(n_items))
-        later = later_in_run(by_row >> bits)
+        later = later_in_run(by_row >> bits).astype(self._items.dtype)
 
         # Where each item occurs, and how many higher items follow it in that row.
         self._places = self._items.argsort(kind="stable")
         self._later = later.take(self._places)
-        self._item_counts = np.bincount(self._items, minlength=n_items)
-        self._item_starts = self._item_counts.cumsum() - self._item_counts
-        self._n_companions = np.bincount(self._items, later, n_items).astype(np.int64)
+        bounds = self._items.take(self._places).searchsorted(
+            np.arange(n_items + 1, dtype=self._items.dtype)
+        )
+        self._item_starts, self._item_counts = bounds[:-1], np.diff(bounds)
+        self._n_companions = np.diff(np.append(0, self._later.cumsum()).take(bounds))
 
     @property
     def nbytes(self) -> int:
