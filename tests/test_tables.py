@@ -57,6 +57,19 @@ def test_one_column_with_decimal_commas(write):
     assert cells_of(wa.load(write("t.csv", "price\n2,5\n3,5\n4\n"))) == {"price": [2.5, 3.5, 4]}
 
 
+@pytest.mark.parametrize("word", ["-", ".", ",", "+e5", ".e1", "1_0", "--1", "1,2,3", "\u0663"])
+def test_what_only_resembles_a_number_is_a_label(write, word):
+    assert cells_of(wa.load(write("t.csv", f"a;n\nx;2\ny;{word}\n")))["n"] == ["2", word]
+
+
+def test_many_distinct_numbers_beside_labels(write):
+    rows = "".join(f"{i / 8},w{i % 1500}\n" for i in range(3000))
+    expected = {"n": [i / 8 for i in range(3000)], "w": [f"w{i % 1500}" for i in range(3000)]}
+    head = "@relation r\n@attribute n real\n@attribute w string\n@data\n"
+    assert cells_of(wa.load(write("t.csv", "n,w\n" + rows))) == expected
+    assert cells_of(wa.load(write("t.arff", head + rows))) == expected
+
+
 def test_a_quote_inside_a_cell_is_text(write):
     data = wa.load(write("t.csv", 'a,b\n6" roll,x\n7" roll,"y\nz"\n'))
     assert cells_of(data) == {"a": ['6" roll', '7" roll'], "b": ["x", "y\nz"]}

@@ -73,7 +73,7 @@ def _mine(folder: Path, n_workers: int) -> tuple[float, float, list[int], list[f
         n_workers=n_workers,
         threads_per_worker=1,
         memory_limit=WORKER_MEGABYTES * 2**20,
-        silence_logs=logging.ERROR,
+        silence_logs=logging.CRITICAL,
     ):
         start, sent_before = time.perf_counter(), sent()
         rules = wa.find_rules(ClusterFiles(str(folder)), MIN_SUPPORT, progress=progress)

@@ -5,12 +5,12 @@ from collections.abc import Collection
 import numpy as np
 
 from wekapriori import job
-from wekapriori.arrays import Array, factorize, index_type
+from wekapriori.arrays import Array, index_type
 from wekapriori.data import Column
 from wekapriori.errors import LineError, shown
 from wekapriori.read import numbers
 from wekapriori.read.columns import MISSING, labelled, numeric
-from wekapriori.read.fields import Fields, Vocabulary
+from wekapriori.read.fields import Fields, Vocabulary, used_texts
 
 
 class Grid:
@@ -35,11 +35,7 @@ class Grid:
 
     def texts(self, columns: Array) -> tuple[list[str], Array]:
         """Texts that include those of the columns, and the columns' codes into them."""
-        texts, codes = self.numbers.joined.split("\0"), self.codes.take(columns, axis=0)
-        if len(texts) <= 2**10:
-            return texts, codes
-        used, position = factorize(codes.reshape(-1))
-        return [texts[code] for code in used.tolist()], position.reshape(codes.shape)
+        return used_texts(self.numbers.joined.split("\0"), self.codes.take(columns, axis=0))
 
 
 def typed_columns(

@@ -10,6 +10,7 @@ import numpy as np
 from wekapriori.arrays import Array, factorize, index_type, positions_in, ranges
 
 _LONGEST_IN_BULK = 512
+_FEW_TEXTS = 2**10
 _LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], np.uint64)
 _ODD_CONSTANT = 0x9E3779B97F4A7C15
 
@@ -62,11 +63,29 @@ def numbered(rows: Sequence[Collection[Hashable]]) -> tuple[list[Any], Array, Ar
     return list(number), codes, lengths
 
 
-def plain_number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return np.nan
+def plain_numbers(texts: Sequence[str]) -> Array:
+    """Each text as Python reads a float, or NaN.
+
+    >>> plain_numbers(["1", "?", "2.5"]).tolist()
+    [1.0, nan, 2.5]
+    """
+    numbers: list[float] = []
+    rest = map(float, texts)
+    while len(numbers) < len(texts):
+        try:
+            numbers += rest  # keeps what came before an error; the next round goes on after it
+        except ValueError:
+            numbers.append(np.nan)
+    return np.fromiter(numbers, np.float64, len(numbers))
+
+
+def used_texts(texts: list[str], codes: Array) -> tuple[list[str], Array]:
+    """The texts and codes without, if they are many, the texts that no code stands for."""
+    if len(texts) > _FEW_TEXTS:
+        used, position = factorize(codes.reshape(-1))
+        if len(used) < len(texts):
+            return np.array(texts, object).take(used).tolist(), position.reshape(codes.shape)
+    return texts, codes
 
 
 def split_on_runs(

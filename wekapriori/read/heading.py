@@ -7,8 +7,10 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
 from wekapriori.read import delimited
-from wekapriori.read.fields import plain_number
+from wekapriori.read.fields import plain_numbers
 
 _SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 10
@@ -61,5 +63,5 @@ def _title_rows(rows: list[list[str]], filled: list[list[str]]) -> int:
     else:
         return 0
     header = filled[titles]
-    is_all_numbers = all((number := plain_number(cell)) == number for cell in header)
+    is_all_numbers = not np.isnan(plain_numbers(header)).any()
     return 0 if is_all_numbers or len(header) < 2 else titles

@@ -9,7 +9,7 @@ import numpy as np
 
 from wekapriori.arrays import Array
 from wekapriori.read.columns import MISSING
-from wekapriori.read.fields import plain_number
+from wekapriori.read.fields import plain_numbers
 
 # What a text can be, as bits. A column can be what all of its cells can.
 SOME_NUMBER = 1  # in either reading
@@ -20,6 +20,9 @@ NO_VALUE = 8  # missing or infinite
 _WHOLE = r"[+-]?(?:[1-9]\d{0,2}(?:[%s \xa0\u202f']\d{3})+|\d*)"
 _WITH_POINT = re.compile(_WHOLE % "," + r"(?:\.\d*)?(?:[eE][+-]?\d+)?", re.ASCII)
 _WITH_COMMA = re.compile(_WHOLE % "." + r"(?:,\d*)?(?:[eE][+-]?\d+)?", re.ASCII)
+_NOT_FINITE = {
+    sign + word for sign in ("", "+", "-") for word in ("NaN", "nan", "inf", "Inf", "Infinity")
+}
 
 
 class Numbers:
@@ -34,7 +37,7 @@ class Numbers:
         self.joined = "\0".join(texts)
         has_comma = _having(",", texts, self.joined)
         dotted = self.joined.replace(",", ".").split("\0") if has_comma.any() else texts
-        self._simple = np.fromiter(map(plain_number, dotted), np.float64, len(texts))
+        self._simple = plain_numbers(dotted)
         self.with_point = np.where(has_comma, np.nan, self._simple)
         self.flags = np.where(has_comma, SOME_NUMBER, WITH_POINT | SOME_NUMBER | PLAIN).astype(
             np.uint8
@@ -65,8 +68,9 @@ def _having(character: str, texts: Sequence[str], joined: str) -> Array:
 
 def _examine(text: str) -> tuple[float, int]:
     """The reading with a point, and the flags."""
-    if text in MISSING or text.lstrip("+-") in ("NaN", "nan", "inf", "Inf", "Infinity"):
-        return plain_number(text), WITH_POINT | SOME_NUMBER | PLAIN | NO_VALUE
+    if text in MISSING or text in _NOT_FINITE:
+        value = np.nan if text in MISSING else float(text)
+        return value, WITH_POINT | SOME_NUMBER | PLAIN | NO_VALUE
     if text[0] not in "+-.,0123456789":
         return np.nan, 0
     if not math.isnan(point := _read(text, _WITH_POINT, ".")):
@@ -75,6 +79,6 @@ def _examine(text: str) -> tuple[float, int]:
 
 
 def _read(text: str, form: re.Pattern[str], decimal: str) -> float:
-    if not form.fullmatch(text):
+    if not form.fullmatch(text) or not re.match(r"[^eE]*\d", text):
         return np.nan
-    return plain_number(re.sub(rf"[^-+\deE{decimal}]", "", text).replace(",", "."))
+    return float(re.sub(rf"[^-+\deE{decimal}]", "", text).replace(",", "."))

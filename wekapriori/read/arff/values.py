@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekapriori.arrays import Array, Lookup, factorize, index_type
+from wekapriori.arrays import Array, Lookup, index_type
 from wekapriori.errors import LineError, shown
 from wekapriori.read.arff.header import Declaration
 from wekapriori.read.arff.tokens import unquoted
-from wekapriori.read.fields import Vocabulary, plain_number
+from wekapriori.read.fields import Vocabulary, plain_numbers, used_texts
 
 # From distinct tokens, each cell's token and each cell's column, to values and which are faulty.
 Convert = Callable[[list[str], Array, Array], tuple[Array, Array]]
@@ -28,10 +28,7 @@ class Kind(NamedTuple):
     expected: str  # for an error message
 
     def values(self, texts: list[str], codes: Array, columns: Array) -> tuple[Array, Array]:
-        if len(texts) > 2**10:  # most may belong to other kinds
-            used, position = factorize(codes.reshape(-1))
-            texts, codes = [texts[code] for code in used.tolist()], position.reshape(codes.shape)
-        return self.convert(texts, codes, columns)
+        return self.convert(*used_texts(texts, codes), columns)
 
 
 def kinds_of(declarations: list[Declaration], strings: Vocabulary) -> list[Kind]:
@@ -83,7 +80,7 @@ def _labels(declarations: list[Declaration]) -> Convert:
 
 
 def _numbers(texts: list[str], codes: Array, columns: Array) -> tuple[Array, Array]:
-    numbers = np.fromiter(map(plain_number, texts), np.float64, len(texts))
+    numbers = plain_numbers(texts)
     is_faulty = np.zeros(len(texts), bool)
     doubtful = ~np.isfinite(numbers) | ("_" in "".join(texts))  # Python reads 1_0; Java does not
     for position in doubtful.nonzero()[0].tolist():
