@@ -1,6 +1,7 @@
 """Mining on a real local Dask cluster, with worker processes."""
 
 import logging
+import signal
 import socket
 
 import dask.bag
@@ -10,9 +11,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import ROOT
-from distributed import Client
+from distributed import Client, get_client
 
 import wekapriori as wa
+from wekapriori import job
+from wekapriori.cluster.connect import files_on_cluster
 from wekapriori.mine.rows import LocalRows
 
 
@@ -136,3 +139,10 @@ def test_faults_get_one_line(client, fails, parts, monkeypatch):
 def test_a_local_cluster_of_its_own(run):
     command = ["itemsets", "-t", "arff/*.basket", "--min-count", 4]
     assert run(*command, "--cluster", "local", "--threads", 2) == run(*command)
+
+
+def test_local_workers_listen_on_loopback_and_leave_ctrl_c_to_the_client():
+    with job.limits(threads=1), files_on_cluster("any", "local"):
+        ((address, handler),) = get_client().run(signal.getsignal, signal.SIGINT).items()
+    assert address.startswith("tcp://127.0.0.1:")
+    assert handler == signal.SIG_IGN

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import signal
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -49,7 +50,7 @@ def _joined(address: str) -> Client:
 
 def _local_client() -> Client:
     limits = job.current()
-    return Client(
+    client = Client(
         host="127.0.0.1",
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
@@ -58,3 +59,10 @@ def _local_client() -> Client:
         memory_limit=max(limits.max_memory // limits.threads, 2**29),
         silence_logs=logging.CRITICAL,
     )
+    client.run(_ignore_ctrl_c)
+    return client
+
+
+def _ignore_ctrl_c() -> None:
+    """A terminal interrupts the workers too, but it is for the client to stop them, quietly."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
