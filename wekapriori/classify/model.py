@@ -57,7 +57,10 @@ class Classifier:
 
     def deciding_rules(self, data: Source, **options: Unpack[ReadOptions]) -> Array:
         """For each row, the position of its rule in `rules`, or `len(rules)` for the default."""
-        rows = LocalRows(conform(self._table(data, options), self._items), self._items)
+        return self._decide(self._table(data, options))
+
+    def _decide(self, table: Table) -> Array:
+        rows = LocalRows(conform(table, self._items), self._items)
         deciding = np.full(rows.n_rows, len(self.rules))
         undecided = pack(np.ones(rows.n_rows, bool))
         for block, covers in rows.covers(self._members):
@@ -86,7 +89,7 @@ class Classifier:
         unseen, position = np.unique(own[is_unseen], return_inverse=True)
         codes[is_unseen] = len(self.classes) + position
         classes = (*self.classes, *((actual.attribute.labels or ())[code] for code in unseen))
-        predicted = self.rule_classes().take(self.deciding_rules(table))
+        predicted = self.rule_classes().take(self._decide(table))
         return Score.of(classes, codes, predicted, "the test rows")
 
     def rule_classes(self) -> Array:

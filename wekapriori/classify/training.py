@@ -16,7 +16,7 @@ from wekapriori.find import collect, least_count
 from wekapriori.mine.bitmaps import count_bits, n_words
 from wekapriori.mine.rows import LocalRows
 from wekapriori.mine.search import TooManyItemsetsError
-from wekapriori.read import Source
+from wekapriori.read import ReadOptions, Source
 from wekapriori.read.columns import as_labels
 from wekapriori.results import Rules
 from wekapriori.rules.search import RuleSearch
@@ -75,7 +75,7 @@ def cross_validate(
     check_whole("--folds", folds, least=2)
     check_whole("--seed", seed, least=0)
     table, position = _labelled(data, class_column, options)  # type: ignore[arg-type]
-    training = {k: v for k, v in options.items() if k not in prepare.read_options(options)}  # type: ignore[arg-type]
+    training = {k: v for k, v in options.items() if k not in ReadOptions.__optional_keys__}
     actual = table.columns[position].dense(len(table))
     shuffled = np.random.default_rng(seed).permutation((actual >= 0).nonzero()[0])
     if folds > len(shuffled):

@@ -28,9 +28,9 @@ def read_partitions(
     partitions = _partitions(client, source)
     job.report(f"loading {len(partitions):,} partitions")
 
-    def read_all(settings: Settings) -> tuple[list[Task], list[Outline], list[Extents]]:
+    def read_all(settings: Settings) -> tuple[list[tuple[Task, Extents]], list[Outline]]:
         data = each(client, read_part, partitions, settings)
-        surveys = []
+        found, outlines = [], []
         for number, survey in enumerate(each(client, _survey, data)):
             name = (
                 partitions[number] if isinstance(partitions[number], str) else f"partition {number}"
@@ -39,28 +39,25 @@ def read_partitions(
                 outline, extents = gathered([survey])[0]
             except InputError as error:
                 raise InputError(str(error) if name in str(error) else f"{name}: {error}") from None
-            surveys.append((outline._replace(name=name), extents))
-        return data, [outline for outline, _ in surveys], [extents for _, extents in surveys]
+            found.append((data[number], extents))
+            outlines.append(outline._replace(name=name))
+        return found, outlines
 
-    data, outlines, extents = read_all(settings)
-    whole = parts.merged(outlines)
-    if names := parts.columns_of_labels(outlines):
-        data, outlines, extents = read_all(parts.also_nominal(settings, whole, names))
-        whole = parts.merged(outlines)
+    found, outlines, whole = parts.agreed(read_all, settings)
     if not whole.n_rows:
         raise InputError("the partitions hold no data rows")
 
     def with_bins(attribute: Attribute) -> Attribute:
         if attribute.labels is not None:
             return attribute
-        lows, highs = zip(*(part[attribute.name] for part in extents if attribute.name in part))
+        lows, highs = zip(*(own[attribute.name] for _, own in found if attribute.name in own))
         return binned_attribute(attribute.name, equal_width(min(lows), max(highs), bins), version)
 
     if whole.attributes is None:
         items = Items(whole.item_names)
     else:
         items = Items.of_attributes(tuple(map(with_bins, whole.attributes)))
-    filled = [part for part, outline in zip(data, outlines) if outline.n_rows]
+    filled = [part for (part, _), outline in zip(found, outlines) if outline.n_rows]
     return items, each(client, _numbered, filled, items)
 
 
@@ -79,7 +76,7 @@ def _survey(data: Data) -> tuple[Outline, Extents]:
         labels = column.attribute.labels
         if labels is None:
             extents[column.attribute.name] = extent(column, len(data))
-        elif labels and {*labels} <= {"0", "1"}:
+        elif labels and parts.may_be_numbers(column.attribute):
             extents[column.attribute.name] = (float(min(labels)), float(max(labels)))
     return Outline.of(data, ""), extents
 

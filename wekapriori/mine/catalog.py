@@ -47,6 +47,11 @@ class Catalog(NamedTuple):
             keys = [self.lengths(unique), *members.T]
         return positions_in(order_by(keys), len(unique)).take(position)
 
+    def listed(self, ids: Array, make: Callable[[Iterable[str]], Any]) -> list[Any]:
+        """For each id, what `make` makes of its items' names."""
+        objects, position = self.build(ids, self.items.names, make)
+        return objects.take(position).tolist()
+
     def build(
         self, ids: Array, names: Sequence[Any], make: Callable[[Iterable[Any]], object]
     ) -> tuple[Array, Array]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from wekapriori.errors import InputError, shown
 from wekapriori.read import columns
 from wekapriori.read.layouts import BasketBuilder
 from wekapriori.read.settings import Settings
+
+Parts = TypeVar("Parts")
 
 
 class Outline(NamedTuple):
@@ -35,19 +37,29 @@ def check_layout(settings: Settings) -> None:
         raise InputError("--layout pairs needs one file, since a basket could span several parts")
 
 
-def columns_of_labels(outlines: Sequence[Outline]) -> list[str]:
-    """The columns that have text in some part. Where they have numbers, these are labels too."""
+def agreed(
+    read_all: Callable[[Settings], tuple[Parts, list[Outline]]], settings: Settings
+) -> tuple[Parts, list[Outline], Outline]:
+    """The parts, their outlines and that of the whole.
+
+    A column with text in one part and numbers in another is read again, as labels in all.
+    """
+    parts, outlines = read_all(settings)
+    whole = _merged(outlines)
+    if mixed := _mixed_columns(outlines):
+        given = settings.as_labels([attribute.name for attribute in whole.attributes or ()])
+        parts, outlines = read_all(settings._replace(nominal=[*given, *mixed]))
+        whole = _merged(outlines)
+    return parts, outlines, whole
+
+
+def _mixed_columns(outlines: Sequence[Outline]) -> list[str]:
     attributes = [a for outline in outlines if outline.n_rows for a in outline.attributes or ()]
-    with_text = {a.name for a in attributes if not _may_be_numbers(a)}
-    return sorted(with_text & {a.name for a in attributes if _may_be_numbers(a) and a.labels != ()})
+    with_text = {a.name for a in attributes if not may_be_numbers(a)}
+    return sorted(with_text & {a.name for a in attributes if may_be_numbers(a) and a.labels != ()})
 
 
-def also_nominal(settings: Settings, outline: Outline, names: list[str]) -> Settings:
-    given = settings.as_labels([attribute.name for attribute in outline.attributes or ()])
-    return settings._replace(nominal=[*given, *names])
-
-
-def merged(outlines: Sequence[Outline]) -> Outline:
+def _merged(outlines: Sequence[Outline]) -> Outline:
     """The outline of all parts in turn. Parts without rows have no say."""
     parts = [outline for outline in outlines if outline.n_rows] or [outlines[0]]
     first, n_rows = parts[0], sum(part.n_rows for part in parts)
@@ -78,7 +90,7 @@ def _merged_attribute(versions: list[Attribute]) -> Attribute:
     return columns.nominal(versions[0].name, tuple(labels))
 
 
-def _may_be_numbers(attribute: Attribute) -> bool:
+def may_be_numbers(attribute: Attribute) -> bool:
     return attribute.labels is None or (
         len(attribute.labels) <= 2 and {*attribute.labels} <= {"0", "1"}
     )
@@ -97,12 +109,7 @@ def read_files(files: list[str], read: Callable[[str, Settings], Data], settings
             job.claim("data", 2 * parts[-1].nbytes, "try --cluster local", owner=parts[-1])
         return parts, list(map(Outline.of, parts, files))
 
-    parts, outlines = read_all(settings)
-    whole = merged(outlines)
-    if names := columns_of_labels(outlines):
-        parts, outlines = read_all(also_nominal(settings, whole, names))
-        whole = merged(outlines)
-
+    parts, _, whole = agreed(read_all, settings)
     if whole.attributes is None:
         builder = BasketBuilder()
         for baskets in (part for part in parts if isinstance(part, Baskets)):

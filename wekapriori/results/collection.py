@@ -84,10 +84,9 @@ class Collection(ABC, Generic[Member]):
         return caption + (f", the first {_SHOWN} shown" if len(self) > _SHOWN else "")
 
     def _sorted(self, by: Sequence[str], descending: bool) -> Self:
-        columns = self.sheet().numbers
+        _, sets, columns, _ = self.sheet()
         n_members = max(
-            min(len(ids), len(c.counts)) * len(c.lattice.levels)
-            for c, ids in self.sheet().sets.values()
+            min(len(ids), len(c.counts)) * len(c.lattice.levels) for c, ids in sets.values()
         )
         self._check_room("sorting", len(self) * _BYTES_PER_SORTED + 4 * n_members)
         job.report("sorting")

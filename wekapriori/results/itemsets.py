@@ -90,8 +90,7 @@ class Itemsets(Collection[Itemset]):
 
     def names(self) -> list[tuple[str, ...]]:
         """Each itemset's items."""
-        tuples, position = self.catalog.build(self.ids, self.catalog.items.names, tuple)
-        return tuples.take(position).tolist()
+        return self.catalog.listed(self.ids, tuple)
 
     def _take(self, positions: Array | slice) -> "Itemsets":
         return Itemsets(self.catalog, self.ids[positions], self.max_memory)

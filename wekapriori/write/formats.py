@@ -6,13 +6,13 @@ from functools import partial
 
 from wekapriori.write.sheet import Piece, Sheet, formatted, lines
 
-_ONLY_IN_EXPORTS = ("premise_count", "consequence_count")
+ONLY_IN_EXPORTS = ("premise_count", "consequence_count")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def text(sheet: Sheet) -> Iterator[str]:
     """Numbers come first, so that the columns line up however long the items are."""
-    names = [name for name in sheet.numbers if name not in _ONLY_IN_EXPORTS]
+    names = [name for name in sheet.numbers if name not in ONLY_IN_EXPORTS]
     largest = max(catalog.lattice.n_rows for catalog, _ in sheet.sets.values())
     widths = [max(len(name), len(str(largest)) if name == "count" else 7) for name in names]
     yield "".join(f"{name:>{width}}  " for name, width in zip(names, widths))
@@ -111,12 +111,9 @@ def json(sheet: Sheet) -> Iterator[str]:
 def notebook_table(sheet: Sheet, caption: str) -> str:
     from html import escape
 
-    columns = {}
-    for name, (catalog, ids) in sheet.sets.items():
-        texts, position = catalog.build(ids, catalog.items.names, ", ".join)
-        columns[name] = texts.take(position).tolist()
+    columns = {name: catalog.listed(ids, ", ".join) for name, (catalog, ids) in sheet.sets.items()}
     for name, column in sheet.numbers.items():
-        if name not in _ONLY_IN_EXPORTS:
+        if name not in ONLY_IN_EXPORTS:
             columns[name] = [readable(number) for number in column(slice(None)).tolist()]
 
     def row(tag: str, cells: Iterable[str]) -> str:

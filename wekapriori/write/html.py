@@ -11,21 +11,19 @@ from string import Template
 import numpy as np
 
 from wekapriori.errors import InputError
+from wekapriori.write.formats import ONLY_IN_EXPORTS
 from wekapriori.write.sheet import Sheet
 
 MAX_RULES = 20_000
 
-_LEFT_OUT = ("premise_count", "consequence_count", "holdout_premise_count")
+_LEFT_OUT = (*ONLY_IN_EXPORTS, "holdout_premise_count")
 
 
 def page(sheet: Sheet) -> Iterator[str]:
     if "premise" not in sheet.sets:
         raise InputError("the page shows rules; write itemsets as text, csv or json")
     shown = slice(0, MAX_RULES)
-    sides = {}
-    for name, (catalog, ids) in sheet.sets.items():
-        lists, position = catalog.build(ids[shown], catalog.items.names, list)
-        sides[name] = lists.take(position).tolist()
+    sides = {name: catalog.listed(ids[shown], list) for name, (catalog, ids) in sheet.sets.items()}
     numbers = {
         name: column(shown) for name, column in sheet.numbers.items() if name not in _LEFT_OUT
     }

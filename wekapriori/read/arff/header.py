@@ -6,6 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 import arff
+
 from wekapriori.errors import InputError, LineError, shown
 from wekapriori.read.arff.tokens import line_tokens, unquoted
 from wekapriori.read.settings import MAX_COLUMNS
