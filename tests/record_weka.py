@@ -31,7 +31,7 @@ def table_text(name):
     if name in SAMPLES:
         return (ROOT / "arff" / f"{name}.arff").read_text()
     rng = random.Random(name)
-    n_rows = rng.choice([9, 23, 61, 211, 2003, 4001])  # primes: no support is met exactly
+    n_rows = rng.choice([9, 23, 61, 211, 2003, 4001])  # -A meets no support exactly
     kinds = [
         rng.choice(["{x,y}", "{x,y,z}", "{x,y,z}", "numeric"]) for _ in range(rng.randint(2, 6))
     ]
