@@ -169,6 +169,7 @@ def test_strings_are_labels_by_first_appearance(write):
         ("\"EEE, d MMMM yyyy 'at' h:mm a z\"", "'Thu, 1 January 1970 at 12:30 AM EST'", 19800000),
         ("\"yyyy-MM-dd'T'HH:mm:ss.SSSXXX\"", "1970-01-01T02:00:00.250+02:00", 250),
         ("yyyy-DDD", "1969-365", -86400000),
+        ("yyyy-MM-DD", "1970-03-63", 62 * 86400000),
         ("yyyy-ww", "1970-02", 259200000),
     ],
 )
@@ -197,6 +198,7 @@ def test_dates(write, pattern, text, milliseconds):
         (HEAD.replace("numeric", "category"), ["line 3", "'category'"]),
         (HEAD.replace("numeric", "relational"), ["line 3", "relational"]),
         (HEAD.replace("numeric", "date yyyy-MM-dd") + "x,2021-02-30", ["line 5", "2021-02-30"]),
+        (HEAD.replace("numeric", "date yyyy-MM-DD") + "x,2021-03-04", ["line 5", "2021-03-04"]),
         (HEAD.replace("{x,y}", "string").encode() + b"x,1\ncr\xeape,2\n", ["line 6", "--encoding"]),
     ],
 )

@@ -9,12 +9,14 @@ import subprocess
 import sys
 import threading
 import tracemalloc
+import weakref
 
 import numpy as np
 import pytest
 from conftest import ROOT
 
 import wekapriori as wa
+from wekapriori import job
 from wekapriori.cli import main
 
 LENSES = "arff/contact-lenses.arff"
@@ -28,6 +30,7 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals 
     [
         f"-t {LENSES} -N 10 -T 0 -C 0.9 -D 0.05 -U 1.0 -M 0.1 -S -1.0 -c -1",
         f"weka.associations.Apriori -t {LENSES}",
+        f"-t {LENSES} -N 3 weka.associations.Apriori -N 10",
         f"--data {LENSES} --num-rules 3 -N 10 --metric confidence --min-metric=0.9",
     ],
 )
@@ -80,7 +83,9 @@ def test_a_mistake_gets_one_helpful_line(fails, arguments, part):
 def test_notices_come_only_with_success(run, fails):
     binned, too_few = run("-t", "arff/iris.arff", "-N", 99).err.splitlines()
     assert "'petalwidth' into 10 bins of equal width" in binned
-    assert too_few.endswith("of 99 rules down to support 0.1; for more, lower -M or -C")
+    assert too_few.endswith(
+        "of 99 rules down to support 0.1; for more, try a lower -M or a lower -C"
+    )
     assert "binned" not in fails("-t", "arff/iris.arff", "-A", "-c", 9)
 
 
@@ -162,7 +167,7 @@ def test_ending_early_is_quiet(dense, ending):
     [
         ("itemsets --min-count 1 --max-memory 5M", "stopped at level"),
         ("rules --min-count 1 --max-memory 60M", "rules would pass"),
-        ("-N 100000000 --max-memory 60M", "ask for fewer rules"),
+        ("-N 100000000 --max-memory 60M", "a lower -N"),
     ],
 )
 def test_a_job_past_the_budget_is_refused_within_it(fails, dense, command, part):
@@ -177,7 +182,7 @@ def test_a_job_past_the_budget_is_refused_within_it(fails, dense, command, part)
 def test_a_hopeless_job_is_refused_before_it_fills_the_budget():
     with pytest.raises(wa.MemoryBudgetError, match="level 4 with 37,881 itemsets"):
         wa.find_itemsets([range(61)], min_count=1, max_memory="100G")
-    with pytest.raises(wa.MemoryBudgetError, match=r"level 2 with 5,000 itemsets.* -Z"):
+    with pytest.raises(wa.MemoryBudgetError, match=r"level 2 with 5,000 itemsets; try --ignore"):
         wa.apriori([range(5000)], max_memory="100G")
     assert (
         len(wa.find_itemsets([range(61)], min_count=1, max_length=4, max_memory="200M")) == 559_736
@@ -211,3 +216,60 @@ def test_progress_is_opt_in_and_only_on_a_terminal(monkeypatch, run):
     monkeypatch.setattr(wa.AprioriResult, "pieces", lambda self: [str(drawn.wait(30))])
     assert main(["-t", LENSES]) == 0
     assert re.fullmatch(r"(\r[a-z][^\r]+\r)+\r +\r", terminal.getvalue())
+
+
+def test_options_count_before_wekas_class_name(run):
+    assert run("-N", 3, "weka.associations.Apriori", "-t", LENSES) == run("-t", LENSES, "-N", 3)
+
+
+@pytest.mark.parametrize(
+    ("command", "useful", "useless"),
+    [
+        ("itemsets --min-support 1 --max-memory 5M", "--max-length", "a support"),
+        ("rules --min-count 1 --max-memory 60M --top 5 --non-redundant", "-consequence", "--top"),
+        ("rules --min-count 1 --max-memory 60M --max-consequence 1", "--top", "-consequence"),
+        ("rules --min-count 2 --min-confidence 0", "lower support", "confidence"),
+        ("rules --min-count 1 --min-lift 2 --max-length 2", "--min-lift", "support"),
+    ],
+)
+def test_advice_names_only_what_would_help(run, dense, command, useful, useless):
+    advice = run(*command.split(), "-t", dense).err.partition("try ")[2]
+    assert useful in advice
+    assert useless not in advice
+
+
+def test_a_refusal_keeps_the_notices(fails, write):
+    file = write(
+        "t.csv", "Title\n" + ",".join("abcdefghijklmnopqrst") + "\n" + ("x," * 19 + "x\n") * 3
+    )
+    assert "below the title" in fails("-t", file, "--max-memory", "1M", status=3)
+
+
+def test_a_look_ahead_never_fails_a_job():
+    marks = np.random.default_rng(0).random((10_000, 370)) < 0.9
+    marks[:, :4] = True
+    result = wa.apriori(marks, delta=0.001, max_memory="200M")
+    assert (result.cycles, len(result.rules)) == (1, 10)
+
+
+def test_a_result_keeps_its_threads_and_a_job_leaves_nothing_behind(tiny_blocks, monkeypatch):
+    table = wa.load(ROOT / LENSES)
+    before = weakref.getweakrefcount(table)
+    rules = wa.find_rules(table, min_count=1, threads=1)
+    assert weakref.getweakrefcount(table) == before
+    monkeypatch.setattr(threading.Thread, "start", pytest.fail)
+    assert len(rules.evaluate(table).non_redundant().sort("lift").p_values()) > 0
+
+
+@pytest.mark.parametrize(
+    ("entry", "file"),
+    [("0::/jobs/7/step", "jobs/7/memory.max"), ("4:memory:/a/b", "memory/a/memory.limit_in_bytes")],
+)
+def test_the_limit_of_a_nested_control_group_binds(write, tmp_path, monkeypatch, entry, file):
+    (tmp_path / file).parent.mkdir(parents=True)
+    write(file, f"{10 * 2**20}\n")
+    monkeypatch.setattr(job, "_PROCESS_GROUPS", write("cgroup", f"{entry}\n"))
+    monkeypatch.setattr(job, "_GROUP_ROOT", tmp_path)
+    monkeypatch.setattr(job, "_machine_memory", job._machine_memory.__wrapped__)
+    with pytest.raises(wa.MemoryBudgetError, match="budget of 6 MB"):
+        wa.find_itemsets([range(20)], min_count=1)

@@ -146,3 +146,21 @@ def test_local_workers_listen_on_loopback_and_leave_ctrl_c_to_the_client():
         ((address, handler),) = get_client().run(signal.getsignal, signal.SIGINT).items()
     assert address.startswith("tcp://127.0.0.1:")
     assert handler == signal.SIG_IGN
+
+
+def test_partition_columns_are_there_on_a_cluster(client, run, iris, tmp_path):
+    iris.to_parquet(tmp_path / "parts", partition_cols=["class"])
+    command = ["itemsets", "-t", tmp_path / "parts", "--min-count", 50]
+    found = run(*command, "--cluster", client.scheduler.address).out
+    assert "class=Iris-setosa" in found
+    assert found == run(*command).out
+
+
+@pytest.mark.parametrize("cells", [[["a", "b"], ["a"]], [1.5, 2]])
+def test_what_dask_turns_into_text_is_not_mined_as_text(client, cells):
+    frame = pd.DataFrame({"c": pd.Series(cells, dtype=object)})
+    with pytest.raises(wa.InputError, match="convert-string"):
+        wa.find_itemsets(dask.dataframe.from_pandas(frame, npartitions=2), 0.5)
+    with dask.config.set({"dataframe.convert-string": False}):
+        found = wa.find_itemsets(dask.dataframe.from_pandas(frame, npartitions=2), 0.5)
+    assert list(found) == list(wa.find_itemsets(frame, 0.5))

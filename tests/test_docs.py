@@ -14,7 +14,7 @@ from wekapriori.cli.parser import COMMANDS
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 LAYERS = (
-    "errors job arrays data versions read discretize mine rules select write results cluster "
+    "errors names job arrays data versions read discretize mine rules select write results cluster "
     "prepare find descent shortlist classify estimator cli __main__"
 )
 

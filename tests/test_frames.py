@@ -1,6 +1,8 @@
 """Data that is already in Python."""
 
 import datetime
+import sys
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -107,3 +109,80 @@ def test_parquet_is_read_like_csv(tmp_path, run):
 def test_errors(source, options, message):
     with pytest.raises(wa.InputError, match=message):
         wa.load(source, **options)
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        pd.DataFrame({"items": [None, ["b"], np.nan, ["a", "b"]]})[1:],
+        pd.DataFrame({"items": [frozenset("b"), None, frozenset("ab")]}),
+        pd.DataFrame({"b": [True, np.nan, True], "a": [False, False, True]}),
+        pd.DataFrame({"b": [1, np.nan, 1], "a": [np.nan, 0, 2]}).astype(pd.SparseDtype(float)),
+        pd.DataFrame(MARKS, columns=["b", "a"]).astype(pd.SparseDtype(bool, True)),
+    ],
+)
+def test_gaps_among_baskets(source, monkeypatch):
+    monkeypatch.setitem(sys.modules, "scipy.sparse", None)
+    assert cells_of(wa.load(source)) == [{"b"}, set(), {"a", "b"}]
+
+
+def test_a_first_basket_may_be_missing_and_a_matrix_may_be_numpys_old_kind():
+    assert cells_of(wa.load(pd.DataFrame({"items": [None, ["a"]]}))) == [set(), {"a"}]
+    dense = scipy.sparse.csr_matrix(MARKS * 1).todense()
+    assert cells_of(wa.load(dense, layout="onehot")) == [{"0"}, set(), {"0", "1"}]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda rows: rows,
+        np.array,
+        lambda rows: pd.DataFrame(rows, dtype=object),
+        lambda rows: pd.DataFrame([(Decimal(key), item) for key, item in rows]),
+        lambda rows: pa.table({"id": [Decimal(k) for k, _ in rows], "item": [i for _, i in rows]}),
+    ],
+)
+def test_long_ids_stay_apart(make):
+    rows = [(2**60, 1), (2**60 + 1, 2), (2**60, 3)]
+    assert cells_of(wa.load(make(rows), layout="pairs")) == [{"1", "3"}, {"2"}]
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda rows: rows,
+        pa.array,
+        pd.DataFrame,
+        lambda rows: pa.table({"all": rows}),
+        lambda rows: pl.DataFrame({"all": rows}),
+    ],
+)
+def test_records_are_a_table_and_decimals_and_dates_are_numbers(make):
+    rows = [
+        {"a": "x", "n": Decimal("1.5"), "day": datetime.date(1970, 1, 2)},
+        {"a": None, "n": Decimal("2.5"), "day": None},
+    ]
+    expected = {"a": ["x", None], "n": [1.5, 2.5], "day": [86_400_000, None]}
+    assert cells_of(wa.load(make(rows))) == expected
+
+
+def test_arrows_own_types():
+    cells = ["z", None, "a", "z"]
+    coded = pa.table({"c": pa.array(cells).dictionary_encode()})
+    for frame in (
+        coded.to_pandas(types_mapper=pd.ArrowDtype),
+        pa.table({"c": pa.array(cells, pa.string_view())}),
+    ):
+        assert cells_of(wa.load(frame)) == {"c": cells}
+
+
+def test_parquet_has_the_columns_that_pandas_gives(tmp_path):
+    frame = pd.DataFrame({"item": ["a", "b", "a"], "shop": ["x/1", "x/1", "y"], "n": 2**60 + 1})
+    for name in ("__null_dask_index__", "order"):
+        frame.set_index(pd.Index([7, 7, 2], name=name)).to_parquet(tmp_path / "t.parquet")
+        assert list(cells_of(wa.load(tmp_path / "t.parquet"))) == ["item", "shop", "n"]
+    assert list(cells_of(wa.load(tmp_path / "t.parquet", ignore="order,n"))) == ["item", "shop"]
+    frame[["item"]].set_index(pd.Index([7, 7, 2], name="order")).to_parquet(tmp_path / "t.parquet")
+    assert cells_of(wa.load(tmp_path / "t.parquet", layout="pairs")) == [{"a", "b"}, {"a"}]
+    frame.to_parquet(tmp_path / "parts", partition_cols=["shop"])
+    assert cells_of(wa.load(tmp_path / "parts"))["shop"] == ["x/1", "x/1", "y"]

@@ -57,15 +57,22 @@ def test_closed_and_maximal_keep_their_meaning_under_a_length_limit(seed):
             assert {s.items for s in found} == {s for s in expected if len(s) <= (limit or 99)}
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_rules_under_any_constraints(seed):
-    table, count = case(seed)
-    rng = random.Random(seed)
-    items = [f"{a.name}={label}" for a in table.attributes[:-1] for label in a.labels]
+def constrained_rules(table, rng):
+    """Random options, and the rules that they should give."""
+    count = rng.randint(1, 1 + len(table) // 4)
+    items = [f"{a.name}={label}" for a in table.attributes for label in a.labels]
     last = table.attributes[-1].name
-    target = rng.choice([None, None, last, f"{last}=x"])
-    required, excluded = rng.choice([None, items[0]]), rng.choice([None, *items[1:]])
-    length, size = rng.choice([None, None, 2, 3]), rng.choice([None, 1, 2])
+    target = rng.choice([[], [], [last], [f"{last}=x"], rng.sample(items, 2)])
+    labels = {item for item in items if item in target or item[0] in target}
+    zeros = {item for item in items if item[2] == "x"} if rng.random() < 0.15 else set()
+    free = sorted(set(items) - labels - zeros)
+    required = {
+        item[0]: item for item in rng.sample(free, min(len(free), rng.choice([0, 1, 1, 2])))
+    }
+    required = set(required.values())
+    excluded = set(rng.sample(items, rng.choice([0, 1, 2]))) - required
+    length, size = rng.choice([None, None, len(required) + 1, 3, 4]), rng.choice([None, 1, 2])
+    length = length and max(length, 2)
     least = {"confidence": rng.choice(["0", "0.5", "0.8", "1"])}
     least |= rng.choice(
         [{}, {"lift": "1.5"}, {"leverage": "0.05"}, {"conviction": "1.25"}, {"lift": "1"}]
@@ -74,18 +81,35 @@ def test_rules_under_any_constraints(seed):
     expected = {
         (premise, consequence): counts
         for (premise, consequence), counts in naive.rules(table, count).items()
-        if all(naive.measures(*counts, len(table))[m] >= Fraction(v) for m, v in least.items())
-        and (not target or (len(consequence) == 1 and consequence[0].startswith(target)))
-        and (not required or required in premise)
-        and excluded not in premise
+        if (not target or (len(consequence) == 1 and consequence[0] in labels))
+        and required <= set(premise)
+        and not (excluded | labels | zeros) & set(premise)
+        and (target or not zeros & set(consequence))
         and len(premise + consequence) <= (length or 99)
         and len(consequence) <= (size or 99)
+        and all(naive.measures(*counts, len(table))[m] >= Fraction(v) for m, v in least.items())
     }
     options = {"target": target, "require": required, "exclude": excluded, "min_count": count}
-    options |= {"max_length": length, "max_consequence": size}
-    options |= {f"min_{metric}": float(value) for metric, value in least.items()}
-    found = wa.find_rules(table, **options)
-    assert naive.as_dict(found) == expected
+    options |= {"max_length": length, "max_consequence": size, "zero_as_missing": bool(zeros)}
+    return options | {f"min_{m}": float(value) for m, value in least.items()}, expected
+
+
+def test_required_items_with_a_target_need_the_support():
+    baskets = [["honey", "milk"]] * 2 + [["milk"]] * 10 + [["tea"]] * 99
+    options = {"min_count": 3, "target": "milk", "require": "honey"}
+    assert len(wa.find_rules(baskets, **options)) == len(wa.best_rules(baskets, **options)) == 0
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_rules_under_any_constraints(seed):
+    """Draws go on until one expects several rules; those that expect fewer are checked too."""
+    rng, expected = random.Random(seed), {}
+    while len(expected) < 4:
+        table = naive.random_table(rng.random(), rng.choice([60, 60, 900]), most_columns=5)
+        options, expected = constrained_rules(table, rng)
+        found = wa.find_rules(table, **options)
+        assert naive.as_dict(found) == expected
+    assert naive.as_dict(found.evaluate(table)) == expected
 
     def confidence(rule):
         return Fraction(*expected[rule][:2])
@@ -103,6 +127,10 @@ def test_rules_under_any_constraints(seed):
     assert set(naive.as_dict(wa.find_rules(table, non_redundant=True, **options))) == needed
     by = rng.choice(["support", "confidence", "lift", "leverage", "conviction"])
     assert list(wa.find_rules(table, top=7, by=by, **options)) == list(found.sort(by)[:7])
+    both = wa.find_rules(table, top=3, by=by, non_redundant=True, alpha=0.5, **options)
+    is_kept = ~found.is_redundant() & (found.p_values("holm") <= 0.5)
+    assert list(both) == list(found[is_kept].sort(by)[:3])
+    assert found.n_tests >= len(wa.find_rules(table, **options | {"min_confidence": 0}))
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -96,9 +96,9 @@ def test_corrections_follow_their_definitions():
     holm = [max(v * (n - k) for k, v in enumerate(rising) if v <= own) for own in p]
     bh = [min(v * n / (k + 1) for k, v in enumerate(rising) if v >= own) for own in p]
     for correction, expected in {"bonferroni": p * n, "holm": holm, "bh": bh}.items():
-        assert rules.p_values(correction) == pytest.approx(expected, rel=1e-12, abs=0)
+        assert rules.p_values(correction, n) == pytest.approx(expected, rel=1e-12, abs=0)
     level = float(np.median(holm))
-    kept = rules.significant(level * 1.001)
+    kept = rules.significant(level * 1.001, n_tests=n)
     assert 0 < len(kept) == sum(value <= level * 1.001 for value in holm) < n
     assert kept.to_pandas()["p_value"].max() <= level * 1.001
 

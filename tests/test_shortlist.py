@@ -81,3 +81,16 @@ def test_it_says_what_it_chose_and_takes_overrides(run):
 def test_the_floor_rises_until_the_search_is_small(monkeypatch):
     monkeypatch.setattr("wekapriori.shortlist._MAX_CANDIDATES", 20)
     assert int(wa.best_rules(ROOT / "arff/iris.arff").settings["--min-count"]) > 13
+
+
+def test_two_rare_flags_among_hundreds_are_found():
+    flags = (np.random.default_rng(0).random((200, 300)) < 0.03).astype(int)
+    flags[:12, :2] = 1
+    shortlist = wa.best_rules(pd.DataFrame(flags).add_prefix("f"), layout="table")
+    assert {*shortlist[0].premise, *shortlist[0].consequence} == {"f0=1", "f1=1"}
+
+
+def test_new_rows_follow_evaluate(planted):
+    shortlist = wa.best_rules(planted, target="h=x")
+    assert shortlist.evaluate(planted).new_rows.tolist() == shortlist.new_rows.tolist()
+    assert shortlist.evaluate(planted[:500]).new_rows.sum() < shortlist.new_rows.sum()

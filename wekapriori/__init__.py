@@ -31,6 +31,7 @@ _HOMES = {
     "InputError": "errors",
     "MemoryBudgetError": "errors",
     "MissingExtraError": "errors",
+    "ReadingNotice": "errors",
 }
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from wekapriori.errors import InputError as InputError
     from wekapriori.errors import MemoryBudgetError as MemoryBudgetError
     from wekapriori.errors import MissingExtraError as MissingExtraError
+    from wekapriori.errors import ReadingNotice as ReadingNotice
     from wekapriori.find import find_itemsets as find_itemsets
     from wekapriori.find import find_rules as find_rules
     from wekapriori.read import load as load

@@ -1,14 +1,15 @@
 """Data in memory: a `Table` of columns or `Baskets` of items, and the `Items` of either."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from wekapriori.arrays import Array, distinct, index_type, is_run_start, positions_in, ranges
 from wekapriori.errors import InputError, unknown_name
+from wekapriori.names import Names, as_list, name_of, printable
 
 
 class Attribute(NamedTuple):
@@ -60,6 +61,7 @@ class Table:
     n_rows: int
     name: str = "data"
     notices: tuple[str, ...] = ()  # what the reader thinks the user should know
+    reading: Mapping[str, Any] = field(default_factory=dict)  # how to read other data like it
 
     def __len__(self) -> int:
         return self.n_rows
@@ -98,6 +100,7 @@ class Baskets:
     items: Array
     name: str = "baskets"
     notices: tuple[str, ...] = ()
+    reading: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def of(cls, names: Sequence[str], rows: Array, items: Array, n_rows: int) -> "Baskets":
@@ -150,10 +153,12 @@ class Items:
 
     column_names: tuple[str, ...]
     attributes: tuple[Attribute, ...] | None = None
+    reading: Mapping[str, Any] = field(default_factory=dict)  # that of the data
 
     @classmethod
     def of(cls, data: Data) -> "Items":
-        return cls(data.names) if isinstance(data, Baskets) else cls.of_attributes(data.attributes)
+        own = cls(data.names) if isinstance(data, Baskets) else cls.of_attributes(data.attributes)
+        return replace(own, reading=data.reading)
 
     @classmethod
     def of_attributes(cls, attributes: tuple[Attribute, ...]) -> "Items":
@@ -182,7 +187,15 @@ class Items:
 
     @cached_property
     def number(self) -> dict[str, int]:
-        return {name: item for item, name in enumerate(self.names)}
+        """Each item by its name; also by that name as it is typed and as it is printed."""
+        exact = {name: item for item, name in enumerate(self.names)}
+        odd = [name for name in exact if not (name.isascii() and name.isprintable())]
+        forms = {str(form(name)): exact[name] for name in odd for form in (name_of, printable)}
+        return forms | exact
+
+    @cached_property
+    def printed_names(self) -> tuple[str, ...]:
+        return tuple(map(printable, self.names))
 
     def in_column(self, column: int) -> Array:
         return np.arange(self.starts[column], self.starts[column + 1])
@@ -197,38 +210,51 @@ class Items:
         columns = zip(self.starts.tolist(), self.attributes or ())
         return np.array([start + a.zero for start, a in columns if a.labels and a.zero >= 0], int)
 
-    def find(self, name: str) -> Array:
+    def item(self, value: object) -> int | None:
+        """The item that a user's value names."""
+        exact = self.number.get(value) if isinstance(value, str) else None
+        return self.number.get(name_of(value) or "") if exact is None else exact
+
+    def find(self, value: object) -> Array:
         """The item of that name, or all items of the column of that name."""
-        if name in self.number:
-            return np.array([self.number[name]])
-        if name in self.column_names:
-            return self.in_column(self.column_names.index(name))
-        raise unknown_name("item or column", name, (*self.column_names, *self.names))
+        if (item := self.item(value)) is not None:
+            return np.array([item])
+        if (column := column_named(self.column_names, value)) is not None:
+            return self.in_column(column)
+        known = (*self.column_names, *self.names)
+        raise unknown_name("item or column", str(name_of(value)), known)
 
-    def find_all(self, names: str | Sequence[str] | None) -> Array:
-        listed = [names] if isinstance(names, str) else names or ()
-        return distinct(np.concatenate([np.zeros(0, int), *(self.find(str(n)) for n in listed)]))
+    def find_all(self, names: Names) -> Array:
+        return distinct(np.concatenate([np.zeros(0, int), *map(self.find, as_list(names))]))
 
 
-def find_column(names: Sequence[str], column: int | str) -> int:
-    """The position of a column given as Weka's -c takes it (from 1, first, last, -1), or by name.
+def column_named(names: Sequence[str], value: object) -> int | None:
+    if isinstance(value, str) and value in names:
+        return names.index(value)
+    name, composed = name_of(value), list(map(name_of, names))
+    return composed.index(name) if name in composed else None
 
-    >>> [find_column(["a", "b", "c"], column) for column in (2, "First", -1, "b")]
-    [1, 0, 2, 1]
+
+def find_column(names: Sequence[str], column: int | str | None) -> int:
+    """The position of a column given by name or else as Weka's -c takes it; by default the last.
+
+    >>> [find_column(["a", "1", "c"], column) for column in (3, "First", -1, 1, None)]
+    [2, 0, 2, 1, 2]
     """
-    word = str(column).lower()
-    if is_last(column):
+    if is_last(names, column):
         return len(names) - 1
+    if (position := column_named(names, column)) is not None:
+        return position
+    word = str(column).lower()
     if word == "first":
         return 0
     if word.isdecimal() and 1 <= int(word) <= len(names):
         return int(word) - 1
-    if column in names:
-        return names.index(column)
     if word.removeprefix("-").isdecimal():
         raise InputError(f"-c must be a column from 1 to {len(names)} or its name, not {column}")
     raise unknown_name("column", str(column), names)
 
 
-def is_last(column: int | str) -> bool:
-    return str(column).lower() in ("last", "-1")
+def is_last(names: Sequence[str], column: int | str | None) -> bool:
+    """Whether `column` means whichever is the last, and is no name."""
+    return column is None or (str(column).lower() in ("last", "-1") and str(column) not in names)

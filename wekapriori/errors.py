@@ -1,7 +1,7 @@
 """The errors that wekapriori raises on purpose. Each message is one line for the user."""
 
 import importlib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from types import ModuleType
 
 
@@ -10,7 +10,21 @@ class InputError(ValueError):
 
 
 class MemoryBudgetError(MemoryError):
-    """The job would need more memory than it is allowed."""
+    """The job would need more memory than it is allowed.
+
+    `remedies` are the changes that would help, by option, so that a caller can amend them.
+    """
+
+    def __init__(self, problem: str, remedies: Mapping[str, str | None] = {}) -> None:
+        super().__init__(problem)
+        self.remedies = dict(remedies)
+
+    def __str__(self) -> str:
+        return f"{self.args[0]}; try {either(*self.remedies.values(), 'a larger --max-memory')}"
+
+
+class ReadingNotice(UserWarning):
+    """Something that the user should know about how the data was read."""
 
 
 class MissingExtraError(ImportError):
@@ -42,6 +56,15 @@ def shown(text: object) -> str:
     """A user's value as a message quotes it: on one line, and not too long."""
     text = str(text)
     return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def either(*options: str | bool | None) -> str:
+    """
+    >>> either("a", None, "b", False, "c")
+    'a, b or c'
+    """
+    *others, last = [option for option in options if isinstance(option, str) and option] or [""]
+    return f"{', '.join(others)} or {last}" if others else last
 
 
 def unknown_name(kind: str, name: str, known: Collection[str]) -> InputError:

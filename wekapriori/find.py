@@ -12,11 +12,12 @@ from wekapriori.data import Data, Table
 from wekapriori.errors import InputError, check_choice, check_fraction, check_whole
 from wekapriori.mine.catalog import Catalog
 from wekapriori.mine.search import mine
+from wekapriori.names import Names, as_list, name_of
 from wekapriori.read import Source
 from wekapriori.results import Itemsets, Rules
 from wekapriori.rules.make import RuleBlock, RuleSource
 from wekapriori.rules.metrics import METRICS, least_confidence
-from wekapriori.rules.search import Names, RuleSearch
+from wekapriori.rules.search import RuleSearch
 from wekapriori.select.condensed import without_superset
 from wekapriori.select.significance import CORRECTIONS
 from wekapriori.select.top import Top
@@ -24,6 +25,7 @@ from wekapriori.select.top import Top
 KINDS = ("all", "closed", "maximal")
 
 _BYTES_PER_RULE = 32  # in its block, and joined
+_SHORTER = {"max_length": "a lower --max-length"}
 
 
 def find_itemsets(
@@ -34,7 +36,7 @@ def find_itemsets(
     kind: str = "all",
     max_length: int | None = None,
     zero_as_missing: bool = False,
-    class_column: int | str = "last",
+    class_column: int | str | None = None,
     **options: Unpack[prepare.Options],
 ) -> Itemsets:
     """The itemsets that at least a fraction `min_support` of the rows, or `min_count` rows, hold.
@@ -45,7 +47,8 @@ def find_itemsets(
     check_support(min_support, min_count)
     check_choice("--kind", kind, KINDS)
     check_whole("--max-length", max_length)
-    with prepare.running(options):
+    # Closed and maximal itemsets need one level more than is asked for.
+    with prepare.running(options), job.amending({} if kind == "all" else _SHORTER):
         rows = prepare.on_cluster(data, options) or prepare.binned(
             prepare.loaded(data, options), options, class_column
         )
@@ -79,6 +82,7 @@ def find_rules(
     non_redundant: bool = False,
     alpha: float | None = None,
     correction: str = "holm",
+    n_tests: int | None = None,
     top: int | None = None,
     by: str | None = None,
     zero_as_missing: bool = False,
@@ -88,7 +92,8 @@ def find_rules(
     """The rules that reach a support and every threshold; one exactly on a threshold is kept.
 
     `target` names items or columns for the consequence, and `require` and `exclude` name items for
-    the premise. `non_redundant` and the significance level `alpha` each judge all those rules.
+    the premise. `non_redundant` judges all those rules. The significance level `alpha` is corrected
+    for every rule that the search could have returned, or for `n_tests`.
     Rules are sorted only if `by` or `top` is given.
     """
     check_support(min_support, min_count)
@@ -97,6 +102,7 @@ def find_rules(
     check_whole("--max-length", max_length, least=2)
     check_whole("--max-consequence", max_consequence)
     check_whole("--top", top)
+    check_whole("--n-tests", n_tests)
     check_choice("--by", by or "count", ("count", *METRICS))
     check_choice("--correction", correction, CORRECTIONS)
     given = {"lift": min_lift, "leverage": min_leverage, "conviction": min_conviction}
@@ -104,30 +110,39 @@ def find_rules(
     for name in (name for name, least in thresholds.items() if math.isnan(least)):
         raise InputError(f"--min-{name} must be a number, not nan")
 
-    with prepare.running(options):
+    is_filtered = non_redundant or alpha is not None
+    remedies = {
+        "max_consequence": None
+        if max_consequence == 1 or as_list(target)
+        else "--max-consequence 1",
+        "top": ("a lower --top" if top else "--top") if not is_filtered else None,
+    }
+    with prepare.running(options), job.amending(remedies):
         rows = prepare.on_cluster(data, options)
         if rows is None:
             table = prepare.loaded(data, options)
-            rows = prepare.binned(table, options, class_column or target_column(table, target))
+            rows = prepare.binned(table, options, class_for(table, class_column, target))
         count = least_count(rows.n_rows, min_support, min_count)
         search = RuleSearch.by_name(rows, target, require, exclude, zero_as_missing)
         bounds = [least_confidence(*pair, count / rows.n_rows) for pair in thresholds.items()]
         source = search.source(count, max([min_confidence, *bounds]), max_length, max_consequence)
         qualifying = _qualifying(source, thresholds)
 
-        if top and not non_redundant and alpha is None:
+        if top and not is_filtered:
             rules = Rules(source, _best(source, qualifying, top, by or "confidence"))
         else:
             rules = collect(source, qualifying)
+        rules.family = search.family(source.premises.lattice, count, max_length, max_consequence)
         least = {"confidence": min_confidence, **thresholds}
         stated = {
-            "target": target,
-            "required": require,
-            "excluded": exclude,
+            "target": as_list(target),
+            "required": as_list(require),
+            "excluded": as_list(exclude),
             "most items": max_length,
             "most consequences": max_consequence,
             "non-redundant": non_redundant and "yes",
-            "significant at": alpha is not None and f"{alpha:g} ({correction})",
+            "significant at": alpha is not None
+            and f"{alpha:g} ({correction}, among {n_tests or rules.n_tests:.3g} rules)",
             "first": top and f"{top} by {by or 'confidence'}",
         }
         rules.settings = {
@@ -135,12 +150,12 @@ def find_rules(
             **{f"minimum {metric}": f"{value:g}" for metric, value in least.items()},
             **{name: _as_text(value) for name, value in stated.items() if value},
         }
-        if non_redundant or alpha is not None:
-            keep = ~rules.is_redundant() if non_redundant else np.ones(len(rules), bool)
-            if alpha is not None:
-                rules = rules.with_columns(p_value=rules.p_values(correction))
-                keep &= rules.extras["p_value"] <= alpha
-            rules = rules[keep]
+        is_needed = ~rules.is_redundant() if non_redundant else None
+        if alpha is not None:
+            p_values = rules.p_values(correction, n_tests)
+            rules = rules.with_columns(p_value=p_values)
+            is_needed = p_values <= alpha if is_needed is None else is_needed & (p_values <= alpha)
+        rules = rules if is_needed is None else rules[is_needed]
         return rules.sort(by or "confidence")[:top] if by or top else rules
 
 
@@ -171,26 +186,23 @@ def _as_text(value: object) -> str:
     return ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
-def target_column(data: Data, target: Names) -> int | str:
-    """The column that the first target is about, which is the class for mdl; else the last."""
-    if not target or not isinstance(data, Table):
-        return "last"
-    first, names = (
-        target if isinstance(target, str) else target[0],
-        [a.name for a in data.attributes],
-    )
-    about = [name for name in names if f"{first}=".startswith(f"{name}=")]
-    return names.index(max(about, key=len)) + 1 if about else "last"
+def class_for(data: Data, class_column: int | str | None, target: Names) -> int | str | None:
+    """The class for mdl: the one that is given, or else the column of the first target."""
+    if class_column is not None or not as_list(target) or not isinstance(data, Table):
+        return class_column
+    first = f"{name_of(as_list(target)[0])}="
+    about = [a.name for a in data.attributes if first.startswith(f"{name_of(a.name)}=")]
+    return max(about, key=len, default=None)
 
 
 def collect(source: RuleSource, choose: Callable[[RuleBlock], RuleBlock]) -> Rules:
     """All chosen rules of a source, within the memory budget."""
     blocks, size = [], 0
+    held = job.Hold("rules", rules="higher thresholds", max_consequence="", top="")
     for block in source.blocks(choose):
         blocks.append(block._replace(itemset=np.zeros(0, np.int32)))  # only the descent needs it
         size += block.size
-        advice = f"stopped at {size:,} rules; try higher thresholds, --max-consequence 1 or --top"
-        job.claim("rules", size * _BYTES_PER_RULE, advice)
+        held.resize(size * _BYTES_PER_RULE, f"stopped at {size:,} rules")
     return Rules(source, RuleBlock.join(blocks))
 
 

@@ -8,9 +8,8 @@ import os
 import re
 import sys
 import time
-import weakref
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from functools import cache
@@ -27,15 +26,26 @@ Progress = Callable[[str], object]
 _DEFAULT_SHARE = 0.6
 _BUDGET_PER_THREAD = 2**27  # so that the blocks in flight stay a small part of the budget
 _SECONDS_BEFORE_THREADS, _SECONDS_PER_HANDOVER = 0.02, 0.0003
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_PROCESS_GROUPS, _GROUP_ROOT = "/proc/self/cgroup", "/sys/fs/cgroup"
 _UNITS = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30, "T": 2**40}
+
+
+class Account:
+    """The bytes that are held within one scope."""
+
+    def __init__(self, outer: "Account | None" = None) -> None:
+        self.outer, self.n_bytes = outer, 0
+
+    @property
+    def total(self) -> float:
+        return self.n_bytes + (self.outer.total if self.outer else 0)
 
 
 class Job(NamedTuple):
     max_memory: int
     threads: int
     progress: Progress | None
-    held: dict[str, int]  # bytes, by purpose
+    account: Account
     stopped: Callable[[], bool] = lambda: False
 
 
@@ -43,7 +53,9 @@ _current: ContextVar[Job | None] = ContextVar("job", default=None)
 
 
 def current() -> Job:
-    return _current.get() or Job(int(_machine_memory() * _DEFAULT_SHARE), _usable_cores(), None, {})
+    return _current.get() or Job(
+        int(_machine_memory() * _DEFAULT_SHARE), _usable_cores(), None, Account()
+    )
 
 
 @contextmanager
@@ -52,7 +64,10 @@ def limits(
     threads: int | None = None,
     progress: Progress | None = None,
 ) -> Iterator[None]:
-    """Run a job. What is not given is inherited from the enclosing job, or is the default."""
+    """Run a job. What is not given is inherited from the enclosing job, or is the default.
+
+    Memory that is held inside is released at the end.
+    """
     check_whole("--threads", threads)
     outer = current()
     token = _current.set(
@@ -60,6 +75,7 @@ def limits(
             max_memory=outer.max_memory if max_memory is None else _parse_size(max_memory),
             threads=threads or outer.threads,
             progress=progress or outer.progress,
+            account=Account(outer.account),
         )
     )
     try:
@@ -68,30 +84,54 @@ def limits(
         _current.reset(token)
 
 
-def has_room(purpose: str, n_bytes: float) -> bool:
-    """Whether `n_bytes` for `purpose` fit beside what is held for other purposes."""
+def scope() -> AbstractContextManager[None]:
+    """Release, at the end, the memory that is held inside."""
+    return limits()
+
+
+def has_room(n_bytes: float) -> bool:
     job = current()
-    others = sum(size for name, size in list(job.held.items()) if name != purpose)
-    return others + n_bytes <= job.max_memory
+    return job.account.total + n_bytes <= job.max_memory
 
 
-def refusal(purpose: str, advice: str) -> MemoryBudgetError:
+def refusal(purpose: str, state: str = "", **remedies: str | None) -> MemoryBudgetError:
     megabytes = current().max_memory / 2**20
     budget = f"{megabytes:,.0f}" if megabytes >= 10 else f"{megabytes:.2g}"
-    return MemoryBudgetError(
-        f"the {purpose} would pass the memory budget of {budget} MB: "
-        f"{advice}, or raise --max-memory"
-    )
+    problem = f"the {purpose} would pass the memory budget of {budget} MB"
+    return MemoryBudgetError(f"{problem}: {state}" if state else problem, remedies)
 
 
-def claim(purpose: str, n_bytes: int, advice: str = "try fewer rows", owner: object = None) -> None:
-    """Hold memory, or refuse. It is held until `purpose` is claimed anew or the `owner` is gone."""
-    held, key = current().held, purpose if owner is None else f"{purpose} {id(owner)}"
-    if not has_room(key, n_bytes):
-        raise refusal(purpose, advice)
-    if owner is not None and key not in held:
-        weakref.finalize(owner, held.pop, key, None)
-    held[key] = n_bytes
+class Hold:
+    """Memory for one purpose, which counts until the end of the scope in which the hold is made."""
+
+    def __init__(self, purpose: str, n_bytes: int = 0, **remedies: str | None) -> None:
+        self._purpose, self._remedies = purpose, remedies or {"rows": "fewer rows"}
+        self._account, self.n_bytes = current().account, 0
+        self.resize(n_bytes)
+
+    def resize(self, n_bytes: int, state: str = "") -> None:
+        growth = n_bytes - self.n_bytes
+        if growth > 0 and not has_room(growth):
+            raise refusal(self._purpose, state, **self._remedies)
+        self._account.n_bytes += growth
+        self.n_bytes = n_bytes
+
+    def grow(self, n_bytes: int) -> None:
+        self.resize(self.n_bytes + n_bytes)
+
+
+@contextmanager
+def amending(remedies: Mapping[str, str | None]) -> Iterator[None]:
+    """Reword a refusal's remedies for this run, or with None strike those that it cannot use.
+
+    A remedy that is already struck stays so; an empty one waits for its words.
+    """
+    try:
+        yield
+    except MemoryBudgetError as error:
+        offered = {name: own for name, own in error.remedies.items() if own is not None}
+        error.remedies = {name: remedies.get(name, own) for name, own in offered.items()}
+        raise
 
 
 def report(state: str) -> None:
@@ -183,7 +223,20 @@ def _machine_memory() -> int:
 
     sizes = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
     sizes.append(resource.getrlimit(resource.RLIMIT_AS)[0])
-    for path in _CONTAINER_LIMITS:
+    for path in _group_limit_files():
         with suppress(OSError, ValueError), open(path, "rb") as limit:
             sizes.append(int(limit.read()))
     return min(size for size in sizes if size > 0)
+
+
+def _group_limit_files() -> Iterator[str]:
+    """The limit of this process's control group and of each around it, in both versions' forms."""
+    groups = ["/"]
+    with suppress(OSError), open(_PROCESS_GROUPS, errors="surrogateescape") as lines:
+        entries = (line.rstrip("\n").split(":", 2) for line in lines)
+        groups += [path for _, kinds, path in entries if not kinds or "memory" in kinds.split(",")]
+    for steps in (group.rstrip("/").split("/") for group in groups):
+        for depth in range(len(steps)):
+            group = "/".join(steps[: depth + 1])
+            yield f"{_GROUP_ROOT}{group}/memory.max"
+            yield f"{_GROUP_ROOT}/memory{group}/memory.limit_in_bytes"

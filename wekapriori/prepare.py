@@ -8,7 +8,7 @@ from wekapriori import job
 from wekapriori.data import Data
 from wekapriori.discretize import check_binning, discretize
 from wekapriori.mine.rows import LocalRows, Rows
-from wekapriori.read import ReadOptions, Source, load
+from wekapriori.read import ReadOptions, Source, load_for_job
 from wekapriori.read.sources import is_partitioned
 from wekapriori.versions import VERSIONS, WekaVersion
 
@@ -43,13 +43,13 @@ def read_options(options: Options) -> ReadOptions:
 
 
 def loaded(source: Source, options: Options) -> Data:
-    return load(source, **read_options(options))
+    return load_for_job(source, read_options(options))
 
 
 def binned(
     data: Data,
     options: Options,
-    class_column: int | str = "last",
+    class_column: int | str | None = None,
     version: WekaVersion = VERSIONS["3.6"],
 ) -> LocalRows:
     method, bins = options.get("discretize", "width"), options.get("bins", 10)

@@ -1,7 +1,7 @@
 """A few rules worth reading, with no thresholds to guess."""
 
 import math
-from typing import Unpack
+from typing import Self, Unpack
 
 import numpy as np
 
@@ -9,13 +9,16 @@ from wekapriori import prepare
 from wekapriori.arrays import Array
 from wekapriori.data import Data
 from wekapriori.errors import InputError, check_fraction, check_whole
-from wekapriori.find import check_support, collect, least_count, target_column
+from wekapriori.find import check_support, class_for, collect, least_count
+from wekapriori.mine.bitmaps import count_bits
+from wekapriori.mine.rows import LocalRows
 from wekapriori.mine.search import TooManyItemsetsError
+from wekapriori.names import Names, printable
 from wekapriori.read import Source
 from wekapriori.results import Rules
 from wekapriori.rules.make import RuleBlock, RuleSource
 from wekapriori.rules.metrics import lift
-from wekapriori.rules.search import Names, RuleSearch
+from wekapriori.rules.search import RuleSearch
 from wekapriori.select import diverse
 from wekapriori.write import formats
 
@@ -35,8 +38,16 @@ class Shortlist(Rules):
         """For each rule, the rows that hold both its sides and those of no earlier rule."""
         return self.extras["new_rows"]
 
+    def _counted_on(self, rows: LocalRows) -> Self:
+        members = np.hstack([side.catalog.members(side.ids) for side in self._sides])
+        covers = np.vstack(
+            [np.zeros_like(rows.everywhere()), *(c for _, c in rows.covers(members))]
+        )
+        explained = count_bits(np.bitwise_or.accumulate(covers))
+        return super()._counted_on(rows).with_columns(new_rows=np.diff(explained))
+
     def __str__(self) -> str:
-        heading = "".join(f"{name}: {value}\n" for name, value in self.settings.items())
+        heading = "".join(f"{name}: {printable(text)}\n" for name, text in self.settings.items())
         if not len(self):
             return f"{heading}\nFound nothing: no rule is stronger than chance would make it."
         sheet = self.sheet()
@@ -76,14 +87,14 @@ def best_rules(
 
     with prepare.running(options):
         mined, held_out = _split(prepare.loaded(data, options), holdout, seed)
-        rows = prepare.binned(mined, options, class_column or target_column(mined, target))
+        rows = prepare.binned(mined, options, class_for(mined, class_column, target))
         search = RuleSearch.by_name(rows, target, require, exclude, zero_as_missing)
         length = max_length or max(_MAX_LENGTH, len(search.required) + 2)
         if is_support_given:
             count = least_count(rows.n_rows, min_support, min_count)
             source = search.source(count, 0, length, max_consequence=1)
         else:
-            count, source = _lowest_affordable(search, length)
+            count, length, source = _lowest_affordable(search, length)
 
         rules, simpler = _candidates(search, source, length)
         members = np.hstack(
@@ -94,7 +105,8 @@ def best_rules(
         )
         picked = rules[picks]
         block = RuleBlock(picked.premises.ids, picked.consequences.ids, picked.count, picks[:0])
-        shortlist = Shortlist(source, block).with_columns(new_rows=new_rows)
+        family = search.family(source.premises.lattice, count, length, 1)
+        shortlist = Shortlist(source, block, family).with_columns(new_rows=new_rows)
         if held_out is not None:
             checked = shortlist.evaluate(held_out)
             columns = {f"holdout_{name}": getattr(checked, name) for name in _HOLDOUT_COLUMNS}
@@ -127,16 +139,37 @@ def _split(data: Data, holdout: float | None, seed: int) -> tuple[Data, Data | N
     return data.take(np.sort(shuffled[n_held:])), data.take(np.sort(shuffled[:n_held]))
 
 
-def _lowest_affordable(search: RuleSearch, length: int) -> tuple[int, RuleSource]:
-    """Start from a low support, and raise it until the search is small."""
+def _lowest_affordable(search: RuleSearch, length: int) -> tuple[int, int, RuleSource]:
+    """The least count and the most items of a search that is small, and its rules.
+
+    First the items that nearly all rows hold go, for they multiply the itemsets and say little.
+    Then the count rises, as long as the commoner items stay large; then rules get shorter.
+    """
+    counts, n_rows = search.rows.item_counts, search.rows.n_rows
+    is_common = counts * _LEAST_LIFT > n_rows
+    telling = counts[~is_common & (counts >= _LEAST_COUNT)]
     sizes = [rows.n_rows for rows in search.targets if rows.n_rows]
-    start = math.sqrt(min(sizes)) / 2 if sizes else math.sqrt(search.rows.n_rows)
-    count = max(_LEAST_COUNT, math.ceil(start))
+    start = math.sqrt(min(sizes)) / 2 if sizes else math.sqrt(n_rows)
+    if len(telling):
+        start = min(start, float(np.quantile(telling, 0.9)) / 2)
+    count, ceiling = (
+        max(_LEAST_COUNT, math.ceil(start)),
+        min(telling.max(initial=0), *sizes or [n_rows]),
+    )
+    shortest = len(search.required) + 2
     while True:
+        is_last_try = length <= shortest and 3 * count > ceiling and not is_common.any()
         try:
-            return count, search.source(count, 0, length, 1, _MAX_CANDIDATES)
+            most = None if is_last_try else _MAX_CANDIDATES
+            return min(count, n_rows), length, search.source(min(count, n_rows), 0, length, 1, most)
         except TooManyItemsetsError:
-            count = math.ceil(1.5 * count)
+            if is_common.any():
+                search.leave_out(is_common.nonzero()[0])
+                is_common[:] = False
+            elif 3 * count <= ceiling:
+                count = math.ceil(1.5 * count)
+            else:
+                length -= 1
 
 
 def _candidates(search: RuleSearch, source: RuleSource, length: int) -> tuple[Rules, Array]:

@@ -1,8 +1,8 @@
 """A trained classifier: an ordered list of rules, the last of which is the default."""
 
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Unpack
 
@@ -11,12 +11,13 @@ import numpy as np
 from wekapriori import job
 from wekapriori.arrays import Array
 from wekapriori.classify.scoring import Score
-from wekapriori.data import Attribute, Items, Table
+from wekapriori.data import Attribute, Data, Items, Table, find_column
 from wekapriori.discretize.conform import conform
 from wekapriori.errors import InputError
 from wekapriori.mine.bitmaps import pack, unpack
 from wekapriori.mine.rows import LocalRows
-from wekapriori.read import ReadOptions, Source, load
+from wekapriori.names import printable
+from wekapriori.read import ReadOptions, Source, load_for_job, load_like
 from wekapriori.write.formats import csv_cell
 from wekapriori.write.sheet import lines
 
@@ -38,7 +39,7 @@ class ClassRule(NamedTuple):
         return self.correct / sum(self.class_counts)
 
     def __str__(self) -> str:
-        return f"{', '.join(self.premise) or 'otherwise'} ==> {self.label}"
+        return printable(f"{', '.join(self.premise) or 'otherwise'} ==> {self.label}")
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,6 +51,7 @@ class Classifier:
     rules: tuple[ClassRule, ...]
     default: ClassRule
     notices: tuple[str, ...] = field(default=(), compare=False)
+    reading: Mapping[str, Any] = field(default_factory=dict, compare=False)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -81,8 +83,9 @@ class Classifier:
     def evaluate(self, data: Source, **options: Unpack[ReadOptions]) -> Score:
         """Compare the predictions with the class column of other rows."""
         table = self._table(data, options, with_class=True)
-        actual = next(c for c in table.columns if c.attribute.name == self.target.name)
         known = conform(table, Items.of_attributes((self.target,)))
+        names = [attribute.name for attribute in table.attributes]
+        actual = table.columns[find_column(names, self.target.name)]
         assert isinstance(known, Table)
         codes, own = known.columns[0].dense(len(table)).astype(np.intp), actual.dense(len(table))
         is_unseen = (codes < 0) & (own >= 0)
@@ -130,7 +133,7 @@ class Classifier:
         """Write the model as versioned JSON, which `load_classifier` reads."""
         import json
 
-        from wekapriori.write.output import replace_file
+        from wekapriori.write.files import replace_file
 
         replace_file(file, [json.dumps(self.to_dict(), ensure_ascii=False, indent=1), "\n"])
 
@@ -142,11 +145,11 @@ class Classifier:
             for number, rule in zip(numbers, self._all_rules)
         )
         return "\n".join(
-            [f"Rules for {self.target.name} (right/matched in training):", "", *listed]
+            [f"Rules for {printable(self.target.name)} (right/matched in training):", "", *listed]
         )
 
     def __repr__(self) -> str:
-        return f"<Classifier of {len(self.rules):,} rules for {self.target.name}>"
+        return f"<Classifier of {len(self.rules):,} rules for {printable(self.target.name)}>"
 
     @cached_property
     def _all_rules(self) -> tuple[ClassRule, ...]:
@@ -167,16 +170,18 @@ class Classifier:
         return members
 
     def _table(self, data: Source, options: ReadOptions, with_class: bool = False) -> Table:
-        """Columns that had labels in training are read as labels, even if they look numeric."""
+        """Predictions line up with the input, so they are made for its empty rows too."""
         job.report("predicting")
-        attributes = [*self.features, *([self.target] if with_class else [])]
-        nominal = [a.name for a in attributes if a.cuts is None]
-        return table_of(data, {**options, "nominal": nominal})
+        like = replace(Items.of_attributes((*self.features, self.target)), reading=self.reading)
+        with job.scope():
+            return _as_table(load_like(data, like, options, every_row=not with_class))
 
 
 def table_of(data: Source, options: ReadOptions) -> Table:
-    as_table: ReadOptions = {"layout": "table", **options}
-    table = load(data, **as_table)
+    return _as_table(load_for_job(data, {"layout": "table", **options}))
+
+
+def _as_table(table: Data) -> Table:
     if not isinstance(table, Table):
         raise InputError("a classifier needs a table with a class column, not baskets")
     return table

@@ -7,6 +7,7 @@ import numpy as np
 
 from wekapriori.arrays import Array
 from wekapriori.errors import InputError
+from wekapriori.names import printable
 from wekapriori.write.formats import readable
 
 
@@ -59,8 +60,9 @@ class Score:
         heading = f"Accuracy on {self.measured_on}: {self.accuracy:.1%} ({right} of {total})"
         if self.n_unlabelled:
             heading += f", leaving out {self.n_unlabelled} without a class"
-        table = [["true \\ predicted", *self.classes, "precision", "recall"]]
-        for name, counts, *shares in zip(self.classes, self.confusion, self.precision, self.recall):
+        classes = list(map(printable, self.classes))
+        table = [["true \\ predicted", *classes, "precision", "recall"]]
+        for name, counts, *shares in zip(classes, self.confusion, self.precision, self.recall):
             table.append([name, *map(str, counts), *map(readable, shares)])
         widths = [max(map(len, column)) for column in zip(*table)]
         rows = (

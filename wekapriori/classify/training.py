@@ -31,7 +31,7 @@ _MAX_WORK = 4_000_000_000
 
 def train_classifier(
     data: Source,
-    class_column: int | str = "last",
+    class_column: int | str | None = None,
     *,
     pruning: str = "aic",
     min_support: float = 0.01,
@@ -54,7 +54,9 @@ def train_classifier(
         table = table if len(has_class) == len(table) else table.take(has_class)
         is_constant = len(table.attributes[position].labels or ()) < 2  # which MDL refuses
         binning: prepare.Options = {"discretize": "width", "bins": 1} if is_constant else options
-        rows = prepare.binned(table, {"discretize": "mdl", **binning}, position + 1)
+        rows = prepare.binned(
+            table, {"discretize": "mdl", **binning}, table.attributes[position].name
+        )
         min_count = least_count(len(table), min_support)
         rules, notices = _candidates(rows, position, min_count, min_confidence, max_length)
         return _pruned(rows, position, rules, pruning == "aic", notices)
@@ -62,7 +64,7 @@ def train_classifier(
 
 def cross_validate(
     data: Source,
-    class_column: int | str = "last",
+    class_column: int | str | None = None,
     *,
     folds: int = 10,
     seed: int = 1,
@@ -89,14 +91,18 @@ def cross_validate(
     for fold in range(folds):
         with job.stage(f"fold {fold + 1} of {folds}"):
             model = train_classifier(
-                table.take((fold_of != fold).nonzero()[0]), position + 1, **training
+                table.take((fold_of != fold).nonzero()[0]),
+                table.attributes[position].name,
+                **training,
             )
             tested = (fold_of == fold).nonzero()[0]
             predicted[tested] = model.rule_classes().take(model.deciding_rules(table.take(tested)))
     return Score.of(model.classes, actual, predicted, f"{folds} stratified folds")
 
 
-def _labelled(data: Source, class_column: int | str, options: prepare.Options) -> tuple[Table, int]:
+def _labelled(
+    data: Source, class_column: int | str | None, options: prepare.Options
+) -> tuple[Table, int]:
     """The table and its class column, whose whole numbers, if it has such, become labels."""
     table = table_of(data, prepare.read_options(options))
     position = find_column([attribute.name for attribute in table.attributes], class_column)
@@ -170,4 +176,5 @@ def _pruned(
         rules=tuple(map(class_rule, members, labels[positions], counts)),
         default=class_rule(members[:0].ravel(), int(left.argmax()), left),
         notices=notices,
+        reading=items.reading,
     )

@@ -3,34 +3,39 @@
 import gc
 import os
 import sys
-from collections.abc import Iterable, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from wekapriori.cli.parser import parse
 from wekapriori.cli.progress import ProgressLine
-from wekapriori.errors import InputError, MissingExtraError
+from wekapriori.errors import InputError, MissingExtraError, ReadingNotice
+from wekapriori.names import printable
 
 BAD_INPUT, OUT_OF_MEMORY, INTERRUPTED = 2, 3, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    notices: list[str] = []
     try:
         command, options = parse(sys.argv[1:] if argv is None else argv)
-        with ProgressLine(sys.stderr) as progress:
+        with ProgressLine(sys.stderr) as progress, _gathering(notices):
             from wekapriori.cli.commands import run
 
-            notices = run(command, options, progress, _print)
+            run(command, options, progress, _print, notices)
     except SystemExit:  # argparse has printed the help or the version
         return 0
     except (InputError, MissingExtraError) as error:
         return _fail(str(error), BAD_INPUT)
     except MemoryError as error:
-        return _fail(str(error) or "out of memory; try a higher support", OUT_OF_MEMORY)
+        problem = str(error) or "out of memory; try a higher support"
+        return _fail(". Note: ".join([problem, *dict.fromkeys(notices)]), OUT_OF_MEMORY)
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
         return 0
-    for notice in notices:
+    for notice in dict.fromkeys(notices):
         _say(notice)
     return 0
 
@@ -44,8 +49,23 @@ def program() -> int:
     return status
 
 
+@contextmanager
+def _gathering(notices: list[str]) -> Iterator[None]:
+    """Keep the library's notices for the end. Other libraries' warnings are not for our users."""
+
+    def keep(message: object, category: type[Warning], *_: object) -> None:
+        if issubclass(category, ReadingNotice):
+            notices.append(str(message))
+
+    with warnings.catch_warnings(action="always", category=ReadingNotice):
+        warnings.showwarning = keep  # type: ignore[assignment]
+        yield
+
+
 def _print(pieces: Iterable[str]) -> None:
     """Write UTF-8 with \\n line ends, whatever the console's own settings."""
+    if sys.stdout is None:
+        raise InputError("cannot write the output: standard output is closed; try -o")
     if not hasattr(sys.stdout, "buffer"):
         sys.stdout.writelines(pieces)
         return
@@ -61,7 +81,8 @@ def _print(pieces: Iterable[str]) -> None:
 
 
 def _say(message: str) -> None:
-    print("wekapriori:", " ".join(message.splitlines()), file=sys.stderr)
+    if sys.stderr is not None:
+        print("wekapriori:", printable(" ".join(message.splitlines())), file=sys.stderr)
 
 
 def _fail(message: str, status: int) -> int:

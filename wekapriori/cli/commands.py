@@ -3,17 +3,17 @@
 import os
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any, NamedTuple
 
 import wekapriori as wa
 from wekapriori import job
 from wekapriori.cli.progress import ProgressLine
 from wekapriori.data import Data, Items, Table
-from wekapriori.errors import InputError, shown
-from wekapriori.read import ReadOptions
-from wekapriori.read.sources import ClusterFiles, name_of
-from wekapriori.write import output
+from wekapriori.errors import InputError, either, shown
+from wekapriori.read import ReadOptions, load_for_job
+from wekapriori.read.sources import ClusterFiles, files_of, name_of
+from wekapriori.write import files, output
 from wekapriori.write.sheet import Sheet
 
 Options = dict[str, Any]
@@ -27,15 +27,10 @@ class _Request(NamedTuple):
 
     def data(self, layout: str | None = None) -> Data:
         reading: Options = {"layout": layout, **self.reading}
-        data = wa.load(self.source, **reading)
-        self.notices.extend(data.notices)
-        return data
+        return load_for_job(self.source, reading)  # type: ignore[arg-type]
 
     def mine(self, function: Callable[..., Any], options: Options) -> Any:
-        """Call a library function that can also leave the reading to a cluster."""
-        if self.is_on_cluster:
-            return function(self.source, **self.reading, **options)
-        return function(self.data(), **options)
+        return function(self.source, **self.reading, **options)
 
     def note_bins(self, items: Items, options: Options) -> None:
         names = [shown(a.name) for a in items.attributes or () if a.cuts is not None]
@@ -57,17 +52,20 @@ class _Request(NamedTuple):
 
 
 def run(
-    command: str, options: Options, progress: ProgressLine, show: Callable[[Iterable[str]], None]
-) -> list[str]:
-    """Run a command and return its notices."""
+    command: str,
+    options: Options,
+    progress: ProgressLine,
+    show: Callable[[Iterable[str]], None],
+    notices: list[str],
+) -> None:
+    """Run a command, and add to the notices."""
     path, file, formats = options.pop("data"), options.pop("output", "-"), options.pop("formats")
-    suggested = output.format_of(file)
-    if suggested not in (*formats, "text") and "format" not in options:
-        raise InputError(f"this command writes {' or '.join(formats)}, not {suggested}")
-    format = options.pop("format", suggested if suggested in formats else formats[0])
-    inputs = [path, options.get("test", ""), options.get("model", "")]
-    for target in {file, options.get("save", "-")} - {"-"}:
-        _check_output(target, inputs)
+    format = options.pop("format", None) or output.format_of(file, formats)
+    if path == "-" and sys.stdin is None:
+        raise InputError("standard input is closed; name a file with -t")
+    inputs = [path, *(options[name] for name in ("test", "model") if name in options)]
+    outputs = [file, *([options["save"]] if "save" in options else [])]
+    files.check_outputs(_behind(outputs, sys.stdout), _behind(inputs, sys.stdin, expand=True))
     reading = {name: options.pop(name) for name in ReadOptions.__optional_keys__ & options.keys()}
     reading |= {name: ",".join(reading[name]) for name in ("ignore", "nominal") if name in reading}
 
@@ -80,35 +78,42 @@ def run(
             from wekapriori.cluster.connect import files_on_cluster
 
             source = stack.enter_context(files_on_cluster(path, options.pop("cluster")))
-        request = _Request(source, reading, format, [])
+        request = _Request(source, reading, format, notices)
         pieces = _COMMANDS[command](request, options)
         if file != "-":
-            output.replace_file(file, pieces)
+            files.replace_file(file, pieces)
         else:
-            if sys.stdout.isatty():
+            if sys.stdout and sys.stdout.isatty():
                 progress.stop()
             show(pieces)
-    return list(dict.fromkeys(request.notices))
 
 
-def _check_output(file: str, inputs: list[str]) -> None:
-    """Find a slip before the work is done, and before the data is lost to it."""
-    if not os.path.isdir(os.path.dirname(file) or "."):
-        raise InputError(f"cannot write {file}: there is no such folder")
-    if os.path.isfile(file) and any(
-        os.path.isfile(i) and os.path.samefile(file, i) for i in inputs
-    ):
-        raise InputError(f"{file} is an input of this run; write to another file")
+def _behind(paths: list[str], stream: Any, expand: bool = False) -> list[str | int]:
+    """The files behind some options: a folder's own, and for - the standard stream's."""
+    found: list[str | int] = []
+    for path in paths:
+        if path != "-":
+            found += [part.path for part in (expand and files_of(path)) or ()] or [path]
+        elif stream is not None:
+            with suppress(OSError):  # it is no real file
+                found.append(stream.fileno())
+    return found
 
 
 def _apriori(request: _Request, options: Options) -> Iterable[str]:
     result: wa.AprioriResult = request.mine(wa.apriori, options)
     request.note_bins(result.rules.premises.catalog.items, options)
     if len(result.rules) < (wanted := options.get("num_rules", 10)):
-        advice = "lower -M or -C" if options.get("delta") != 0 else "raise -D or lower -C"
+        can_go_lower = result.min_support * result.rules.n_rows >= 1.5
+        least = options.get("min_metric", 1)
+        advice = either(
+            can_go_lower and ("a -D above 0" if options.get("delta") == 0 else "a lower -M"),
+            (least > 0 or str(options.get("metric")) in ("2", "leverage")) and "a lower -C",
+            options.get("significance", -1) != -1 and "no -S",
+        )
         request.notices.append(
             f"found {len(result.rules):,} of {wanted:,} rules down to support "
-            f"{result.min_support:.4g}; for more, {advice}"
+            f"{result.min_support:.4g}" + (advice and f"; for more, try {advice}")
         )
     if request.format == "text":
         return result.pieces()
@@ -119,7 +124,8 @@ def _itemsets(request: _Request, options: Options) -> Iterable[str]:
     itemsets: wa.Itemsets = request.mine(wa.find_itemsets, options)
     request.note_bins(itemsets.catalog.items, options)
     if not len(itemsets):
-        request.notices.append("found no itemsets; try a lower support")
+        advice = _lower_support(options, itemsets.catalog.lattice.n_rows)
+        request.notices.append("found no itemsets" + (f"; try {advice}" if advice else ""))
     return request.render(itemsets.sort().sheet())
 
 
@@ -127,11 +133,24 @@ def _rules(request: _Request, options: Options) -> Iterable[str]:
     rules: wa.Rules = request.mine(wa.find_rules, {"by": "confidence"} | options)
     request.note_bins(rules.premises.catalog.items, options)
     if not len(rules):
-        least = rules.settings["minimum confidence"]
-        request.notices.append(
-            f"found no rules; try a lower support, or --min-confidence under {least}"
+        stated = {"min_confidence": 0.9, **options}
+        thresholds = ("min_confidence", "min_lift", "min_leverage", "min_conviction")
+        advice = either(
+            _lower_support(options, rules.n_rows),
+            *(f"a lower --{t.replace('_', '-')}" for t in thresholds if stated.get(t, 0) > 0),
+            "alpha" in options and "a higher --alpha",
+            "alpha" in options
+            and options.get("max_length") != 2
+            and "a lower --max-length, to test fewer rules",
+            "require" in options and "no --require",
         )
+        request.notices.append("found no rules" + (advice and f"; try {advice}"))
     return request.render(rules.sheet())
+
+
+def _lower_support(options: Options, n_rows: int) -> str | None:
+    count = options.get("min_count") or options.get("min_support", 0) * n_rows
+    return "a lower support" if count > 1 else None
 
 
 def _best(request: _Request, options: Options) -> Iterable[str]:
@@ -154,7 +173,7 @@ def _classify(request: _Request, options: Options) -> Iterable[str]:
     request.notices.extend(model.notices)
     score = None
     if test:
-        score = model.evaluate(test, encoding=request.reading.get("encoding", "utf-8"))
+        score = model.evaluate(test)
     elif folds:
         score = cross_validate(data, folds=folds, seed=seed, **options)
     if save:
@@ -179,7 +198,7 @@ def _discretize(request: _Request, options: Options) -> Iterable[str]:
 
     version, class_column = (
         weka_version(options.pop("weka", "3.6")),
-        options.pop("class_column", "last"),
+        options.pop("class_column", None),
     )
     rows = prepare.binned(request.data(), options, class_column, version)  # type: ignore[arg-type]
     if not isinstance(rows.data, Table):

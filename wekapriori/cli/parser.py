@@ -54,6 +54,8 @@ class _Parser(argparse.ArgumentParser):
         """As in Weka, whatever follows a flag is its value, even if it starts with a dash."""
         joined, rest = [], iter(arguments)
         for argument in rest:
+            if argument == _WEKA_CLASS and self.prog == "wekapriori":
+                continue
             value = next(rest, None) if argument in self._long_name else None
             if value is not None and value.startswith("-") and value not in self._long_name:
                 joined.append(f"{self._long_name[argument]}={value}")
@@ -75,8 +77,6 @@ class _Parser(argparse.ArgumentParser):
 def parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
     """The command ("" for the main job) and the options that were given."""
     arguments = list(arguments)
-    if _WEKA_CLASS in arguments:
-        arguments = arguments[arguments.index(_WEKA_CLASS) + 1 :]
     has_command = bool(arguments) and arguments[0].isalpha()
     command = arguments.pop(0) if has_command else ""
     if command not in COMMANDS:
@@ -137,6 +137,7 @@ def _rules() -> _Parser:
     parser.switch("--non-redundant", "drop a rule if one with a shorter premise does as well")
     parser.option("--alpha", "A", "keep rules that pass Fisher's exact test at this level", number)
     parser.option("--correction", "NAME", "for many tests: holm (default), bonferroni, bh or none")
+    parser.option("--n-tests", "K", "correct for K rules (all that could have been found)", int)
     parser.option("-N --top", "N", "only the first N rules", int)
     parser.option(
         "--by", "METRIC", "sort by confidence (default), support, lift, leverage or conviction"

@@ -19,7 +19,7 @@ class ProgressLine:
         self._painter = threading.Thread(target=self._paint, daemon=True)
 
     def __enter__(self) -> Self:
-        if self._stream.isatty():
+        if self._stream and self._stream.isatty():
             self._painter.start()
         return self
 

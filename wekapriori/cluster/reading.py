@@ -1,7 +1,10 @@
 """Have workers read their partitions, and agree on one numbering of the items."""
 
+import re
+from dataclasses import replace
 from typing import Any
 
+import dask.config
 from distributed import Client
 
 from wekapriori import job
@@ -10,7 +13,7 @@ from wekapriori.data import Attribute, Data, Items, Table
 from wekapriori.discretize.bins import binned_attribute
 from wekapriori.discretize.conform import conform
 from wekapriori.discretize.cuts import equal_width, extent
-from wekapriori.errors import InputError
+from wekapriori.errors import InputError, shown
 from wekapriori.mine.rows import LocalRows
 from wekapriori.read import Source, parts, read_part, sources
 from wekapriori.read.parts import Outline
@@ -18,6 +21,9 @@ from wekapriori.read.settings import Settings
 from wekapriori.versions import WekaVersion
 
 Extents = dict[str, tuple[float, float]]
+
+_PRINTED_LIST = r"(?s:\[.*\]|\((.*,.*)?\)|\{.*\}|(frozen)?set\(.*\))"
+_PRINTED_VALUE = r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]\d+)?|\d{4}-\d\d-\d\d( [\d:.]+)?|True|False"
 
 
 def read_partitions(
@@ -32,9 +38,7 @@ def read_partitions(
         data = each(client, read_part, partitions, settings)
         found, outlines = [], []
         for number, survey in enumerate(each(client, _survey, data)):
-            name = (
-                partitions[number] if isinstance(partitions[number], str) else f"partition {number}"
-            )
+            name = sources.name_of(partitions[number]) or f"partition {number}"
             try:
                 outline, extents = gathered([survey])[0]
             except InputError as error:
@@ -46,6 +50,7 @@ def read_partitions(
     found, outlines, whole = parts.agreed(read_all, settings)
     if not whole.n_rows:
         raise InputError("the partitions hold no data rows")
+    _check_strings(source, whole, settings)
 
     def with_bins(attribute: Attribute) -> Attribute:
         if attribute.labels is not None:
@@ -57,6 +62,7 @@ def read_partitions(
         items = Items(whole.item_names)
     else:
         items = Items.of_attributes(tuple(map(with_bins, whole.attributes)))
+    items = replace(items, reading=settings.remembered(source))
     filled = [part for (part, _), outline in zip(found, outlines) if outline.n_rows]
     return items, each(client, _numbered, filled, items)
 
@@ -67,6 +73,23 @@ def _partitions(client: Client, source: Source) -> list[Any]:
     if not hasattr(source, "npartitions"):
         raise InputError("of Dask's collections, only data frames and bags of baskets can be mined")
     return client.compute(list(source.to_delayed()))
+
+
+def _check_strings(source: Source, whole: Outline, settings: Settings) -> None:
+    """By default Dask turns every column of Python objects into text, lists and numbers too."""
+    if not hasattr(source, "dtypes") or dask.config.get("dataframe.convert-string", None) is False:
+        return
+    texts = {str(name) for name, dtype in source.dtypes.items() if str(dtype) == "string"}
+    nominal = settings.as_labels([str(name) for name in source.columns])
+    columns = [(a.name, a.labels) for a in whole.attributes or () if a.name in texts - nominal]
+    for name, labels in columns or [(n, whole.item_names) for n in texts if len(texts) == 1]:
+        form = _PRINTED_LIST if whole.attributes is None else f"{_PRINTED_LIST}|{_PRINTED_VALUE}"
+        if labels and all(re.fullmatch(form, label) for label in labels):
+            raise InputError(
+                f"column {shown(name)} holds text such as {shown(labels[0])}, which Dask may have "
+                "made from lists or numbers; make the frame after "
+                "dask.config.set({'dataframe.convert-string': False}), or name it in --nominal"
+            )
 
 
 def _survey(data: Data) -> tuple[Outline, Extents]:

@@ -70,8 +70,8 @@ def _failures_explained() -> Iterator[None]:
         yield
     except KilledWorker:
         raise MemoryBudgetError(
-            "workers keep dying on one partition, most likely for lack of memory: "
-            "try smaller partitions or a higher support"
+            "workers keep dying on one partition, most likely for lack of memory",
+            {"rows": "smaller partitions", "min_support": "a higher support"},
         ) from None
     except (OSError, CancelledError) as error:
         raise InputError(f"the cluster failed: {error}") from None

@@ -13,7 +13,7 @@ from wekapriori.arrays import Array
 from wekapriori.data import Table, find_column, is_last
 from wekapriori.descent.cycle import CycleMiner
 from wekapriori.descent.schedule import Step, supports
-from wekapriori.errors import InputError, MemoryBudgetError, check_choice, check_fraction, shown
+from wekapriori.errors import InputError, check_choice, check_fraction, shown
 from wekapriori.find import support_setting
 from wekapriori.mine.rows import Rows
 from wekapriori.read import Source
@@ -38,7 +38,7 @@ class AprioriResult:
     def itemsets(self) -> Itemsets:
         """The large itemsets in Weka's order; with class rules, the large premises."""
         catalog = self._reports[-1].source.premises
-        return Itemsets(catalog, np.arange(1, len(catalog.counts)), self.rules.max_memory).sort()
+        return Itemsets(catalog, np.arange(1, len(catalog.counts)), self.rules.limits).sort()
 
     def pieces(self) -> Iterator[str]:
         """The report, in pieces."""
@@ -68,7 +68,7 @@ def apriori(
     remove_missing_columns: bool = False,
     verbose: bool = False,
     class_rules: bool = False,
-    class_column: int | str = "last",
+    class_column: int | str | None = None,
     zero_as_missing: bool = False,
     delimiters: str = "",
     weka: str = "3.6",
@@ -102,11 +102,14 @@ def apriori(
             labels = rows.items.in_column(_class(rows.items.column_names, class_column, remaining))
         miner = CycleMiner(rows, style, labels, zero_as_missing, upper_bound)
         steps = supports(style, rows.n_rows, delta, upper_bound, lower_bound)
-        try:
-            return _descend(miner, steps, delta, verbose)
-        except MemoryBudgetError as error:
-            advice = "the flags that bound this job are -M, -N and, if first labels mean absent, -Z"
-            raise MemoryBudgetError(f"{error}; {advice}") from None
+        remedies = {"min_support": "a higher -M" if lower_bound < 1 else None, "max_length": None}
+        if rows.items.attributes and not zero_as_missing:
+            remedies["ignore"] = (
+                "-Z if first labels mean absent, --ignore for near-constant columns"
+            )
+        most_cycles = math.ceil(max(upper_bound, 1) / delta) + 1 if delta else 1
+        with job.amending(remedies):
+            return _descend(miner, steps, delta, verbose, most_cycles)
 
 
 def _check(style: Style, delta: float, upper_bound: float, lower_bound: float) -> None:
@@ -126,7 +129,11 @@ def _check(style: Style, delta: float, upper_bound: float, lower_bound: float) -
 
 
 def _rows(
-    source: Source, options: prepare.Options, style: Style, column: int | str, skip_empty: bool
+    source: Source,
+    options: prepare.Options,
+    style: Style,
+    column: int | str | None,
+    skip_empty: bool,
 ) -> Rows:
     if rows := prepare.on_cluster(source, options, style.version):
         return rows
@@ -134,25 +141,26 @@ def _rows(
     if skip_empty and isinstance(data, Table) and options.get("discretize") == "mdl":
         filled = np.array([not column.is_empty(len(data)) for column in data.columns])
         if any(a.labels is None and is_filled for a, is_filled in zip(data.attributes, filled)):
-            column = _class(tuple(a.name for a in data.attributes), column, filled) + 1
+            names = tuple(a.name for a in data.attributes)
+            column = names[_class(names, column, filled)]
     return prepare.binned(data, options, column, style.version)
 
 
-def _class(names: tuple[str, ...], column: int | str, remaining: Array | None) -> int:
+def _class(names: tuple[str, ...], column: int | str | None, remaining: Array | None) -> int:
     """The class column, given which columns remain after -R."""
     position = find_column(names, column)
     if remaining is None or remaining[position]:
         return position
-    if is_last(column):
+    if is_last(names, column):
         return int(remaining.nonzero()[0][-1])
     raise InputError(f"-R removes the class column {shown(names[position])}: it has no values")
 
 
 def _descend(
-    miner: CycleMiner, steps: Iterator[Step], delta: float, verbose: bool
+    miner: CycleMiner, steps: Iterator[Step], delta: float, verbose: bool, most_cycles: int
 ) -> AprioriResult:
     reports: list[Report] = []
-    cycle, cycles, held = None, 0, 0
+    cycle, cycles, held = None, 0, job.Hold("reports of all cycles", verbose="a run without -V")
     for step in steps:
         min_count = miner.min_count(step.support)
         is_shown = verbose or step.is_last
@@ -166,16 +174,17 @@ def _descend(
                 cycle = miner.run(min_count)
         if verbose and not (report := miner.report(cycle, step.support, cycles)).is_empty:
             reports.append(report)
-            held += sum(level.nbytes for level in cycle.source.premises.lattice.levels)
-            held += 16 * report.rules.size + 2**12
-            job.claim("reports of all cycles", held, "leave out -V")
+            held.grow(sum(level.nbytes for level in cycle.source.premises.lattice.levels))
+            held.grow(16 * report.rules.size + 2**12)
         cycles += 1
         if step.is_last or cycle.top.is_full:
             break
 
     assert cycle is not None
     final = miner.report(cycle, step.shown, cycles)
-    rules = Rules(cycle.source, final.rules)
+    # The data chose the last cycle, so any cycle's rules could have been the answer.
+    family = miner.search.family(cycle.source.premises.lattice, cycle.min_count)
+    rules = Rules(cycle.source, final.rules, family.times(most_cycles))
     rules.settings = {
         **support_setting(cycle.min_count, miner.rows.n_rows),
         f"minimum {miner.style.metric}": f"{miner.style.min_metric:g}",

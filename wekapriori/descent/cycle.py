@@ -4,8 +4,10 @@ import math
 from contextlib import suppress
 from typing import NamedTuple
 
+from wekapriori import job
 from wekapriori.arrays import Array
-from wekapriori.mine.rows import Rows
+from wekapriori.errors import MemoryBudgetError
+from wekapriori.mine.rows import LocalRows, Rows
 from wekapriori.mine.search import TooManyItemsetsError
 from wekapriori.rules import make
 from wekapriori.rules.make import RuleBlock, RuleSource
@@ -47,10 +49,13 @@ class CycleMiner:
         """
         leap = int(min_count * self._leap_share)
         if min_count < self._short_down_to and leap >= 5 * max(rows_per_step, 1):
-            with suppress(TooManyItemsetsError):
+            with suppress(TooManyItemsetsError, MemoryBudgetError), job.scope():
                 self.run(min_count - leap, _SCOUTED_CANDIDATES)
             if min_count < self._short_down_to:
                 self._leap_share /= 2
+                for rows in (self.rows, *self.search.targets):  # those of items not yet needed
+                    if isinstance(rows, LocalRows):
+                        rows.forget_bitmaps()
         return min_count >= self._short_down_to
 
     def run(self, min_count: int, max_candidates: int | None = None) -> Cycle:
@@ -87,9 +92,9 @@ class CycleMiner:
     def report(self, cycle: Cycle, support: float, cycles: int) -> Report:
         large, instances = None, cycle.min_count
         if self.labels is not None:
-            everything = make.class_rules(cycle.source.premises.lattice, self.rows, self.labels, 0)
+            lattice = cycle.source.premises.lattice
+            everything = make.class_rules(lattice, self.rows, self.labels, cycle.min_count, 0)
             large = RuleBlock.join(everything.blocks(lambda block: block))
             instances = math.trunc(support * self.rows.n_rows + 0.5)
-        return Report(
-            self.style, support, instances, cycles, cycle.source, large, cycle.top.ranked()
-        )
+        made = cycle.source._replace(tasks=[])
+        return Report(self.style, support, instances, cycles, made, large, cycle.top.ranked())

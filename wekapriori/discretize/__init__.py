@@ -26,7 +26,7 @@ def discretize(
     data: Data,
     method: str = "width",
     bins: int = 10,
-    class_column: int | str = "last",
+    class_column: int | str | None = None,
     version: WekaVersion = VERSIONS["3.6"],
 ) -> Data:
     """The data with every numeric column binned. Each new attribute keeps its cuts."""
@@ -48,11 +48,12 @@ def discretize(
             cuts = cutting.equal_width(*cutting.extent(column, n_rows), bins)
         return binned(column, binned_attribute(column.attribute.name, cuts, version))
 
-    job.claim("binning", n_rows * _BYTES_PER_ROW[method], owner=bin_column)
-    return replace(data, columns=tuple(job.in_parallel(bin_column, data.columns)))
+    with job.scope():
+        job.Hold("binning", n_rows * _BYTES_PER_ROW[method])
+        return replace(data, columns=tuple(job.in_parallel(bin_column, data.columns)))
 
 
-def _class_column(table: Table, class_column: int | str) -> Column:
+def _class_column(table: Table, class_column: int | str | None) -> Column:
     column = table.columns[find_column([a.name for a in table.attributes], class_column)]
     if len(column.attribute.labels or ()) < 2:
         raise InputError(

@@ -3,15 +3,17 @@
 import math
 from collections.abc import Collection
 from dataclasses import replace
+from decimal import Decimal, InvalidOperation
 
 import numpy as np
 
 from wekapriori.arrays import Array, index_type
-from wekapriori.data import Attribute, Baskets, Column, Data, Items, Table
+from wekapriori.data import Attribute, Baskets, Column, Data, Items, Table, column_named
 from wekapriori.discretize.bins import binned
 from wekapriori.errors import InputError, shown
+from wekapriori.names import name_of
 
-_TRUTH_VALUES = {"false": 0.0, "true": 1.0}
+_TRUTH_VALUES = {"false": "0", "true": "1"}
 
 
 def conform(data: Data, items: Items, needed: Collection[int] | None = None) -> Data:
@@ -23,22 +25,26 @@ def conform(data: Data, items: Items, needed: Collection[int] | None = None) -> 
         kinds = ("a table", "baskets") if isinstance(data, Baskets) else ("baskets", "a table")
         raise InputError("the rules are about {}, but the data is {}; see --layout".format(*kinds))
     if isinstance(data, Baskets):
-        number = np.array([items.number.get(name, -1) for name in data.names], np.int32)
+        known_as = map(items.item, data.names)
+        number = np.array([-1 if item is None else item for item in known_as], np.int32)
         renumbered = number.take(data.items)
         known = (renumbered >= 0).nonzero()[0]
         starts = known.searchsorted(data.starts)
         return replace(data, names=items.names, starts=starts, items=renumbered.take(known))
 
-    by_name = {column.attribute.name: column for column in data.columns}
+    names = [column.attribute.name for column in data.columns]
+    by_name = dict(zip(names, data.columns))
     empty = np.broadcast_to(np.int8(-1), len(data))
     columns = []
     for position, attribute in enumerate(items.attributes or ()):
         if needed is not None and position not in needed:
             columns.append(Column(attribute, empty))
-        elif attribute.name not in by_name:
-            raise InputError(f"the data has no column {shown(attribute.name)}, which is needed")
-        else:
+        elif attribute.name in by_name:
             columns.append(_conform_column(by_name[attribute.name], attribute))
+        elif (alike := column_named(names, attribute.name)) is not None:
+            columns.append(_conform_column(data.columns[alike], attribute))
+        else:
+            raise InputError(f"the data has no column {shown(attribute.name)}, which is needed")
     return Table(tuple(columns), len(data), data.name)
 
 
@@ -48,11 +54,11 @@ def _conform_column(column: Column, wanted: Attribute) -> Column:
         if wanted.cuts is not None:
             return binned(column, wanted)
         numbers, codes = np.unique(np.append(column.values, column.fill), return_inverse=True)
-        texts = [str(number) for number in numbers.tolist()]
+        texts = [name_of(number) or "nan" for number in numbers.tolist()]
         as_labels = Column(Attribute("", tuple(texts)), codes[:-1], column.rows, int(codes[-1]))
-        return _recoded(as_labels, wanted, _by_name(texts, wanted, exact=False))
+        return _recoded(as_labels, wanted, _by_name(texts, wanted))
     if wanted.cuts is not None and not set(labels) <= set(wanted.labels or ()):
-        values = np.array([_number(label) for label in labels])
+        values = np.array([float(_number(label)) for label in labels])
         for label, value in zip(labels, values):
             if math.isnan(value):
                 raise InputError(
@@ -60,24 +66,30 @@ def _conform_column(column: Column, wanted: Attribute) -> Column:
                     "leave a missing value empty or write ?"
                 )
         return _recoded(column, wanted, binned(Column(wanted, values), wanted).values.tolist())
-    return _recoded(column, wanted, _by_name(labels, wanted, exact=True))
+    return _recoded(column, wanted, _by_name(labels, wanted))
 
 
-def _by_name(texts: Collection[str], wanted: Attribute, exact: bool) -> list[int]:
-    """Each text's label. Failing an exact match, 1, 1.0 and TRUE stand for one another."""
+def _by_name(texts: Collection[str], wanted: Attribute) -> list[int]:
+    """Each text's label. For a label that no text spells, 1, 1.0 and TRUE stand for one another."""
     codes = {label: code for code, label in enumerate(wanted.labels or ())}
-    by_value = {_number(label): code for label, code in reversed(codes.items())}
+    if all(text in codes for text in texts):
+        return [codes[text] for text in texts]
+    composed = {name_of(label): code for label, code in codes.items()}
+    unspelt = sorted(codes.keys() - set(texts), key=codes.__getitem__, reverse=True)
+    by_value = {_number(label): codes[label] for label in unspelt}
     return [
-        codes[text] if exact and text in codes else by_value.get(_number(text), -1)
+        codes.get(text, composed.get(name_of(text), by_value.get(_number(text), -1)))
         for text in texts
     ]
 
 
-def _number(text: str) -> float:
+def _number(text: str) -> Decimal:
+    """Exact, for long ids. Other text gets a NaN of its own, which no dictionary finds."""
     try:
-        return float(text) + 0  # a NaN of its own, which no dictionary finds
-    except ValueError:
-        return _TRUTH_VALUES.get(text.lower(), float("nan"))
+        number = Decimal(_TRUTH_VALUES.get(text.lower(), text))
+    except InvalidOperation:
+        return Decimal("NaN")
+    return Decimal("NaN") if number.is_nan() else number
 
 
 def _recoded(column: Column, wanted: Attribute, new_codes: list[int]) -> Column:

@@ -38,7 +38,7 @@ class ProjectedCounter:
         first, second = np.divmod(pairs, self._n_items)
         width = widths(item_counts).take(first)
         self.nbytes = 8 * int(width.sum())
-        job.claim("index of the rows", 2 * self.nbytes, "try a higher support", owner=self)
+        job.Hold("index of the rows", 2 * self.nbytes, min_support="a higher support")
         self._groups = [
             (run, project(first[run], second[run], int(width[run.start])))
             for run in (run_slices(width) if len(pairs) else ())

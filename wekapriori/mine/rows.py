@@ -67,6 +67,7 @@ class LocalRows:
         self.items = Items.of(data) if items is None else items
         self.n_rows = len(data)
         self._bitmap_of: dict[int, Array] = {}  # kept, for the descent asks again at every cycle
+        self._held = _hold_index()
 
     @cached_property
     def item_counts(self) -> Array:
@@ -81,7 +82,7 @@ class LocalRows:
     def unindexed(self) -> "LocalRows":
         """The same rows with bitmaps of their own, which go when it goes."""
         rows = copy(self)
-        rows._bitmap_of = {}
+        rows._bitmap_of, rows._held = {}, _hold_index()
         return rows
 
     def given(self, items: Sequence[int]) -> "LocalRows":
@@ -97,7 +98,7 @@ class LocalRows:
         on_occurrences = n_occurrences * (n_occurrences / max(self.n_rows, 1) + 4)
         if on_bitmaps <= max(on_occurrences * _WORDS_PER_OCCURRENCE_PAIR, 2**20):
             return DenseCounter(self.bitmaps(items))
-        self._claim(n_occurrences * _BYTES_PER_OCCURRENCE)
+        _hold_index(n_occurrences * _BYTES_PER_OCCURRENCE)
         return SparseCounter(*self._occurrences(items), len(items))
 
     def bitmaps(self, items: Array) -> Array:
@@ -105,7 +106,7 @@ class LocalRows:
         width = n_words(self.n_rows)
         new = [item for item in items.tolist() if item not in self._bitmap_of]
         n_bitmaps = len(self._bitmap_of) + len(new) + len(items)
-        self._claim(n_bitmaps * width * 8)
+        self._held.resize(n_bitmaps * width * 8)
         if new and isinstance(self.data, Baskets):
             bitmaps = np.zeros((len(new), width), np.uint64)
             for words in slices(
@@ -129,10 +130,14 @@ class LocalRows:
         listed = [self._bitmap_of[item] for item in items.tolist()]
         return np.array(listed, np.uint64).reshape(len(items), width)
 
+    def everywhere(self) -> Array:
+        """The bitmap of all rows."""
+        return pack(np.ones(self.n_rows, bool))
+
     def covers(self, members: Array) -> Iterator[tuple[slice, Array]]:
         """The bitmap of each itemset, in blocks. `members` is padded with the number of items."""
         used = distinct(np.append(members, np.int32(len(self.items))))
-        everywhere = pack(np.ones(self.n_rows, bool))
+        everywhere = self.everywhere()
         bitmaps = np.vstack([self.bitmaps(used[:-1]), everywhere])
         position = positions_in(used, len(self.items) + 1)
         for block in slices(len(members), 2**16 // len(everywhere)):
@@ -141,8 +146,9 @@ class LocalRows:
                 cover &= bitmaps.take(slot, axis=0)
             yield block, cover
 
-    def _claim(self, n_bytes: int) -> None:
-        job.claim("index of the rows", n_bytes, "try a higher support or fewer rows", owner=self)
+    def forget_bitmaps(self) -> None:
+        self._bitmap_of = {}
+        self._held.resize(0)
 
     def _label_counts(self, column: Column) -> Array:
         counts = np.zeros(len(column.attribute.labels or ()) + 1, np.int64)  # slot 0: missing
@@ -164,6 +170,10 @@ class LocalRows:
             rows.append(found)
             which.append(of_label.take(labels))
         return np.concatenate(rows), np.concatenate(which)
+
+
+def _hold_index(n_bytes: int = 0) -> job.Hold:
+    return job.Hold("index of the rows", n_bytes, min_support="a higher support", rows="fewer rows")
 
 
 def _basket_occurrences(baskets: Baskets, items: Array) -> tuple[Array, Array]:

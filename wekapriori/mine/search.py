@@ -45,11 +45,13 @@ def mine(
 
     `max_candidates` is for callers that choose their own limits, and choose again when refused.
     """
-    search = _Search(rows, targets, min_count, without, max_length or _MAX_ITEMSETS)
-    job.report(f"level 1: {search.levels[1].size:,} itemsets")
-    while search.levels[-1].size > 1 and len(search.levels) <= search.max_length:
-        if not search.add_level(max_candidates or math.inf):
-            break
+    with job.scope():
+        search = _Search(rows, targets, min_count, without, max_length or _MAX_ITEMSETS)
+        job.report(f"level 1: {search.levels[1].size:,} itemsets")
+        while search.levels[-1].size > 1 and len(search.levels) <= search.max_length:
+            if not search.add_level(max_candidates or math.inf):
+                break
+    job.Hold("itemsets", search.held.n_bytes)
     return replace(search.start, levels=tuple(search.levels))
 
 
@@ -78,7 +80,7 @@ class _Search:
         totals = np.array([kind.n_rows for kind in kinds], self.dtype)
         self.start = Lattice.of_items(rows.items, order, totals, counts.take(order, axis=1))
         self.levels = list(self.start.levels)
-        self.kinds = kinds
+        self.kinds, self.held = kinds, job.Hold("itemsets")
         self.counters: dict[int, Counter] = {}
         self.pair_keys = order[:0]
         # Whether a count of the last level equals that of one of the itemset's own subsets.
@@ -227,16 +229,19 @@ class _Search:
         n_bytes = sum(level.nbytes for level in self.levels) + 16 * size + 2 * new_bytes
         n_bytes += 48 * self.levels[-1].size
         needed = n_bytes + certain_bytes if size <= _MAX_ITEMSETS else math.inf
-        if not job.has_room("itemsets", needed):
+        if not job.has_room(needed - self.held.n_bytes):
             best = self.levels[-1].counts[self.deciding.start :].max(axis=0)
             count = max(int(np.quantile(best, 0.99)), 2 * self.min_count)
-            support = min(count / self.start.n_rows, 1)
+            support = math.ceil(1000 * min(count / self.start.n_rows, 1)) / 1000
+            is_universal = best.min() == self.start.n_rows  # no support would leave one out
             raise job.refusal(
                 "itemsets",
-                f"stopped at level {len(self.levels)} with {size:,} itemsets; try a support of "
-                f"{support:.2g} or a length limit of {len(self.levels) - 1}",
+                f"stopped at level {len(self.levels)} with {size:,} itemsets",
+                min_support=None if is_universal else f"a support of {support:g}",
+                max_length=f"--max-length {len(self.levels) - 1}" if len(self.levels) > 2 else None,
+                ignore="--ignore for the items that most rows hold",
             )
-        job.claim("itemsets", n_bytes)
+        self.held.resize(n_bytes)
 
 
 def _columns(array: Array, keep: Array) -> Array:

@@ -2,15 +2,17 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, TypedDict
 
 from wekapriori import job
-from wekapriori.data import Baskets, Data, Table
-from wekapriori.errors import InputError, check_choice
+from wekapriori.data import Baskets, Data, Items, Table
+from wekapriori.errors import InputError, ReadingNotice, check_choice
+from wekapriori.names import Names, as_list
 from wekapriori.read import sources
-from wekapriori.read.settings import LAYOUTS, Names, Settings
+from wekapriori.read.settings import LAYOUTS, Settings
 
 Source = Any  # see `load`
 
@@ -42,28 +44,64 @@ def load(
     `item_names`. `layout` is table, baskets, pairs or onehot; by default the source's kind decides.
     `ignore` names columns (or items) to leave out, and `nominal` columns whose numbers are labels.
     """
-    if layout is not None:
-        check_choice("--layout", layout, LAYOUTS)
-    settings = Settings(layout, ignore, nominal, encoding, item_names)
     with job.limits(max_memory, threads, progress):
-        if sources.is_partitioned(source):
-            raise InputError("data on a cluster serves only the main job, itemsets and rules")
+        return _load(source, Settings(layout, ignore, nominal, encoding, item_names))
+
+
+def load_for_job(source: Source, options: ReadOptions) -> Data:
+    """`load` for a caller that does not hand the data on, so that its notices become warnings."""
+    return _announced(_load(source, Settings(**options)), source)
+
+
+def load_like(source: Source, items: Items, options: ReadOptions, every_row: bool = False) -> Data:
+    """Read other data as that of the items was read, unless the options say otherwise."""
+    own = items.reading
+    taken: dict[str, Any] = {name: own[name] for name in ("encoding", "item_names") if name in own}
+    if items.attributes is not None:
+        taken["layout"] = None if isinstance(source, Table | Baskets) else "table"
+    elif own.get("holds_baskets") == sources.holds_baskets(source):
+        taken["layout"] = own["layout"]
+    taken |= options
+    settings = Settings(**taken, like=items, every_row=every_row)
+    return _announced(_load(source, settings), source)
+
+
+def _announced(data: Data, source: Source) -> Data:
+    depth, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("wekapriori."):
+        depth, frame = depth + 1, frame.f_back  # a warning names the user's own line
+    for notice in () if isinstance(source, Table | Baskets) else data.notices:
+        warnings.warn(notice, ReadingNotice, stacklevel=depth)
+    return data
+
+
+def _load(source: Source, settings: Settings) -> Data:
+    if settings.layout is not None:
+        check_choice("--layout", settings.layout, LAYOUTS)
+    if settings.item_names is not None:
+        settings = settings._replace(item_names=list(settings.item_names))
+    if sources.is_partitioned(source):
+        raise InputError("data on a cluster serves only the main job, itemsets and rules")
+    with job.scope():
         if (files := sources.files_of(source)) is not None:
             from wekapriori.read.parts import read_files
 
             data = read_files(files, read_part, settings)
         else:
             data = read_part(source, settings)
-        if not len(data):
-            raise InputError(f"{_prefix(source)}there are no data rows")
-        job.claim("data", data.nbytes, owner=data)
-        return data
+    if not len(data):
+        raise InputError(f"{_prefix(source)}there are no data rows")
+    job.Hold("data", data.nbytes)
+    if isinstance(source, Table | Baskets) and (data is source or source.reading):
+        return data if data is source else replace(data, reading=source.reading)
+    return replace(data, reading=settings.remembered(source))
 
 
 def read_part(source: Source, settings: Settings) -> Data:
     """One file or object, which may have no rows. An error names the file."""
     try:
-        data = _read(source, settings)
+        with job.scope():
+            data = _read(source, settings)
     except InputError as error:
         raise InputError(f"{_prefix(source)}{error}") from None
     if isinstance(data, Table) and len(data) and not data.columns:
@@ -73,7 +111,11 @@ def read_part(source: Source, settings: Settings) -> Data:
 
 def _read(source: Source, settings: Settings) -> Data:
     if isinstance(source, Table | Baskets):
-        if settings.layout is None and not settings.ignore and not settings.nominal:
+        if (
+            settings.layout is None
+            and not (as_list(settings.ignore) + as_list(settings.nominal))
+            and not settings.like
+        ):
             return source
         from wekapriori.read.layouts import reshaped
 

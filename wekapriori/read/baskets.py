@@ -17,11 +17,10 @@ from wekapriori.read.text import Chunk
 
 def read_baskets(chunks: Iterator[Chunk], settings: Settings) -> Baskets:
     builder = BasketBuilder(settings.ignored_items())
-    held, n_bytes = [], 0
+    held, memory = [], job.Hold("text")
     for chunk in chunks:  # the only separator may stand in the last line
         held.append(chunk)
-        n_bytes += len(chunk.text)
-        job.claim("text", n_bytes, owner=builder)
+        memory.grow(len(chunk.text))
     separator = _separator(held)
 
     def read_chunk(chunk: Chunk) -> tuple[list[str], Array, Array, int]:

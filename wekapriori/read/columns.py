@@ -6,9 +6,13 @@ import numpy as np
 
 from wekapriori.arrays import Array, index_type
 from wekapriori.data import Attribute, Column
+from wekapriori.names import name_of
 from wekapriori.read.fields import by_first_appearance
 
 MISSING = ("", "?")
+
+_NO_AND_YES = [("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t")]
+_NO_AND_YES += [("absent", "present"), ("negative", "positive"), ("off", "on")]
 
 
 def labelled(name: str, texts: Sequence[str], codes: Array) -> Column:
@@ -18,11 +22,11 @@ def labelled(name: str, texts: Sequence[str], codes: Array) -> Column:
 
 
 def nominal(name: str, labels: tuple[str, ...]) -> Attribute:
-    """Of 0 and 1, or of false and true, -Z drops the first whichever appears first."""
-    words = [label.lower() for label in labels[:3]]
-    for zero, one in (("0", "1"), ("false", "true")):
-        if set(words) <= {zero, one}:
-            return Attribute(name, labels, zero=words.index(zero) if zero in words else -1)
+    """Of a no and a yes, -Z drops the no, whichever appears first."""
+    words = [label.lower() for label in labels[:10]]
+    for no, yes in _NO_AND_YES:
+        if set(words) <= {no, yes} or (len(no) > 1 and {no, yes} <= set(words)):
+            return Attribute(name, labels, zero=words.index(no) if no in words else -1)
     return Attribute(name, labels)
 
 
@@ -41,19 +45,15 @@ def as_labels(column: Column) -> Column:
     cells = column.values if column.rows is None else np.append(column.fill, column.values)
     numbers, codes = np.unique(cells, return_inverse=True)
     codes[np.isnan(cells)] = -1
-    result = labelled(column.attribute.name, list(map(number_label, numbers.tolist())), codes)
+    result = labelled(column.attribute.name, [name_of(n) or "" for n in numbers.tolist()], codes)
     return (
         result if column.rows is None else Column(result.attribute, result.values[1:], column.rows)
     )
 
 
-def number_label(number: float) -> str:
-    return repr(number + 0.0).removesuffix(".0")
-
-
-def recoded(texts: Sequence[str | None], codes: Array) -> tuple[list[str], Array]:
-    """Trim texts, merge those that are then equal, and make the missing ones -1."""
+def recoded(values: Sequence[object], codes: Array) -> tuple[list[str], Array]:
+    """Name and trim values, merge those that are then equal, and make the missing ones -1."""
     number: dict[str, int] = {}
-    trimmed = (text and text.strip() for text in texts)
+    trimmed = (text and text.strip() for text in map(name_of, values))
     new = [-1 if t is None or t in MISSING else number.setdefault(t, len(number)) for t in trimmed]
     return list(number), np.array([*new, -1], index_type(len(number))).take(codes)

@@ -34,16 +34,14 @@ def whole_records(chunks: Iterator[Chunk], separator: str) -> Iterator[Chunk]:
         yield chunk
 
 
-def split(chunk: Chunk, separator: str) -> Fields:
-    """The trimmed cells of every row that is not blank."""
+def split(chunk: Chunk, separator: str, empty_rows: bool = False) -> Fields:
+    """The trimmed cells of each row that is not blank or, with `empty_rows`, has separators."""
     fields = _in_bulk(chunk, separator) or _row_by_row(chunk, separator)
     texts = list(map(str.strip, fields.texts))
     fields = fields._replace(texts=texts)
-    return (
-        fields.where(filled_lengths(fields) > 0)
-        if "" in texts
-        else fields.where(fields.lengths > 0)
-    )
+    if "" not in texts:
+        return fields.where(fields.lengths > 0)
+    return fields.where((filled_lengths(fields) > 0) | (empty_rows & (fields.lengths > 1)))
 
 
 def filled_lengths(fields: Fields) -> Array:

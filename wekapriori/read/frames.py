@@ -1,5 +1,6 @@
 """pandas, Polars and Arrow frames, all through narwhals, and Parquet files."""
 
+import os
 from typing import Any
 
 import narwhals as nw
@@ -7,68 +8,135 @@ import numpy as np
 
 from wekapriori import job
 from wekapriori.arrays import Array
-from wekapriori.data import Column, Data, Table
+from wekapriori.data import Attribute, Column, Data, Table
 from wekapriori.errors import InputError, import_extra, shown
+from wekapriori.names import name_of
 from wekapriori.read import columns, hints, layouts
-from wekapriori.read.objects import column_of, read_lists, read_sparse
 from wekapriori.read.settings import Settings
+from wekapriori.read.values import COLLECTIONS, column_of, read_lists
 
 
 def read_parquet(source: Any, settings: Settings) -> Data:
-    parquet = import_extra("pyarrow.parquet", "pandas")
+    """The columns that pandas gives: those of the folders too, and an index only if it is named."""
+    parquet, arrow = (import_extra(name, "pandas") for name in ("pyarrow.parquet", "pyarrow"))
     try:
-        file = parquet.ParquetFile(source)
-        job.claim("data", file.metadata.num_rows * file.metadata.num_columns * 16, owner=file)
-        index = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
-        unnamed = [name for name in index if str(name).startswith("__index_level_")]
-        frame = file.read([name for name in file.schema_arrow.names if name not in unnamed])
+        file = parquet.ParquetFile(os.fspath(source) if isinstance(source, os.PathLike) else source)
+        job.Hold("data", file.metadata.num_rows * file.metadata.num_columns * 16)
+        frame = file.read()
     except (OSError, ValueError) as error:
         raise InputError(f"cannot be read as Parquet: {str(error).splitlines()[0]}") from None
+    for index in (file.schema_arrow.pandas_metadata or {}).get("index_columns", []):
+        if isinstance(index, dict):  # a range, which is not stored
+            name, cells = index["name"], np.arange(len(frame)) * index["step"] + index["start"]
+        else:
+            name, cells, frame = index, frame[index], frame.drop_columns(index)
+        if _is_wanted(name, frame.column_names, settings):
+            frame = frame.add_column(0, name, [cells])
+    for name, value in getattr(source, "keys", ()):
+        if name not in frame.column_names:
+            frame = frame.append_column(
+                name, arrow.repeat(arrow.scalar(value, "string"), len(frame))
+            )
     return read_frame(frame, settings)
 
 
+def _is_wanted(index: object, others: list[str], settings: Settings) -> bool:
+    """Whether an option speaks of an index, which is otherwise no column."""
+    if index is None or index in others:
+        return False
+    return settings.mentions(str(index)) or (settings.layout == "pairs" and len(others) == 1)
+
+
 def read_frame(native: Any, settings: Settings) -> Data:
-    if hasattr(native, "sparse") and len(native.columns) and settings.layout in (None, "onehot"):
-        return read_sparse(native.sparse.to_coo(), settings._replace(item_names=native.columns))
+    for index in getattr(getattr(native, "index", None), "names", ()):
+        if _is_wanted(index, list(native.columns), settings):
+            native = native.reset_index(index)
     try:
-        frame = nw.from_native(native)
+        frame = nw.from_native(_without_views(native))
     except (TypeError, ValueError) as error:
         raise InputError(f"cannot read this frame: {' '.join(str(error).split())}") from None
     frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
-    names = [str(name).strip() for name in frame.columns]
+    every = [field for key in frame.columns for field in _fields(key, frame.get_column(key))]
+    names = [name for name, _ in every]
     kept, nominal = settings.kept(names), settings.as_labels(names)
     if settings.layout == "pairs":
         kept = kept[:2]
     if settings.layout in ("pairs", "baskets"):
         nominal = set(names)
-    keys = frame.columns
-    series = {names[position]: frame.get_column(keys[position]) for position in kept}
+    series = dict(every[position] for position in kept)
 
-    dtypes = [cells.dtype for cells in series.values()]
-    if settings.layout in (None, "onehot") and dtypes and all(d == nw.Boolean for d in dtypes):
-        present = [_truths(cells).nonzero()[0] for cells in series.values()]
+    if settings.layout in (None, "onehot") and series and all(map(_is_marks, series.values())):
+        present = [_marked_rows(name, cells) for name, cells in series.items()]
         return layouts.from_columns(list(series), present, len(frame))
     if settings.layout in (None, "baskets") and len(series) == 1 and _holds_lists(*series.values()):
-        lists = next(iter(series.values())).to_list()
-        return read_lists([() if basket is None else basket for basket in lists], Settings())
+        return read_lists(next(iter(series.values())).to_list())
 
-    job.claim("data", len(frame) * len(series) * 8, owner=frame)
+    job.Hold("data", len(frame) * len(series) * 8)
     table = Table(tuple(_column(n, cells, n in nominal) for n, cells in series.items()), len(frame))
     if settings.layout is None:
         return Table(table.columns, len(table), notices=tuple(hints.other_layouts(table)))
     return layouts.reshaped(table, Settings(settings.layout))
 
 
-def _truths(cells: "nw.Series[Any]") -> Array:
-    values: Array = cells.to_numpy()
-    return values if values.dtype == bool else cells.fill_null(False).to_numpy().astype(bool)
+def _without_views(native: Any) -> Any:
+    """Few of Arrow's functions take its string_view."""
+    if not type(native).__module__.startswith("pyarrow"):
+        return native
+    for position, field in enumerate(native.schema):
+        if str(field.type) == "string_view":
+            native = native.set_column(position, field.name, native[position].cast("large_string"))
+    return native
+
+
+def _fields(key: object, cells: "nw.Series[Any]") -> list[tuple[str, "nw.Series[Any]"]]:
+    """A column with its name; of a struct, each field."""
+    if isinstance(cells.dtype, nw.Struct):
+        inner = [field.name for field in cells.dtype.fields]
+        return [field for name in inner for field in _fields(name, cells.struct.field(name))]
+    return [(str(name_of(key)).strip(), cells)]
+
+
+def _sparse(cells: "nw.Series[Any]") -> Any:
+    """pandas' sparse array, if that is what the column is."""
+    array = cells.to_native().array if cells.implementation.is_pandas() else None
+    return array if hasattr(array, "sp_index") else None
+
+
+def _objects(cells: "nw.Series[Any]") -> list[Any]:
+    """The first values, if the column holds Python objects."""
+    if not cells.implementation.is_pandas():
+        return cells.drop_nulls().head(100).to_list() if cells.dtype == nw.Object else []
+    native = cells.to_native()
+    return native.dropna().head(100).tolist() if native.dtype == object else []
+
+
+def _is_marks(cells: "nw.Series[Any]") -> bool:
+    if cells.dtype == nw.Boolean:
+        return True
+    if (sparse := _sparse(cells)) is not None:
+        return sparse.dtype.subtype.kind in "biuf"
+    objects = _objects(cells)
+    is_truths = bool(objects) and all(isinstance(value, bool | np.bool_) for value in objects)
+    return is_truths and set(cells.drop_nulls().to_list()) <= {True, False}
+
+
+def _marked_rows(name: str, cells: "nw.Series[Any]") -> Array:
+    """A gap is absent."""
+    if (sparse := _sparse(cells)) is None:
+        values: Array = cells.to_numpy()
+        if values.dtype != bool:
+            values = np.array([name_of(value) == "True" for value in cells.to_list()], bool)
+        return values.nonzero()[0]
+    is_fill_absent = name_of(sparse.fill_value) in (None, "0", "False")
+    rows = sparse.sp_index.indices if is_fill_absent else np.arange(len(sparse))
+    values = sparse.sp_values if is_fill_absent else np.asarray(sparse)
+    for bad in (values < 0).nonzero()[0][:1]:
+        raise InputError(f"row {rows[bad] + 1}: {layouts.bad_mark(name, values[bad])}")
+    return rows[values > 0]
 
 
 def _holds_lists(cells: "nw.Series[Any]") -> bool:
-    first = cells.head(1).to_list() if cells.dtype == nw.Object else []
-    return cells.dtype.is_nested() or any(
-        isinstance(c, list | tuple | set | np.ndarray) for c in first
-    )
+    return cells.dtype.is_nested() or any(isinstance(c, COLLECTIONS) for c in _objects(cells))
 
 
 def _column(name: str, cells: "nw.Series[Any]", as_labels: bool) -> Column:
@@ -77,25 +145,27 @@ def _column(name: str, cells: "nw.Series[Any]", as_labels: bool) -> Column:
         raise InputError(
             f"column {shown(name)} holds lists; if they are baskets, --ignore the others"
         )
+    if (sparse := _sparse(cells)) is not None:
+        return column_of(name, np.asarray(sparse), as_labels)
+    is_mixed = dtype == nw.String and str(getattr(cells.to_native(), "dtype", "")) == "object"
+    if dtype in (nw.Object, nw.Unknown, nw.Decimal) or is_mixed:
+        return column_of(name, np.fromiter(cells.to_list(), object, len(cells)), as_labels)
     if dtype in (nw.Date, nw.Datetime):
         cells = cells.cast(nw.Datetime("ms")) if dtype == nw.Date else cells
         cells, dtype = cells.dt.timestamp("ms"), nw.Int64()
     elif dtype == nw.Duration:
         cells, dtype = cells.dt.total_milliseconds(), nw.Int64()
     if dtype.is_numeric() and not (as_labels and dtype.is_integer()):  # long ids are not floats
-        column = columns.numeric(name, np.asarray(cells.cast(nw.Float64).to_numpy(), np.float64))
-        return columns.as_labels(column) if as_labels else column
-    if dtype in (nw.Object, nw.Unknown):
-        column = column_of(name, np.fromiter(cells.to_list(), object, len(cells)))
+        numbers = cells.to_numpy()
+        if numbers.dtype == object:
+            numbers = cells.cast(nw.Float64).to_numpy()
+        column = columns.numeric(name, np.asarray(numbers, np.float64))
         return columns.as_labels(column) if as_labels else column
 
     declared, (values, codes) = _categories(cells), _factorized(cells)
-    labels, code_of = columns.recoded(
-        list(map(str, declared + values)), len(declared) + np.arange(len(values))
-    )
-    return Column(
-        columns.nominal(name, tuple(labels)), np.append(code_of, code_of.dtype.type(-1)).take(codes)
-    )
+    labels, code_of = columns.recoded(declared + values, len(declared) + np.arange(len(values)))
+    attribute: Attribute = columns.nominal(name, tuple(labels))
+    return Column(attribute, np.append(code_of, code_of.dtype.type(-1)).take(codes))
 
 
 def _categories(cells: "nw.Series[Any]") -> list[Any]:
@@ -105,10 +175,9 @@ def _categories(cells: "nw.Series[Any]") -> list[Any]:
     if cells.dtype != nw.Categorical or cells.implementation.is_polars():
         return []
     native = cells.to_native()
-    is_arrow = cells.implementation.is_pyarrow()
-    return (
-        native.combine_chunks().dictionary.to_pylist() if is_arrow else list(native.cat.categories)
-    )
+    if str(getattr(native, "dtype", "")) == "category":
+        return list(native.cat.categories)
+    return cells.to_arrow().dictionary.to_pylist()
 
 
 def _factorized(cells: "nw.Series[Any]") -> tuple[list[Any], Array]:

@@ -13,20 +13,17 @@ from wekapriori.read.numbers import Numbers
 
 _SAMPLE_ROWS = 2000
 _SAMPLE_LABELS = 200
-_MOST_DOUBTS = 3
 _AMOUNT = re.compile(r"-?[$€£¥] ?-?[\d.,]+|-?[\d.,]+ ?[$€£¥%]")
 
 
 def doubts(table: Table, nominal: Collection[str]) -> list[str]:
     """Notices of likely slips: numbers taken as labels, two spellings of a label, a total row."""
-    found = [
+    return [
         f"column {shown(column.attribute.name)} {doubt}"
         for column in table.columns
         if column.attribute.labels and column.attribute.name not in nominal
         for doubt in _doubts(column.attribute.labels, int(column.values[-1]))
     ]
-    more = [f"{len(found) - _MOST_DOUBTS} more such doubts"] if len(found) > _MOST_DOUBTS else []
-    return found[:_MOST_DOUBTS] + more
 
 
 def _doubts(labels: tuple[str, ...], in_last_row: int) -> Iterator[str]:

@@ -26,12 +26,11 @@ class BasketBuilder:
         self._no_items = {"", *ignored}
         self._names = Vocabulary()
         self._rows, self._items = [np.zeros(0, np.int32)], [np.zeros(0, np.int8)]
-        self._n_rows = self._n_occurrences = 0
+        self._n_rows, self._held = 0, job.Hold("data")
 
     def add(self, texts: Sequence[str], rows: Array, codes: Array, n_rows: int) -> None:
         """Add `n_rows` baskets, of which the `rows[i]`-th holds the item `texts[codes[i]]`."""
-        self._n_occurrences += len(rows)
-        job.claim("data", self._n_occurrences * _BYTES_PER_OCCURRENCE, owner=self)
+        self._held.grow(len(rows) * _BYTES_PER_OCCURRENCE)
         item_of = self._names.numbers([None if text in self._no_items else text for text in texts])
         items = item_of.take(codes)
         if item_of.min(initial=0) < 0:

@@ -1,18 +1,18 @@
-"""Data that is already in Python: lists of baskets, matrices and frames."""
+"""Data that is already in Python: lists of baskets or of records, matrices and frames."""
 
-from collections.abc import Iterable, Mapping, Sized
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from wekapriori import job
-from wekapriori.arrays import Array, slices_by_weight
-from wekapriori.data import Baskets, Column, Data, Table
+from wekapriori.arrays import Array
+from wekapriori.data import Baskets, Data, Table
 from wekapriori.errors import InputError
-from wekapriori.read import columns
-from wekapriori.read.fields import numbered
-from wekapriori.read.layouts import BasketBuilder, bad_mark, reshaped
+from wekapriori.names import name_of
+from wekapriori.read import layouts
 from wekapriori.read.settings import Settings
+from wekapriori.read.values import column_of, read_lists, records_as_columns
 
 
 def read_object(source: Any, settings: Settings) -> Data:
@@ -21,48 +21,33 @@ def read_object(source: Any, settings: Settings) -> Data:
 
         return read_frame(source, settings)
     if hasattr(source, "tocoo"):
-        return read_sparse(source, settings)
+        return _read_sparse(source, settings)
     if isinstance(source, np.ndarray) and source.ndim == 2:
-        return _read_array(source, settings)
+        return _read_array(np.asarray(source), settings)
     if not isinstance(source, Iterable) or isinstance(source, bytes | Mapping):
         raise InputError(
             f"cannot read a {type(source).__name__}; give a path, an open file, a data frame, "
             "a matrix or a list of baskets"
         )
     rows = source.to_pylist() if hasattr(source, "to_pylist") else list(source)
+    if isinstance(next((row for row in rows if row is not None), None), Mapping):
+        if not all(row is None or isinstance(row, Mapping) for row in rows):
+            raise InputError("some rows are dictionaries and some are not; make them all alike")
+        return _read_columns(records_as_columns(rows), len(rows), settings)
     if settings.layout in (None, "baskets"):
-        return read_lists(rows, settings)
+        return read_lists(rows, settings.ignored_items())
     matrix = np.array(rows, object)
     if matrix.ndim != 2:
         raise InputError(f"the layout {settings.layout} needs rows of one length")
     return _read_array(matrix, settings)
 
 
-def read_lists(baskets: list[Any], settings: Settings) -> Baskets:
-    """Each item is named by its `str`. None and NaN are no items."""
-    for kind in set(map(type, baskets)):
-        if issubclass(kind, str | bytes) or not issubclass(kind, Iterable):
-            raise InputError(f"each basket must be a list of items, but one is a {kind.__name__}")
-        if not issubclass(kind, Sized):
-            baskets = [tuple(basket) for basket in baskets]
-    builder = BasketBuilder(settings.ignored_items())
-    for block in slices_by_weight(np.fromiter(map(len, baskets), np.intp, len(baskets)) + 1, 2**20):
-        try:
-            values, codes, lengths = numbered(baskets[block])
-        except TypeError as error:
-            raise InputError(f"an item must be text or a number: {error}") from None
-        names = [value if type(value) is str else _text(value) or "" for value in values]
-        builder.add(names, np.arange(len(lengths)).repeat(lengths), codes, len(lengths))
-    return builder.baskets()
-
-
-def read_sparse(matrix: Any, settings: Settings) -> Baskets:
+def _read_sparse(matrix: Any, settings: Settings) -> Baskets:
     entries = matrix.tocoo()
     names = _names(settings, entries.shape[1])
     for bad in (entries.data < 0).nonzero()[0][:1]:
-        raise InputError(
-            f"row {entries.row[bad] + 1}: {bad_mark(names[entries.col[bad]], entries.data[bad])}"
-        )
+        problem = layouts.bad_mark(names[entries.col[bad]], entries.data[bad])
+        raise InputError(f"row {entries.row[bad] + 1}: {problem}")
     present = entries.data > 0
     return _marked(names, entries.row[present], entries.col[present], entries.shape[0], settings)
 
@@ -76,39 +61,21 @@ def _read_array(matrix: Array, settings: Settings) -> Data:
         raise InputError(
             "a matrix that is not boolean needs a layout: onehot, table, baskets or pairs"
         )
-    job.claim("data", matrix.size * 8, owner=matrix)
-    table = Table(tuple(map(column_of, names, matrix.T)), len(matrix))
-    return reshaped(table, settings)
+    settings.kept(names)
+    return _read_columns(dict(zip(names, matrix.T)), len(matrix), settings)
 
 
-def column_of(name: str, cells: Array) -> Column:
-    """A column from numbers, or from any Python values."""
-    if cells.dtype.kind in "iuf":
-        return columns.numeric(name, cells.astype(np.float64))
-    listed = cells.tolist()
-    try:
-        values, codes, _ = numbered([listed])
-    except TypeError:
-        values, codes, _ = numbered([list(map(_text, listed))])
-    texts, recoded = columns.recoded(list(map(_text, values)), np.arange(len(values)))
-    present = [value for value, code in zip(values, recoded.tolist()) if code >= 0]
-    if all(isinstance(v, int | float | np.number) and not isinstance(v, bool) for v in present):
-        numbers = np.full(len(values), np.nan)
-        numbers[recoded >= 0] = present
-        return columns.numeric(name, numbers.take(codes))
-    return columns.labelled(name, texts, recoded.take(codes))
-
-
-def _text(value: object) -> str | None:
-    if isinstance(value, float):
-        return None if value != value else columns.number_label(float(value))
-    is_missing = value is None or type(value).__name__ in ("NAType", "NaTType")
-    return None if is_missing else str(value)
+def _read_columns(cells: Mapping[Any, Array], n_rows: int, settings: Settings) -> Data:
+    job.Hold("data", len(cells) * n_rows * 8)
+    names = [str(name_of(name)) for name in cells]
+    nominal = set(names) if settings.layout in ("pairs", "baskets") else settings.as_labels(names)
+    columns = tuple(column_of(n, values, n in nominal) for n, values in zip(names, cells.values()))
+    return layouts.reshaped(Table(columns, n_rows), settings)
 
 
 def _names(settings: Settings, n_columns: int) -> list[str]:
     given = range(n_columns) if settings.item_names is None else settings.item_names
-    names = [str(name) for name in given]
+    names = [str(name_of(name)) for name in given]
     if len(names) != n_columns:
         raise InputError(
             f"the matrix has {n_columns} columns, but there are {len(names)} item_names"
@@ -119,6 +86,6 @@ def _names(settings: Settings, n_columns: int) -> list[str]:
 def _marked(
     names: list[str], rows: Array, items: Array, n_rows: int, settings: Settings
 ) -> Baskets:
-    builder = BasketBuilder(set(names) - {names[position] for position in settings.kept(names)})
+    builder = layouts.BasketBuilder(set(names) - {names[at] for at in settings.kept(names)})
     builder.add(names, rows, items, n_rows)
     return builder.baskets()

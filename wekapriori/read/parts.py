@@ -13,6 +13,7 @@ from wekapriori.errors import InputError, shown
 from wekapriori.read import columns
 from wekapriori.read.layouts import BasketBuilder
 from wekapriori.read.settings import Settings
+from wekapriori.read.sources import Part
 
 Parts = TypeVar("Parts")
 
@@ -96,18 +97,20 @@ def may_be_numbers(attribute: Attribute) -> bool:
     )
 
 
-def read_files(files: list[str], read: Callable[[str, Settings], Data], settings: Settings) -> Data:
+def read_files(
+    files: list[Part], read: Callable[[Part, Settings], Data], settings: Settings
+) -> Data:
     """Read files one after another and join their rows."""
     if len(files) == 1:
         return read(files[0], settings)
     check_layout(settings)
 
     def read_all(settings: Settings) -> tuple[list[Data], list[Outline]]:
-        parts = []
+        parts, held = [], job.Hold("data", cluster="--cluster local")
         for file in files:
             parts.append(read(file, settings))
-            job.claim("data", 2 * parts[-1].nbytes, "try --cluster local", owner=parts[-1])
-        return parts, list(map(Outline.of, parts, files))
+            held.grow(2 * parts[-1].nbytes)
+        return parts, [Outline.of(part, file.path) for part, file in zip(parts, files)]
 
     parts, _, whole = agreed(read_all, settings)
     if whole.attributes is None:

@@ -1,14 +1,15 @@
 """How the user asked for the data to be read."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from wekapriori.data import Items
 from wekapriori.errors import InputError, shown, unknown_name
+from wekapriori.names import Names, as_list, name_of
+from wekapriori.read import sources
 
 LAYOUTS = ("table", "baskets", "pairs", "onehot")
 MAX_COLUMNS = 1_000_000
-
-Names = str | Sequence[str] | None  # a list, or one text with commas
 
 
 class Settings(NamedTuple):
@@ -17,12 +18,20 @@ class Settings(NamedTuple):
     nominal: Names = ()
     encoding: str = "utf-8"
     item_names: Iterable[object] | None = None
+    like: Items | None = None  # read as the data of these items was, where that applies
+    every_row: bool = False  # also those of separators alone, so that output lines up with input
+
+    def remembered(self, source: object) -> dict[str, Any]:
+        """What it takes to read other data in the same way."""
+        names = ("layout", "ignore", "encoding", "item_names")
+        given = {name: getattr(self, name) for name in names}
+        return {**given, "holds_baskets": sources.holds_baskets(source)}
 
     def kept(self, columns: Sequence[str]) -> list[int]:
         """The positions of the columns that are not ignored. Their names must differ."""
         if len(columns) > MAX_COLUMNS:
             raise InputError(f"there are {len(columns):,} columns; the limit is {MAX_COLUMNS:,}")
-        ignored = _resolved(self.ignore, columns, "column")
+        ignored = _resolved(self.ignore, columns, "column") | self._ignored_before(columns)
         position_of: dict[str, int] = {}
         for position, name in enumerate(columns):
             if name not in ignored and position_of.setdefault(name, position) != position:
@@ -34,17 +43,30 @@ class Settings(NamedTuple):
 
     def as_labels(self, columns: Sequence[str]) -> set[str]:
         """The columns whose numbers are labels."""
-        return _resolved(self.nominal, columns, "column")
+        known = self.like.attributes or () if self.like else ()
+        labelled = {name_of(a.name) for a in known if a.cuts is None}
+        alike = {name for name in columns if name_of(name) in labelled}
+        return _resolved(self.nominal, columns, "column") | alike
 
     def ignored_items(self) -> set[str]:
         """Baskets need not hold an ignored item, so its name is not checked."""
         return set(_listed(self.ignore, ()))
 
+    def mentions(self, column: str) -> bool:
+        return column in _listed(self.ignore, [column]) + _listed(self.nominal, [column])
+
+    def _ignored_before(self, columns: Sequence[str]) -> set[str]:
+        return set(_listed(self.like.reading.get("ignore"), columns)) if self.like else set()
+
 
 def _listed(names: Names, known: Sequence[str]) -> list[str]:
-    if isinstance(names, str):
-        return [names] if names in known else [n.strip() for n in names.split(",") if n.strip()]
-    return [str(name) for name in (() if names is None else names)]
+    """Names in a collection, or in one text with commas."""
+    if isinstance(names, str) and names not in known:
+        names = [name.strip() for name in names.split(",") if name.strip()]
+    return [
+        name if isinstance(name, str) and name in known else str(name_of(name))
+        for name in as_list(names)
+    ]
 
 
 def _resolved(names: Names, known: Sequence[str], kind: str) -> set[str]:

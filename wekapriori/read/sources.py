@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wekapriori.errors import InputError
 
@@ -18,6 +18,25 @@ class ClusterFiles(NamedTuple):
     """A file, folder or glob that the workers of the current Dask client are to read."""
 
     path: str
+
+
+class Part(NamedTuple):
+    """A file of a folder or a glob, with the columns that folders such as year=2024 give it."""
+
+    path: str
+    keys: tuple[tuple[str, str | None], ...] = ()
+
+    def __fspath__(self) -> str:
+        return self.path
+
+
+def holds_baskets(source: Any) -> bool:
+    """Whether the source's kind says baskets."""
+    if is_file(source):
+        return suffix_of((files_of(source) or [source])[0]) in BASKET_SUFFIXES
+    if hasattr(source, "dtypes") and hasattr(source, "columns"):
+        return len(source.columns) == 1 or all("bool" in str(d).lower() for d in source.dtypes)
+    return not hasattr(source, "columns") and not hasattr(source, "shape")
 
 
 def is_partitioned(source: object) -> bool:
@@ -40,7 +59,7 @@ def suffix_of(source: object) -> str:
     return Path(name_of(source).lower().removesuffix(".gz")).suffix
 
 
-def files_of(source: object) -> list[str] | None:
+def files_of(source: object) -> list[Part] | None:
     """The files of a folder or a glob, with part-2 before part-10. None for other sources."""
     if not isinstance(source, str | os.PathLike):
         return None
@@ -55,7 +74,23 @@ def files_of(source: object) -> list[str] | None:
         return None
     if not files:
         raise InputError(f"{path}: there are no data files ({', '.join(_DATA_SUFFIXES)})")
-    return sorted(files, key=lambda file: (re.sub(r"\d+", lambda n: n[0].zfill(20), file), file))
+    files.sort(key=lambda file: (re.sub(r"\d+", lambda n: n[0].zfill(20), file), file))
+    root = path if os.path.isdir(path) else os.path.dirname(re.split(r"[*?[]", path)[0])
+    return [Part(file, _keys(file, root)) for file in files]
+
+
+def _keys(file: str, root: str) -> tuple[tuple[str, str | None], ...]:
+    """Hive's partitioning, which pandas, Polars, Dask and Spark all write."""
+    if "=" not in file or suffix_of(file) not in PARQUET_SUFFIXES:
+        return ()
+    from urllib.parse import unquote
+
+    steps = (step.partition("=") for step in Path(os.path.relpath(file, root or ".")).parts[:-1])
+    return tuple(
+        (unquote(key), None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value))
+        for key, equals, value in steps
+        if equals
+    )
 
 
 def _is_data(file: Path, folder: Path) -> bool:

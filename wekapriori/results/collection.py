@@ -27,7 +27,7 @@ _BYTES_PER_FROZENSET = 800
 class Collection(ABC, Generic[Member]):
     """A sequence that makes Python objects only for the members that are asked for."""
 
-    max_memory: int  # the budget of the job that made it, which also binds what is built from it
+    limits: tuple[int, int]  # the memory and threads of its job, which bind what is built from it
     _NOUN: str
 
     @abstractmethod
@@ -74,10 +74,11 @@ class Collection(ABC, Generic[Member]):
 
     def write(self, file: "str | PathLike[str]", format: str | None = None) -> None:
         """Write text, csv, json or (rules only) html; by default as the file's suffix says."""
-        from wekapriori.write import output
+        from wekapriori.write import files, output
 
-        with job.limits(self.max_memory):
-            output.replace_file(file, output.render(self.sheet(), format or output.format_of(file)))
+        with job.limits(*self.limits):
+            format = format or output.format_of(file, output.FORMATS)
+            files.replace_file(file, output.render(self.sheet(), format))
 
     def _caption(self) -> str:
         caption = f"{len(self):,} {self._NOUN}{'' if len(self) == 1 else 's'}"
@@ -94,6 +95,8 @@ class Collection(ABC, Generic[Member]):
         for name in by:
             check_choice("--by", name, columns)
             values = columns[name](slice(None))
+            if descending and values.dtype.kind not in "if":
+                values = factorize(values)[1]
             keys.append(factorize(-values if descending else values)[1])
         return self._take(order_by([*keys, *self._tie_keys()]))
 
@@ -108,6 +111,5 @@ class Collection(ABC, Generic[Member]):
         return pandas.DataFrame(columns | numbers, copy=False)
 
     def _check_room(self, purpose: str, n_bytes: int) -> None:
-        with job.limits(self.max_memory):
-            if not job.has_room(purpose, n_bytes):
-                raise job.refusal(purpose, f"try fewer than {len(self):,} {self._NOUN}s")
+        with job.limits(*self.limits):
+            job.Hold(purpose, n_bytes, size=f"fewer than {len(self):,} {self._NOUN}s")

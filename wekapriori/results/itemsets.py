@@ -28,9 +28,9 @@ class Itemsets(Collection[Itemset]):
 
     _NOUN = "itemset"
 
-    def __init__(self, catalog: Catalog, ids: Array, max_memory: int | None = None) -> None:
+    def __init__(self, catalog: Catalog, ids: Array, limits: tuple[int, int] | None = None) -> None:
         self.catalog, self.ids = catalog, ids
-        self.max_memory = max_memory or job.current().max_memory
+        self.limits = limits or job.current()[:2]
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -48,7 +48,7 @@ class Itemsets(Collection[Itemset]):
         """The number of items in each."""
         return self.catalog.lengths(self.ids)
 
-    def contains(self, name: str) -> Array:
+    def contains(self, name: object) -> Array:
         """A mask of the itemsets that have this item, or any item of this column."""
         return self.contains_any(self.catalog.items.find(name))
 
@@ -93,7 +93,7 @@ class Itemsets(Collection[Itemset]):
         return self.catalog.listed(self.ids, tuple)
 
     def _take(self, positions: Array | slice) -> "Itemsets":
-        return Itemsets(self.catalog, self.ids[positions], self.max_memory)
+        return Itemsets(self.catalog, self.ids[positions], self.limits)
 
     def _members(self) -> Iterator[Itemset]:
         return map(Itemset, self.names(), self.count.tolist(), self.support.tolist())

@@ -11,14 +11,16 @@ import numpy as np
 from wekapriori import job
 from wekapriori.arrays import Array, distinct, slices
 from wekapriori.discretize.conform import conform
-from wekapriori.errors import check_fraction, check_whole
+from wekapriori.errors import InputError, check_fraction, check_whole, shown, unknown_name
 from wekapriori.mine.bitmaps import count_bits, unpack
 from wekapriori.mine.catalog import Catalog
 from wekapriori.mine.rows import LocalRows
-from wekapriori.read import ReadOptions, Source, load
+from wekapriori.names import as_list, name_of, printable
+from wekapriori.read import ReadOptions, Source, load_like
 from wekapriori.results.collection import Collection
 from wekapriori.results.itemsets import Itemsets
 from wekapriori.rules import metrics
+from wekapriori.rules.family import Family
 from wekapriori.rules.make import RuleBlock, RuleSource
 from wekapriori.select import condensed, significance
 from wekapriori.write.sheet import Sheet
@@ -41,7 +43,7 @@ class Rule:
     conviction: float
 
     def __str__(self) -> str:
-        return f"{', '.join(self.premise)} ==> {', '.join(self.consequence)}"
+        return printable(f"{', '.join(self.premise)} ==> {', '.join(self.consequence)}")
 
 
 class Recommendation(NamedTuple):
@@ -55,11 +57,11 @@ class Rules(Collection[Rule]):
 
     _NOUN = "rule"
 
-    def __init__(self, source: RuleSource, block: RuleBlock) -> None:
+    def __init__(self, source: RuleSource, block: RuleBlock, family: Family | None = None) -> None:
         self.premises = Itemsets(source.premises, block.premise)
         self.consequences = Itemsets(source.consequences, block.consequence)
         self.n_rows = source.consequences.lattice.n_rows
-        self.max_memory = self.premises.max_memory
+        self.limits, self.family = self.premises.limits, family or Family(block.size)
         self.extras: Mapping[str, Array] = {}  # further columns, such as p_value
         self.settings: Mapping[str, str] = {}  # how the rules were found
         self._count = block.count_of_both
@@ -112,7 +114,7 @@ class Rules(Collection[Rule]):
     def simpler_confidence(self) -> Array:
         """For each rule, the best confidence of these with its consequence and fewer items."""
         lattice, sides = self.premises.catalog.lattice, (self.premises.ids, self.consequences.ids)
-        with job.limits(self.max_memory):
+        with job.limits(*self.limits):
             return condensed.best_of_simpler(lattice, *sides, self.confidence)
 
     def is_redundant(self) -> Array:
@@ -122,27 +124,46 @@ class Rules(Collection[Rule]):
     def non_redundant(self) -> Self:
         return self[~self.is_redundant()]
 
-    def p_values(self, correction: str = "none") -> Array:
-        """Fisher's one-sided exact test, adjusted over these rules: holm, bonferroni or bh."""
-        self._check_room("significance test", len(self) * 100)
-        return significance.adjusted(significance.fisher(self.counts()), correction)
+    @property
+    def n_tests(self) -> int:
+        """How many rules the search could have returned. Filtering does not change it."""
+        with job.limits(*self.limits):
+            return self.family.size
 
-    def significant(self, alpha: float = 0.01, correction: str = "holm") -> Self:
+    def p_values(self, correction: str = "none", n_tests: int | None = None) -> Array:
+        """Fisher's one-sided exact test, corrected by holm, bonferroni or bh for `n_tests` rules.
+
+        By default those are all that the search could have returned.
+        """
+        check_whole("--n-tests", n_tests, least=len(self))
+        self._check_room("significance test", len(self) * 100)
+        n_tests = len(self) if correction == "none" else n_tests or max(self.n_tests, len(self))
+        with job.limits(*self.limits):
+            p_values = significance.fisher(self.counts())
+        return significance.adjusted(p_values, correction, float(n_tests))
+
+    def significant(
+        self, alpha: float = 0.01, correction: str = "holm", n_tests: int | None = None
+    ) -> Self:
         """The rules whose adjusted p-value is at most `alpha`, with it as the column p_value."""
         check_fraction("alpha", alpha)
-        p_values = self.p_values(correction)
+        p_values = self.p_values(correction, n_tests)
         return self.with_columns(p_value=p_values)[p_values <= alpha]
 
-    def with_columns(self, **columns: Array) -> Self:
-        """A copy with further columns, which follow the rules through sorting and exports."""
+    def with_columns(self, **columns: object) -> Self:
+        """A copy with further columns of numbers, truth values or text, one value for each rule.
+
+        They follow the rules through sorting and exports.
+        """
         rules = copy(self)
-        rules.extras = {**self.extras, **columns}
+        added = {name: _as_column(name, values, len(self)) for name, values in columns.items()}
+        rules.extras = {**self.extras, **added}
         return rules
 
     def matches(self, data: Source, **options: Unpack[ReadOptions]) -> Array:
         """A boolean array, rows by rules: where each premise holds."""
-        with job.limits(self.max_memory):
-            rows = self._rows(load(data, **options), [self.premises])
+        with job.limits(*self.limits):
+            rows = self._rows(data, options, [self.premises], every_row=True)
             self._check_room("matches", rows.n_rows * len(self))
             holds = np.empty((len(self), rows.n_rows), bool)
             for block, covers in _covers(rows, [self.premises]):
@@ -150,21 +171,32 @@ class Rules(Collection[Rule]):
         return holds.T
 
     def evaluate(self, data: Source, **options: Unpack[ReadOptions]) -> Self:
-        """The same rules, counted on other rows with the same bins."""
-        with job.limits(self.max_memory):
-            rows = self._rows(load(data, **options), self._sides)
-            rules = copy(self)
-            rules.premises, rules.consequences = (_recounted(side, rows) for side in self._sides)
-            rules._count = _count(rows, self._sides)
+        """The same rules, counted on other rows, which are read and binned as their own were."""
+        with job.limits(*self.limits):
+            return self._counted_on(self._rows(data, options, self._sides))
+
+    def _counted_on(self, rows: LocalRows) -> Self:
+        rules = copy(self)
+        rules.premises, rules.consequences = (_recounted(side, rows) for side in self._sides)
+        rules._count = _count(rows, self._sides)
         rules.n_rows, rules.extras, rules.settings = rows.n_rows, {}, {}
+        if not all(np.all(new == old) for new, old in zip(rules.counts(), self.counts())):
+            rules.family = Family(len(self))  # on new rows, just these rules are put to the test
         return rules
 
     def recommend(self, basket: Iterable[object], n: int | None = 10) -> list[Recommendation]:
-        """The items that the rules suggest for a basket, by their best rule's confidence."""
+        """The items that the rules suggest for one basket, by their best rule's confidence."""
         check_whole("n", n)
         items = self.premises.catalog.items
-        names = [basket] if isinstance(basket, str) else map(str, basket)
-        held = [items.number[name] for name in names if name in items.number]
+        values = [value for value in as_list(basket) if name_of(value) is not None]
+        is_nested = any(isinstance(v, Iterable) and not isinstance(v, str | tuple) for v in values)
+        if is_nested or hasattr(basket, "columns") or isinstance(basket, Mapping):
+            raise InputError(f"recommend takes one basket, as a list such as {[*items.names[:2]]}")
+        held = [item for item in map(items.item, values) if item is not None]
+        if values and not held:
+            if isinstance(values[0], tuple):
+                raise InputError("recommend takes one basket, as a list of its items")
+            raise unknown_name("item", str(name_of(values[0])), items.names)
         lacking = np.setdiff1d(np.arange(len(items)), held)
         applicable = self[~self.premises.contains_any(lacking)].sort("confidence")
 
@@ -213,16 +245,19 @@ class Rules(Collection[Rule]):
         def fill(block: slice) -> None:
             values[block] = metric(self.counts(block))
 
-        for _ in job.in_parallel(fill, slices(len(self), 2**16)):
-            pass
+        with job.limits(*self.limits):
+            for _ in job.in_parallel(fill, slices(len(self), 2**16)):
+                pass
         return values
 
-    def _rows(self, data: Source, sides: list[Itemsets]) -> LocalRows:
+    def _rows(
+        self, data: Source, options: ReadOptions, sides: list[Itemsets], every_row: bool = False
+    ) -> LocalRows:
         """The data in these rules' items. It needs only the columns that the sides speak of."""
         items = self.premises.catalog.items
         used = distinct(np.concatenate([s.catalog.members(distinct(s.ids)).ravel() for s in sides]))
         needed = set(items.column.take(used[used < len(items)]).tolist())
-        return LocalRows(conform(load(data), items, needed), items)
+        return LocalRows(conform(load_like(data, items, options, every_row), items, needed), items)
 
     def _take(self, positions: Array | slice) -> Self:
         rules = copy(self)
@@ -238,6 +273,24 @@ class Rules(Collection[Rule]):
     def _tie_keys(self) -> list[Array]:
         ranks = [side.catalog.ranks(side.ids) for side in self._sides]
         return [self._count.max(initial=0) - self._count, *ranks]
+
+
+def _as_column(name: str, values: object, length: int) -> Array:
+    taken = (*Rule.__match_args__, "antecedents", "consequents")
+    if name in taken:
+        raise InputError(f"the rules already have the column {shown(name)}; choose another name")
+    column = np.array(values)
+    if column.shape != (length,):
+        raise InputError(
+            f"column {shown(name)} needs one value for each of the {length:,} rules, "
+            f"but has the shape {column.shape}"
+        )
+    if column.dtype.kind in "biuf":
+        return column
+    listed = column.tolist() if column.dtype == object else list(column)
+    if all(name_of(value) is None or type(value) in (int, float) for value in listed):
+        return np.array([np.nan if name_of(value) is None else value for value in listed])
+    return np.array([name_of(value) or "" for value in listed], object)
 
 
 def _covers(rows: LocalRows, sides: list[Itemsets]) -> Iterator[tuple[slice, Array]]:
@@ -257,5 +310,7 @@ def _recounted(itemsets: Itemsets, rows: LocalRows) -> Itemsets:
     counts = np.zeros(len(old.counts), np.int64)
     counts[unique] = _count(rows, [Itemsets(old, unique)])
     return Itemsets(
-        Catalog(replace(old.lattice, n_rows=rows.n_rows), counts, old.base), itemsets.ids
+        Catalog(replace(old.lattice, n_rows=rows.n_rows), counts, old.base),
+        itemsets.ids,
+        itemsets.limits,
     )

@@ -92,6 +92,7 @@ def class_rules(
     lattice: Lattice,
     rows: Rows,
     targets: Sequence[int],
+    min_count: int,
     min_confidence: float,
     required: tuple[int, ...] = (),
 ) -> RuleSource:
@@ -105,7 +106,7 @@ def class_rules(
 
     def make(block: slice) -> Iterator[RuleBlock]:
         own, joint = lattice.counts[0, block, None], lattice.counts[1:, block].T
-        keep = (joint > 0) & (joint / np.maximum(own, 1) >= min_confidence)
+        keep = (joint >= max(min_count, 1)) & (joint / np.maximum(own, 1) >= min_confidence)
         keep[: 1 if block.start == 0 and not required else 0] = False  # the empty premise
         premise, label = (index.astype(np.int32) for index in keep.nonzero())
         ids = premise + np.int32(block.start)

@@ -1,16 +1,17 @@
 """Mine rules under constraints on their items, by leaving out rows and items beforehand."""
 
-from collections.abc import Sequence
+import math
 
 import numpy as np
 
 from wekapriori.arrays import Array
 from wekapriori.errors import InputError, shown
-from wekapriori.mine.rows import Rows
+from wekapriori.mine.lattice import Lattice
+from wekapriori.mine.rows import LocalRows, Rows
 from wekapriori.mine.search import mine
+from wekapriori.names import Names, as_list
+from wekapriori.rules.family import Family, large_by_length, n_rules
 from wekapriori.rules.make import RuleSource, class_rules, split_rules
-
-Names = str | Sequence[str] | None
 
 _NONE = np.zeros(0, int)
 
@@ -54,7 +55,44 @@ class RuleSearch:
             raise InputError(
                 f"{shown(items.names[item])} is required, but also excluded or a target"
             )
-        return cls(rows, labels if target else None, required, excluded, zero_as_missing)
+        for item in sorted({*required} & {*items.zeros()}) if zero_as_missing else ():
+            raise InputError(f"{shown(items.names[item])} is required, but under -Z it is no item")
+        return cls(rows, labels if as_list(target) else None, required, excluded, zero_as_missing)
+
+    def leave_out(self, items: Array) -> None:
+        """Search without these items from now on."""
+        self._without = np.concatenate([self._without, items])
+
+    def family(
+        self,
+        lattice: Lattice,
+        min_count: int,
+        max_length: int | None = None,
+        max_consequence: int | None = None,
+    ) -> Family:
+        """The rules that `source`, which mined this lattice, could have given on like rows."""
+        room = max_length - len(self.required) if max_length else math.inf
+        longest, first = max_length and int(room), int(bool(self.required))
+        mined, without = [level.size for level in lattice.levels], self._without
+
+        def size(premises: list[int], consequences: list[int]) -> int:
+            allowed = consequences[1:][:max_consequence]
+            return n_rules([first, *premises[1:]], [0, *allowed], room)
+
+        if self.labels is None and not self.required:
+            return Family(size(mined, mined))
+
+        # The lattice holds only what goes with the targets or the required items.
+        rows = self._premise_rows
+        rows = rows.unindexed() if isinstance(rows, LocalRows) else rows
+        if self.labels is None:
+            most = max_consequence or longest
+            family = Family(lambda: size(mined, large_by_length(rows, min_count, without, most)))
+        else:
+            labels = [0, int((self.rows.item_counts[self.labels] >= min_count).sum())]
+            most = longest and max(longest - 1, 1)
+            family = Family(lambda: size(large_by_length(rows, min_count, without, most), labels))
+        return family if isinstance(rows, LocalRows) else Family(family.size)  # a cluster may go
 
     def source(
         self,
@@ -77,7 +115,9 @@ class RuleSearch:
             max_candidates=max_candidates,
         )
         if self.labels is not None:
-            return class_rules(lattice, self.rows, self.labels, min_confidence, self.required)
+            return class_rules(
+                lattice, self.rows, self.labels, min_count, min_confidence, self.required
+            )
         source = split_rules(lattice, min_confidence, max_consequence, self.required)
         if len(self._not_in_premise):
             return source._replace(allowed_premises=~lattice.has_any(self._not_in_premise))

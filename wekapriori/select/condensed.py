@@ -8,8 +8,6 @@ from wekapriori import job
 from wekapriori.arrays import Array, distinct, run_slices
 from wekapriori.mine.lattice import Lattice
 
-_PURPOSE, _ADVICE = "search for redundant rules", "try higher thresholds"
-
 
 def without_superset(lattice: Lattice, *, of_equal_count: bool) -> Array:
     """By id, whether an itemset is maximal or, with `of_equal_count`, closed."""
@@ -30,7 +28,7 @@ def best_of_simpler(
     The subset may be several items shorter, with no rule in between. So the search first goes down
     through all subsets of the premises, and then carries the best confidence back up.
     """
-    job.claim(_PURPOSE, 64 * len(premise), _ADVICE, owner=confidence)
+    held = job.Hold("search for redundant rules", 64 * len(premise), rules="higher thresholds")
     lengths = lattice.lengths(premise)
     by_length = lengths.argsort(kind="stable")
     rules_of = {
@@ -54,7 +52,7 @@ def best_of_simpler(
     nodes = {longest: distinct(keys(longest))}
     for length in range(longest, shortest, -1):
         n_bytes = 8 * sum(map(len, nodes.values())) + 24 * length * len(nodes[length])
-        job.claim(_PURPOSE, n_bytes, _ADVICE, owner=lengths)
+        held.resize(64 * len(premise) + n_bytes)
         below = [keys(length - 1), *subsets(length, nodes[length])]
         nodes[length - 1] = distinct(np.concatenate(below))
 

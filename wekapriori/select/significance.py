@@ -61,18 +61,18 @@ def _upper_tail(r: Array, p: Array, q: Array, n: int) -> Array:
     return first_term * total
 
 
-def adjusted(p_values: Array, correction: str) -> Array:
-    """
-    >>> [adjusted(np.array([0.03, 0.01, 0.02]), c).round(3).tolist() for c in CORRECTIONS[:3]]
+def adjusted(p_values: Array, correction: str, n_tests: float) -> Array:
+    """Corrected for a family of `n_tests`, whose unlisted members count as having p = 1.
+
+    >>> [adjusted(np.array([0.03, 0.01, 0.02]), c, 3).round(3).tolist() for c in CORRECTIONS[:3]]
     [[0.04, 0.03, 0.04], [0.09, 0.03, 0.06], [0.03, 0.03, 0.03]]
     """
     check_choice("--correction", correction, CORRECTIONS)
-    n_tests = len(p_values)
     if correction in ("none", "bonferroni"):
         return np.minimum(p_values * (1 if correction == "none" else n_tests), 1)
     order = p_values.argsort()
-    rising, rank = p_values.take(order), np.arange(1, n_tests + 1)
-    result = np.empty(n_tests)
+    rising, rank = p_values.take(order), np.arange(1, len(order) + 1)
+    result = np.empty(len(order))
     if correction == "holm":
         result[order] = np.maximum.accumulate(rising * (n_tests - rank + 1))
     else:

@@ -50,13 +50,13 @@ class Top:
         self._bar = _Bar()
         self._blocks, self._values = [RuleBlock.join([])], [np.zeros(0)]
         self._anchors = [np.zeros(0)]  # values of dropped rules, which may still open a group
-        held, limit = 0, 2 * n + _SPARE_RULES
+        held, limit, memory = 0, 2 * n + _SPARE_RULES, job.Hold("rules", top="a lower -N")
         for block, values, dropped in source.blocks(self._choose) if n > 0 else ():
             self._blocks.append(block)
             self._values.append(values)
             self._anchors.append(dropped)
             held += block.size + len(dropped)
-            job.claim("rules", held * _BYTES_PER_RULE, "ask for fewer rules")
+            memory.resize(held * _BYTES_PER_RULE)
             if held > limit:
                 self._raise_bar()
                 held = self._blocks[0].size + len(self._anchors[0])

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
+from wekapriori.names import printable
 from wekapriori.write.sheet import Piece, Sheet, formatted, lines
 
 ONLY_IN_EXPORTS = ("premise_count", "consequence_count")
@@ -14,8 +15,14 @@ def text(sheet: Sheet) -> Iterator[str]:
     """Numbers come first, so that the columns line up however long the items are."""
     names = [name for name in sheet.numbers if name not in ONLY_IN_EXPORTS]
     largest = max(catalog.lattice.n_rows for catalog, _ in sheet.sets.values())
-    widths = [max(len(name), len(str(largest)) if name == "count" else 7) for name in names]
-    yield "".join(f"{name:>{width}}  " for name, width in zip(names, widths))
+
+    def width_of(name: str) -> int:
+        if sheet.numbers[name](slice(0, 0)).dtype == object:
+            return max(map(len, map(readable, sheet.numbers[name](slice(None)))), default=0)
+        return len(str(largest)) if name == "count" else 7
+
+    widths = [max(len(name), width_of(name)) for name in names]
+    yield "".join(f"{printable(name):>{width}}  " for name, width in zip(names, widths))
     yield " ==> ".join(sheet.sets) + "\n"
 
     def pieces(at: slice) -> list[Piece]:
@@ -24,7 +31,7 @@ def text(sheet: Sheet) -> Iterator[str]:
             for name, width in zip(names, widths)
         ]
         for catalog, ids in sheet.sets.values():
-            row += [catalog.build(ids[at], catalog.items.names, ", ".join), " ==> "]
+            row += [catalog.build(ids[at], catalog.items.printed_names, ", ".join), " ==> "]
         return [*row[:-1], "\n"]
 
     yield from lines(sheet.size, pieces)
@@ -34,20 +41,20 @@ def _aligned(width: int, number: float) -> str:
     return f"{readable(number):>{width}}  "
 
 
-def readable(number: float) -> str:
+def readable(number: float | str) -> str:
     """
     >>> [readable(number) for number in (12, 0.5, 0.00123, 3e-9, 250.0, math.inf, math.nan)]
     ['12', '0.500', '0.0012', '3e-09', '250.000', 'inf', '-']
     """
-    if isinstance(number, int):
-        return str(number)
+    if isinstance(number, int | str):
+        return printable(str(number))
     if math.isnan(number):
         return "-"
     return f"{number:.2g}" if 0 < abs(number) < 0.01 else f"{number:.3f}"
 
 
 def csv(sheet: Sheet) -> Iterator[str]:
-    yield ",".join([*sheet.sets, *sheet.numbers]) + "\n"
+    yield ",".join(map(csv_cell, [*sheet.sets, *sheet.numbers])) + "\n"
 
     def pieces(at: slice) -> list[Piece]:
         row: list[Piece] = []
@@ -64,7 +71,9 @@ def _csv_list(items: Iterable[str]) -> str:
     return csv_cell(", ".join(items))
 
 
-def _csv_number(number: float) -> str:
+def _csv_number(number: float | str) -> str:
+    if isinstance(number, str):
+        return f",{csv_cell(number)}"
     return "," if math.isnan(number) else f",{number!r}"
 
 
@@ -92,7 +101,13 @@ def json(sheet: Sheet) -> Iterator[str]:
 
     def field(name: str) -> Callable[[float], str]:
         key = f", {dumps(name)}: "
-        return lambda number: key + (repr(number) if math.isfinite(number) else "null")
+
+        def encoded(value: float) -> str:
+            if isinstance(value, bool | str):
+                return key + dumps(value, ensure_ascii=False)
+            return key + (repr(value) if math.isfinite(value) else "null")
+
+        return encoded
 
     def pieces(at: slice) -> list[Piece]:
         row: list[Piece] = []

@@ -32,6 +32,7 @@ def page(sheet: Sheet) -> Iterator[str]:
         "settings": list(sheet.settings.items()),
         **sides,
         "numbers": {name: list(map(_number, values.tolist())) for name, values in numbers.items()},
+        "texts": [name for name, values in numbers.items() if values.dtype.kind in "bO"],
         "whole": [
             name for name, values in numbers.items() if np.issubdtype(values.dtype, np.integer)
         ],
@@ -51,4 +52,6 @@ def page(sheet: Sheet) -> Iterator[str]:
 
 def _number(value: float) -> float | str:
     """What JSON has no number for goes as text that JavaScript reads as one."""
+    if isinstance(value, bool | str):
+        return str(value)
     return value if math.isfinite(value) else "Infinity" if value > 0 else "NaN"

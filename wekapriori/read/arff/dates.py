@@ -62,8 +62,14 @@ class DatePattern:
             return value.get(letter, np.full(len(valid), default))
 
         month = (field("y", 1970) - 1970) * 12 + field("M", 1) - 1
-        day = _first_day(month) + field("d", 1) - 1 + field("D", 1) - 1
-        valid &= day < _first_day(month + (12 if "D" in value else 1))
+        day = _first_day(month) + field("d", 1) - 1
+        if "D" in value:  # the day of the year, with which a month and its day must agree
+            of_year = _first_day(month // 12 * 12) + field("D") - 1
+            month = month if "M" in value else of_year.astype("M8[D]").astype("M8[M]").astype(int)
+            valid &= of_year == _first_day(month) + field("d") - 1 if "d" in value else True
+            valid &= (of_year >= _first_day(month)) & (month // 12 + 1970 == field("y", 1970))
+            day = of_year
+        valid &= day < _first_day(month + 1)
         if "w" in value and not value.keys() & {"d", "D"}:
             # Weeks start on Sunday, and 1 January is in week 1.
             new_year = _first_day(month // 12 * 12)

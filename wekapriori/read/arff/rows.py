@@ -43,12 +43,13 @@ def read_rows(header: Header, chunks: Iterator[Chunk]) -> Table:
         cells = _token_cells(fields, len(declarations))
         return len(fields.lines), [_converted(kind, cells, fields, declarations) for kind in kinds]
 
-    offsets, parts, n_bytes = [0], [], 0
+    offsets, parts, held = [0], [], job.Hold("data")
     for n_rows, part in job.in_parallel(read_chunk, chunks):
         offsets.append(offsets[-1] + n_rows)
         parts.append(part)
-        n_bytes += sum(c.values.nbytes + (0 if c.rows is None else 20 * len(c.rows)) for c in part)
-        job.claim("data", 2 * n_bytes, owner=strings)
+        held.grow(
+            2 * sum(c.values.nbytes + (0 if c.rows is None else 20 * len(c.rows)) for c in part)
+        )
 
     columns, texts = {}, strings.texts()
     for kind, cells in zip(kinds, zip(*parts)):

@@ -10,7 +10,10 @@ const content = JSON.parse(byId("content").textContent);
 const measures = Object.keys(content.numbers);
 const rules = content.premise.map((premise, i) => {
   const rule = { "#": i + 1, premise, consequence: content.consequence[i] };
-  for (const name of measures) rule[name] = Number(content.numbers[name][i]);
+  for (const name of measures) {
+    const value = content.numbers[name][i];
+    rule[name] = content.texts.includes(name) ? value : Number(value);
+  }
   rule.text = `${premise.join(", ")} ==> ${rule.consequence.join(", ")}`;
   rule.searchable = rule.text.toLowerCase();
   return rule;
@@ -27,6 +30,7 @@ function add(parent, tag, text = "", className = "") {
 }
 
 function readable(name, value) {
+  if (typeof value === "string") return value;
   if (Number.isNaN(value)) return "\u2013";
   if (value === Infinity) return "\u221e";
   if (name === "#" || content.whole.includes(name)) return String(value);

@@ -1,0 +1,51 @@
+"""What an item or a column is called, wherever it comes from, and how that is shown."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from numbers import Rational, Real
+from typing import Any
+
+Names = Any  # one item or column, as text or a number, or several in a collection; None for none
+
+# Controls, line breaks, and the marks that reverse the direction of text
+_UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def name_of(value: Any) -> str | None:
+    r"""The one name of a value, or None if the value stands for a gap.
+
+    >>> [name_of(value) for value in (1, 1.0, 2.5, "cafe\u0301", float("nan"))]
+    ['1', '1', '2.5', 'café', None]
+    """
+    if isinstance(value, str):
+        return unicodedata.normalize("NFC", str(value))
+    kind = type(value).__name__
+    if value is None or kind in ("NAType", "NaTType"):
+        return None
+    if kind == "Decimal" or (isinstance(value, Real) and not isinstance(value, Rational)):
+        if value != value:
+            return None
+        if abs(value) < 1e38 and value == int(value):
+            return str(int(value))
+        return str(value.normalize() if kind == "Decimal" else value)
+    return str(value)
+
+
+def as_list(names: Names) -> list[Any]:
+    """
+    >>> as_list(None), as_list(0), as_list("tea"), as_list({"tea"})
+    ([], [0], ['tea'], ['tea'])
+    """
+    if names is None:
+        return []
+    return list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+
+
+def printable(text: str) -> str:
+    r"""Text that can neither steer a terminal nor start a new line.
+
+    >>> print(printable("a\x1b[2J\nb"))
+    a\x1b[2J\nb
+    """
+    return text if text.isprintable() else _UNPRINTABLE.sub(lambda c: repr(c[0])[1:-1], text)

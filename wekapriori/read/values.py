@@ -1,0 +1,78 @@
+"""Columns and baskets from Python's own values."""
+
+import datetime
+from collections.abc import Iterable, Mapping, Sized
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from wekapriori.arrays import Array, slices_by_weight
+from wekapriori.data import Baskets, Column
+from wekapriori.errors import InputError
+from wekapriori.names import name_of
+from wekapriori.read import columns
+from wekapriori.read.fields import numbered
+from wekapriori.read.layouts import BasketBuilder
+
+COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
+
+_EPOCH = datetime.datetime(1970, 1, 1, tzinfo=datetime.UTC)
+
+
+def read_lists(baskets: list[Any], ignored: Iterable[str] = ()) -> Baskets:
+    """None and NaN are no items, and in place of a basket they are an empty one."""
+    for kind in set(map(type, baskets)):
+        if issubclass(kind, str | bytes) or not issubclass(kind, Iterable):
+            baskets = [() if type(b) is kind and name_of(b) is None else b for b in baskets]
+            if kind in map(type, baskets):
+                raise InputError(
+                    f"each basket must be a list of items, but one is a {kind.__name__}"
+                )
+        elif not issubclass(kind, Sized):
+            baskets = [tuple(b) if type(b) is kind else b for b in baskets]
+    builder = BasketBuilder(set(ignored))
+    for block in slices_by_weight(np.fromiter(map(len, baskets), np.intp, len(baskets)) + 1, 2**20):
+        try:
+            values, codes, lengths = numbered(baskets[block])
+        except TypeError as error:
+            raise InputError(f"an item must be text or a number: {error}") from None
+        names = [v if type(v) is str and v.isascii() else name_of(v) or "" for v in values]
+        builder.add(names, np.arange(len(lengths)).repeat(lengths), codes, len(lengths))
+    return builder.baskets()
+
+
+def column_of(name: str, cells: Array, as_labels: bool = False) -> Column:
+    """A column from numbers, or from any Python values. As labels, long ids stay exact."""
+    if cells.dtype.kind in "iuf" and not as_labels:
+        return columns.numeric(name, cells.astype(np.float64))
+    listed = cells.tolist()
+    try:
+        values, codes, _ = numbered([listed])
+    except TypeError:
+        values, codes, _ = numbered([list(map(name_of, listed))])
+    texts, recoded = columns.recoded(values, np.arange(len(values)))
+    present = [_as_number(value) for value, code in zip(values, recoded.tolist()) if code >= 0]
+    if not as_labels and None not in present:
+        numbers = np.full(len(values), np.nan)
+        numbers[recoded >= 0] = present
+        return columns.numeric(name, numbers.take(codes))
+    return columns.labelled(name, texts, recoded.take(codes))
+
+
+def records_as_columns(records: list[Mapping[Any, Any] | None]) -> dict[Any, Array]:
+    filled = [record or {} for record in records]
+    keys = dict.fromkeys(key for record in filled for key in record)
+    return {k: np.fromiter((r.get(k) for r in filled), object, len(filled)) for k in keys}
+
+
+def _as_number(value: Any) -> float | None:
+    """Times are milliseconds since 1970, as in ARFF."""
+    if isinstance(value, datetime.date):
+        if not isinstance(value, datetime.datetime):
+            value = datetime.datetime.combine(value, datetime.time())
+        value = (value if value.tzinfo else value.replace(tzinfo=datetime.UTC)) - _EPOCH
+    if isinstance(value, datetime.timedelta):
+        return value / datetime.timedelta(milliseconds=1)
+    is_number = isinstance(value, Real) or type(value).__name__ == "Decimal"
+    return float(value) if is_number and not isinstance(value, bool) else None

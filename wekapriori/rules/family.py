@@ -1,0 +1,75 @@
+"""How many rules a search could have returned: the family that significance is corrected for.
+
+It is every pair of a large premise and a large consequence within the limits on length. That
+depends on how common each side is, and not on how well the two go together.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from wekapriori import job
+from wekapriori.arrays import Array
+from wekapriori.data import Baskets
+from wekapriori.errors import MemoryBudgetError
+from wekapriori.mine.rows import LocalRows, Rows
+from wekapriori.mine.search import mine
+
+_MOST_MEMORY = 2**29  # for counting exactly
+_MOST_RULES = 10**300  # still a float
+
+
+class Family:
+    """A number of rules that may take a search of its own, and so is worked out on first use."""
+
+    def __init__(self, size: int | Callable[[], int]) -> None:
+        self._size = size
+
+    @cached_property
+    def size(self) -> int:
+        if callable(self._size):
+            self._size = self._size()  # lets go of the rows
+        return min(self._size, _MOST_RULES)
+
+    def times(self, factor: int) -> "Family":
+        return Family(lambda: self.size * factor)
+
+    def __reduce__(self) -> tuple[type["Family"], tuple[int]]:
+        return Family, (self.size,)
+
+
+def n_rules(premises: Sequence[int], consequences: Sequence[int], max_length: float) -> int:
+    """The pairs of a premise and a consequence, given how many there are of each length from 0.
+
+    >>> n_rules(premises=[0, 5, 3], consequences=[0, 5, 3], max_length=3)  # 5*5 + 5*3 + 3*5
+    55
+    """
+    return sum(
+        n_premises * n_consequences
+        for k, n_premises in enumerate(premises)
+        for j, n_consequences in enumerate(consequences)
+        if k + j <= max_length
+    )
+
+
+def large_by_length(
+    rows: Rows, min_count: int, without: Array, max_length: int | None
+) -> list[int]:
+    """How many large itemsets there are of each length from 0 or, if very many, at most."""
+    try:
+        with job.limits(min(job.current().max_memory, _MOST_MEMORY)):
+            own = rows.unindexed() if isinstance(rows, LocalRows) else rows
+            levels = mine(own, min_count, without=without, max_length=max_length).levels
+        return [level.size for level in levels]
+    except MemoryBudgetError:
+        large = np.setdiff1d((rows.item_counts >= min_count).nonzero()[0], without)
+        widest = len(set(rows.items.column[large].tolist()))
+        if isinstance(rows, LocalRows) and isinstance(rows.data, Baskets):
+            widest = min(widest, int(np.diff(rows.data.starts).max()))
+        # A row holds only so many itemsets of k items, and a large one takes min_count rows.
+        return [
+            min(math.comb(len(large), k), rows.n_rows * math.comb(widest, k) // min_count)
+            for k in range(min(widest, max_length or widest, 1000) + 1)
+        ]
