@@ -53,18 +53,18 @@ def write(tmp_path):
 def tiny_blocks(monkeypatch):
     """Make small data cross every block boundary, on threads, as large data does."""
     for name, value in {
-        "job._SECONDS_BEFORE_THREADS": -1,
-        "job._SECONDS_PER_HANDOVER": 0,
+        "base.threads._SECONDS_BEFORE_THREADS": -1,
+        "base.threads._SECONDS_PER_HANDOVER": 0,
         "read.text.CHUNK_SIZE": 150,
-        "mine.bitmaps._WORDS_IN_CACHE": 8,
-        "mine.bitmaps._WORDS_PER_TASK": 200,
-        "mine.dense._PAIRS_PER_BLOCK": 40,
-        "mine.dense._WORDS_PER_PROJECTED_ITEM": -(10**6),
-        "mine.sparse._PAIRS_PER_BLOCK": 300,
-        "mine.search._CANDIDATES_PER_BLOCK": 30,
+        "mine.count.bitmaps._WORDS_IN_CACHE": 8,
+        "mine.count.bitmaps._WORDS_PER_TASK": 200,
+        "mine.count.dense._PAIRS_PER_BLOCK": 40,
+        "mine.count.dense._WORDS_PER_PROJECTED_ITEM": -(10**6),
+        "mine.count.sparse._PAIRS_PER_BLOCK": 300,
+        "mine.levels._CANDIDATES_PER_BLOCK": 30,
         "rules.make._RULES_PER_BLOCK": 60,
-        "mine.rows._OCCURRENCES_PER_BLOCK": 500,
-        "select.top._MARGIN": 4,
+        "mine.count.rows._OCCURRENCES_PER_BLOCK": 500,
+        "weka.ties._MARGIN": 4,
         "select.top._SPARE_RULES": 2,
         "write.sheet._LINES_PER_JOIN": 3,
     }.items():

@@ -6,7 +6,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from wekapriori.data import Attribute, Column, Table
+from wekapriori.base.data import Column, Nominal, Table
 
 
 def random_table(seed, most_rows=60, most_columns=6):
@@ -22,7 +22,7 @@ def random_table(seed, most_rows=60, most_columns=6):
             else min(model[row], n_labels - 1)
             for row in range(n_rows)
         ]
-        attribute = Attribute("abcdefghijkl"[position], tuple("xyz"[:n_labels]))
+        attribute = Nominal("abcdefghijkl"[position], tuple("xyz"[:n_labels]))
         columns.append(Column(attribute, np.array(cells, np.int8)))
     return Table(tuple(columns), n_rows)
 

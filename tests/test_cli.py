@@ -16,7 +16,7 @@ import pytest
 from conftest import ROOT
 
 import wekapriori as wa
-from wekapriori import job
+from wekapriori.base import machine
 from wekapriori.cli import main
 
 LENSES = "arff/contact-lenses.arff"
@@ -135,7 +135,7 @@ def test_the_main_job_imports_no_extra():
         [sys.executable, "-c", check, "-t", ROOT / LENSES], capture_output=True, text=True
     )
     assert "numpy" in done.stdout.split()
-    assert not {"pandas", "scipy", "sklearn", "dask", "narwhals"} & set(done.stdout.split())
+    assert not {"pandas", "scipy", "sklearn", "dask", "narwhals", "tqdm"} & set(done.stdout.split())
 
 
 def test_a_missing_extra_is_named(fails, monkeypatch):
@@ -182,7 +182,7 @@ def test_a_job_past_the_budget_is_refused_within_it(fails, dense, command, part)
 def test_a_hopeless_job_is_refused_before_it_fills_the_budget():
     with pytest.raises(wa.MemoryBudgetError, match="level 4 with 37,881 itemsets"):
         wa.find_itemsets([range(61)], min_count=1, max_memory="100G")
-    with pytest.raises(wa.MemoryBudgetError, match=r"level 2 with 5,000 itemsets; try --ignore"):
+    with pytest.raises(wa.MemoryBudgetError, match=r"level 2 with 5,000 itemsets; try `ignore`"):
         wa.apriori([range(5000)], max_memory="100G")
     assert (
         len(wa.find_itemsets([range(61)], min_count=1, max_length=4, max_memory="200M")) == 559_736
@@ -208,14 +208,14 @@ def test_progress_is_opt_in_and_only_on_a_terminal(monkeypatch, run):
     assert states[0].startswith("loading")
     assert "cycle 16, support 0.2, level 3: 6 itemsets" in states
 
-    monkeypatch.setattr("wekapriori.cli.progress._QUIET_SECONDS", 0)
+    monkeypatch.setattr("wekapriori.base.progress._QUIET_SECONDS", 0)
     assert run("-t", LENSES).err == ""
     drawn, terminal = threading.Event(), io.StringIO()
     terminal.isatty, terminal.flush = lambda: True, drawn.set
     monkeypatch.setattr(sys, "stderr", terminal)
     monkeypatch.setattr(wa.AprioriResult, "pieces", lambda self: [str(drawn.wait(30))])
     assert main(["-t", LENSES]) == 0
-    assert re.fullmatch(r"(\r[a-z][^\r]+\r)+\r +\r", terminal.getvalue())
+    assert re.fullmatch(r"(\r[a-z][^\r]+)+\r +\r", terminal.getvalue())
 
 
 def test_options_count_before_wekas_class_name(run):
@@ -268,8 +268,8 @@ def test_a_result_keeps_its_threads_and_a_job_leaves_nothing_behind(tiny_blocks,
 def test_the_limit_of_a_nested_control_group_binds(write, tmp_path, monkeypatch, entry, file):
     (tmp_path / file).parent.mkdir(parents=True)
     write(file, f"{10 * 2**20}\n")
-    monkeypatch.setattr(job, "_PROCESS_GROUPS", write("cgroup", f"{entry}\n"))
-    monkeypatch.setattr(job, "_GROUP_ROOT", tmp_path)
-    monkeypatch.setattr(job, "_machine_memory", job._machine_memory.__wrapped__)
+    monkeypatch.setattr(machine, "_PROCESS_GROUPS", write("cgroup", f"{entry}\n"))
+    monkeypatch.setattr(machine, "_GROUP_ROOT", tmp_path)
+    monkeypatch.setattr(machine, "memory", machine.memory.__wrapped__)
     with pytest.raises(wa.MemoryBudgetError, match="budget of 6 MB"):
         wa.find_itemsets([range(20)], min_count=1)

@@ -14,9 +14,9 @@ from conftest import ROOT
 from distributed import Client, get_client
 
 import wekapriori as wa
-from wekapriori import job
+from wekapriori.base import job
 from wekapriori.cluster.connect import files_on_cluster
-from wekapriori.mine.rows import LocalRows
+from wekapriori.mine.count.rows import LocalRows
 
 
 @pytest.fixture(scope="module")
@@ -90,7 +90,7 @@ def test_a_worker_that_dies_costs_only_time(client, iris):
 
 def test_counts_pass_32_bits(client):
     from wekapriori.cluster.rows import ClusterRows
-    from wekapriori.mine.search import mine
+    from wekapriori.mine.levels import mine
 
     class Weighted(LocalRows):
         """Each row stands for 2^30 rows."""
@@ -142,7 +142,7 @@ def test_a_local_cluster_of_its_own(run):
 
 
 def test_local_workers_listen_on_loopback_and_leave_ctrl_c_to_the_client():
-    with job.limits(threads=1), files_on_cluster("any", "local"):
+    with job.running(n_threads=1), files_on_cluster("any", "local"):
         ((address, handler),) = get_client().run(signal.getsignal, signal.SIGINT).items()
     assert address.startswith("tcp://127.0.0.1:")
     assert handler == signal.SIG_IGN

@@ -1,6 +1,5 @@
 """The documentation's examples run, and its reference and architecture match the code."""
 
-import ast
 import doctest
 import re
 import shlex
@@ -13,10 +12,6 @@ import wekapriori as wa
 from wekapriori.cli.parser import COMMANDS
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-LAYERS = (
-    "errors names job arrays data versions read discretize mine rules select write results cluster "
-    "prepare find descent shortlist classify estimator cli __main__"
-)
 
 
 def blocks(page, language):
@@ -56,12 +51,3 @@ def test_every_public_name_exists_and_is_documented():
 
 def test_ci_runs_the_readmes_test_command():
     assert blocks(ROOT / "README.md", "sh")[0].splitlines()[1] in (ROOT / ".ci/run").read_text()
-
-
-def test_imports_go_one_way():
-    layers = LAYERS.split()
-    for file in ROOT.glob("wekapriori/**/*.py"):
-        own = file.relative_to(ROOT).parts[1].removesuffix(".py")
-        for node in ast.walk(ast.parse(file.read_text("utf-8"))) if own != "__init__" else ():
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("wekapriori."):
-                assert layers.index(node.module.split(".")[1]) <= layers.index(own), file

@@ -10,9 +10,9 @@ import pytest
 from conftest import ROOT
 
 import wekapriori as wa
-from wekapriori.mine.rows import LocalRows
-from wekapriori.mine.sparse import SparseCounter
-from wekapriori.versions import VERSIONS
+from wekapriori.mine.count.rows import LocalRows
+from wekapriori.mine.count.sparse import SparseCounter
+from wekapriori.weka.versions import VERSIONS
 
 SEEDS = range(12)
 

@@ -79,7 +79,7 @@ def test_it_says_what_it_chose_and_takes_overrides(run):
 
 
 def test_the_floor_rises_until_the_search_is_small(monkeypatch):
-    monkeypatch.setattr("wekapriori.shortlist._MAX_CANDIDATES", 20)
+    monkeypatch.setattr("wekapriori.api.best._MAX_CANDIDATES", 20)
     assert int(wa.best_rules(ROOT / "arff/iris.arff").settings["--min-count"]) > 13
 
 

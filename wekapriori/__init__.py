@@ -13,48 +13,50 @@ __version__ = "0.1.0"
 # Each name is imported when it is first used, so that a command loads only what it runs.
 _HOMES = {
     "load": "read",
-    "Table": "data",
-    "Baskets": "data",
-    "apriori": "descent",
-    "AprioriResult": "descent",
-    "find_itemsets": "find",
-    "find_rules": "find",
+    "Table": "base.data",
+    "Baskets": "base.data",
+    "apriori": "api.apriori",
+    "AprioriResult": "weka.descent",
+    "find_itemsets": "api.itemsets",
+    "find_rules": "api.rules",
     "Itemset": "results",
     "Itemsets": "results",
     "Rule": "results",
     "Rules": "results",
-    "best_rules": "shortlist",
-    "Shortlist": "shortlist",
+    "best_rules": "api.best",
+    "Shortlist": "api.best",
     "train_classifier": "classify",
     "load_classifier": "classify",
     "Classifier": "classify",
-    "InputError": "errors",
-    "MemoryBudgetError": "errors",
-    "MissingExtraError": "errors",
-    "ReadingNotice": "errors",
+    "InputError": "base.errors",
+    "MemoryBudgetError": "base.errors",
+    "MissingExtraError": "base.errors",
+    "ReadingNotice": "base.errors",
+    "cross_validate": "classify",
 }
 
 if TYPE_CHECKING:
+    from wekapriori.api.apriori import apriori as apriori
+    from wekapriori.api.best import Shortlist as Shortlist
+    from wekapriori.api.best import best_rules as best_rules
+    from wekapriori.api.itemsets import find_itemsets as find_itemsets
+    from wekapriori.api.rules import find_rules as find_rules
+    from wekapriori.base.data import Baskets as Baskets
+    from wekapriori.base.data import Table as Table
+    from wekapriori.base.errors import InputError as InputError
+    from wekapriori.base.errors import MemoryBudgetError as MemoryBudgetError
+    from wekapriori.base.errors import MissingExtraError as MissingExtraError
+    from wekapriori.base.errors import ReadingNotice as ReadingNotice
     from wekapriori.classify import Classifier as Classifier
+    from wekapriori.classify import cross_validate as cross_validate
     from wekapriori.classify import load_classifier as load_classifier
     from wekapriori.classify import train_classifier as train_classifier
-    from wekapriori.data import Baskets as Baskets
-    from wekapriori.data import Table as Table
-    from wekapriori.descent import AprioriResult as AprioriResult
-    from wekapriori.descent import apriori as apriori
-    from wekapriori.errors import InputError as InputError
-    from wekapriori.errors import MemoryBudgetError as MemoryBudgetError
-    from wekapriori.errors import MissingExtraError as MissingExtraError
-    from wekapriori.errors import ReadingNotice as ReadingNotice
-    from wekapriori.find import find_itemsets as find_itemsets
-    from wekapriori.find import find_rules as find_rules
     from wekapriori.read import load as load
     from wekapriori.results import Itemset as Itemset
     from wekapriori.results import Itemsets as Itemsets
     from wekapriori.results import Rule as Rule
     from wekapriori.results import Rules as Rules
-    from wekapriori.shortlist import Shortlist as Shortlist
-    from wekapriori.shortlist import best_rules as best_rules
+    from wekapriori.weka.descent import AprioriResult as AprioriResult
 else:
     __all__ = list(_HOMES)
 

@@ -4,11 +4,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from wekapriori.arrays import Array
+from wekapriori.base.arrays import Array
+from wekapriori.base.data import Column, Nominal, Table
+from wekapriori.base.errors import import_extra
 from wekapriori.classify import ClassRule, train_classifier
 from wekapriori.classify.model import table_of
-from wekapriori.data import Attribute, Column, Table
-from wekapriori.errors import import_extra
+from wekapriori.read.settings import Settings
 
 import_extra("sklearn", "sklearn")
 
@@ -77,7 +78,7 @@ class CBAClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         name = name if isinstance(name, str) and name else "class"
         while name in (attribute.name for attribute in table.attributes):
             name += "_"
-        target = Column(Attribute(name, tuple(map(str, self.classes_))), codes)
+        target = Column(Nominal(name, tuple(map(str, self.classes_))), codes)
         self.model_ = train_classifier(
             Table((*table.columns, target), len(table)), **self.get_params()
         )
@@ -124,7 +125,7 @@ class CBAClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _table(self, X: Any, reset: bool) -> Table:
         if hasattr(X, "columns"):
             validate_data(self, X, reset=reset, skip_check_array=True)
-            return table_of(X, {})
+            return table_of(X, Settings())
         X = np.array(X, object) if isinstance(X, list) and np.array(X).dtype.kind == "U" else X
         X = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
-        return table_of(X, {"item_names": [f"x{position}" for position in range(X.shape[1])]})
+        return table_of(X, Settings(item_names=[f"x{position}" for position in range(X.shape[1])]))

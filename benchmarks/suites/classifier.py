@@ -82,9 +82,9 @@ def _write_binned(path: Path, source: Path) -> None:
     import pandas as pd
 
     import wekapriori as wa
-    from wekapriori.discretize import discretize
+    from wekapriori.discretize import Binning, binned
 
-    table = discretize(wa.load(source), "mdl")
+    table = binned(wa.load(source), Binning("mdl"))
     columns = {
         a.name: [f"v{code}" for code in cells] for a, cells, *_ in table.columns if a.cuts != ()
     }

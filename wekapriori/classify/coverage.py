@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekapriori import job
-from wekapriori.arrays import Array, slices
-from wekapriori.mine.bitmaps import count_bits
-from wekapriori.mine.rows import LocalRows
+from wekapriori.base import progress
+from wekapriori.base.arrays import Array, slices
+from wekapriori.mine.count.bitmaps import count_bits
+from wekapriori.mine.count.rows import LocalRows
 from wekapriori.results import Itemsets
-from wekapriori.rules.metrics import log_likelihood_gain
+from wekapriori.rules.measures import log_likelihood_gain
 
 
 class Kept(NamedTuple):
@@ -33,8 +33,8 @@ def cover(
     shares, uncovered = left / left.sum(), np.bitwise_or.reduce(class_bitmaps)
     lengths = premises.length
     for part in slices(len(premises), 2**12):
-        job.report(f"pruning: {left.sum():,} rows left")
-        for block, covers in rows.covers(premises.catalog.members(premises.ids[part])):
+        progress.report(f"pruning: {left.sum():,} rows left")
+        for block, covers in rows.covers(premises.view(part).members()):
             at = np.arange(block.start, block.stop) + part.start
             while len(at):
                 covers &= uncovered

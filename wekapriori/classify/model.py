@@ -8,16 +8,19 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from wekapriori import job
-from wekapriori.arrays import Array
+from wekapriori.base import budget, progress
+from wekapriori.base.arrays import Array
+from wekapriori.base.data import Data, Nominal, Table, find_column
+from wekapriori.base.errors import InputError
+from wekapriori.base.items import Items
+from wekapriori.base.names import printable
 from wekapriori.classify.scoring import Score
-from wekapriori.data import Attribute, Data, Items, Table, find_column
 from wekapriori.discretize.conform import conform
-from wekapriori.errors import InputError
-from wekapriori.mine.bitmaps import pack, unpack
-from wekapriori.mine.rows import LocalRows
-from wekapriori.names import printable
+from wekapriori.mine.count.bitmaps import pack, unpack
+from wekapriori.mine.count.rows import LocalRows
 from wekapriori.read import ReadOptions, Source, load_for_job, load_like
+from wekapriori.read.columns import as_labels
+from wekapriori.read.settings import Settings
 from wekapriori.write.formats import csv_cell
 from wekapriori.write.sheet import lines
 
@@ -46,8 +49,8 @@ class ClassRule(NamedTuple):
 class Classifier:
     """The first rule whose conditions all hold decides a row. `str` lists the rules."""
 
-    features: tuple[Attribute, ...]  # with their bins
-    target: Attribute
+    features: tuple[Nominal, ...]  # with their bins
+    target: Nominal
     rules: tuple[ClassRule, ...]
     default: ClassRule
     notices: tuple[str, ...] = field(default=(), compare=False)
@@ -55,7 +58,7 @@ class Classifier:
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return self.target.labels or ()
+        return self.target.labels
 
     def deciding_rules(self, data: Source, **options: Unpack[ReadOptions]) -> Array:
         """For each row, the position of its rule in `rules`, or `len(rules)` for the default."""
@@ -85,13 +88,13 @@ class Classifier:
         table = self._table(data, options, with_class=True)
         known = conform(table, Items.of_attributes((self.target,)))
         names = [attribute.name for attribute in table.attributes]
-        actual = table.columns[find_column(names, self.target.name)]
+        actual = as_labels(table.columns[find_column(names, self.target.name)])
         assert isinstance(known, Table)
         codes, own = known.columns[0].dense(len(table)).astype(np.intp), actual.dense(len(table))
         is_unseen = (codes < 0) & (own >= 0)
         unseen, position = np.unique(own[is_unseen], return_inverse=True)
         codes[is_unseen] = len(self.classes) + position
-        classes = (*self.classes, *((actual.attribute.labels or ())[code] for code in unseen))
+        classes = (*self.classes, *((actual.attribute.labels)[code] for code in unseen))
         predicted = self.rule_classes().take(self._decide(table))
         return Score.of(classes, codes, predicted, "the test rows")
 
@@ -112,7 +115,7 @@ class Classifier:
     def to_dict(self) -> dict[str, Any]:
         """What `save` writes."""
 
-        def attribute(a: Attribute) -> dict[str, Any]:
+        def attribute(a: Nominal) -> dict[str, Any]:
             return {"name": a.name, "labels": a.labels} | (
                 {} if a.cuts is None else {"cuts": a.cuts}
             )
@@ -161,24 +164,24 @@ class Classifier:
 
     @cached_property
     def _members(self) -> Array:
-        pairs = ((a.name, label) for a in self.features for label in a.labels or ())
+        pairs = ((a.name, label) for a in self.features for label in a.labels)
         number = {pair: item for item, pair in enumerate(pairs)}
         longest = max((len(rule.conditions) for rule in self.rules), default=0)
-        members = np.full((len(self.rules), longest), len(self._items))
+        members = np.full((len(self.rules), longest), -1)
         for row, rule in zip(members, self.rules):
             row[: len(rule.conditions)] = [number[pair] for pair in rule.conditions]
         return members
 
     def _table(self, data: Source, options: ReadOptions, with_class: bool = False) -> Table:
         """Predictions line up with the input, so they are made for its empty rows too."""
-        job.report("predicting")
+        progress.report("predicting")
         like = replace(Items.of_attributes((*self.features, self.target)), reading=self.reading)
-        with job.scope():
+        with budget.scope():
             return _as_table(load_like(data, like, options, every_row=not with_class))
 
 
-def table_of(data: Source, options: ReadOptions) -> Table:
-    return _as_table(load_for_job(data, {"layout": "table", **options}))
+def table_of(data: Source, reading: Settings) -> Table:
+    return _as_table(load_for_job(data, reading._replace(layout=reading.layout or "table")))
 
 
 def _as_table(table: Data) -> Table:

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from wekapriori.arrays import Array
-from wekapriori.errors import InputError
-from wekapriori.names import printable
+from wekapriori.base.arrays import Array
+from wekapriori.base.errors import InputError
+from wekapriori.base.names import printable
 from wekapriori.write.formats import readable
 
 

@@ -6,9 +6,9 @@ import os
 from itertools import pairwise
 from typing import Any
 
+from wekapriori.base.data import Nominal
+from wekapriori.base.errors import InputError
 from wekapriori.classify.model import FORMAT, FORMAT_VERSION, Classifier, ClassRule
-from wekapriori.data import Attribute
-from wekapriori.errors import InputError
 from wekapriori.read import text
 
 
@@ -37,15 +37,15 @@ def load_classifier(file: str | os.PathLike[str]) -> Classifier:
         RecursionError,
     ) as error:
         cause = f"{error} is missing" if isinstance(error, KeyError) else error
-        problem = f"is damaged or is no model ({cause}); save one with classify --save"
+        problem = f"is damaged or is no model ({cause}); save one with `save`"
         raise InputError(f"{os.fspath(file)}: {problem}") from None
 
 
 def _classifier(saved: dict[str, Any]) -> Classifier:
     features, target = tuple(map(_attribute, saved["features"])), _attribute(saved["class"])
-    labels_of = {feature.name: set(feature.labels or ()) for feature in features}
+    labels_of = {feature.name: set(feature.labels) for feature in features}
     _require(len(labels_of) == len(features), "a column is listed twice")
-    classes = target.labels or ()
+    classes = target.labels
 
     def rule(entry: dict[str, Any]) -> ClassRule:
         conditions, label, counts = tuple(entry["if"].items()), entry["then"], entry["class_counts"]
@@ -63,14 +63,14 @@ def _classifier(saved: dict[str, Any]) -> Classifier:
     return Classifier(features, target, tuple(map(rule, saved["rules"])), rule(saved["default"]))
 
 
-def _attribute(entry: dict[str, Any]) -> Attribute:
+def _attribute(entry: dict[str, Any]) -> Nominal:
     name, labels, cuts = entry["name"], entry["labels"], entry.get("cuts")
     are_texts = isinstance(labels, list) and all(isinstance(text, str) for text in [name, *labels])
     _require(are_texts and len(set(labels)) == len(labels), "a column has wrong labels")
     if cuts is not None:
         are_rising = all(map(math.isfinite, cuts)) and all(a <= b for a, b in pairwise(cuts))
         _require(are_rising and len(labels) == len(cuts) + 1, "a column has wrong cuts")
-    return Attribute(name, tuple(labels), None if cuts is None else tuple(cuts))
+    return Nominal(name, tuple(labels), None if cuts is None else tuple(cuts))
 
 
 def _require(condition: bool, problem: str) -> None:

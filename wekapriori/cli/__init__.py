@@ -7,10 +7,9 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from wekapriori.cli.parser import parse
-from wekapriori.cli.progress import ProgressLine
-from wekapriori.errors import InputError, MissingExtraError, ReadingNotice
-from wekapriori.names import printable
+from wekapriori.base.errors import InputError, MissingExtraError, ReadingNotice
+from wekapriori.base.names import printable
+from wekapriori.cli.parser import parse, with_flags
 
 BAD_INPUT, OUT_OF_MEMORY, INTERRUPTED = 2, 3, 130
 
@@ -18,26 +17,27 @@ BAD_INPUT, OUT_OF_MEMORY, INTERRUPTED = 2, 3, 130
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     notices: list[str] = []
+    command, status = "", 0
     try:
         command, options = parse(sys.argv[1:] if argv is None else argv)
-        with ProgressLine(sys.stderr) as progress, _gathering(notices):
+        with _gathering(notices):
             from wekapriori.cli.commands import run
 
-            run(command, options, progress, _print, notices)
+            run(command, options, _print, notices)
     except SystemExit:  # argparse has printed the help or the version
         return 0
     except (InputError, MissingExtraError) as error:
-        return _fail(str(error), BAD_INPUT)
+        status, notices = BAD_INPUT, [str(error)]
     except MemoryError as error:
         problem = str(error) or "out of memory; try a higher support"
-        return _fail(". Note: ".join([problem, *dict.fromkeys(notices)]), OUT_OF_MEMORY)
+        status, notices = OUT_OF_MEMORY, [". Note: ".join([problem, *dict.fromkeys(notices)])]
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
         return 0
     for notice in dict.fromkeys(notices):
-        _say(notice)
-    return 0
+        _say(with_flags(notice, command))
+    return status
 
 
 def program() -> int:
@@ -83,8 +83,3 @@ def _print(pieces: Iterable[str]) -> None:
 def _say(message: str) -> None:
     if sys.stderr is not None:
         print("wekapriori:", printable(" ".join(message.splitlines())), file=sys.stderr)
-
-
-def _fail(message: str, status: int) -> int:
-    _say(message)
-    return status

@@ -4,14 +4,18 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 import wekapriori as wa
-from wekapriori import job
-from wekapriori.cli.progress import ProgressLine
-from wekapriori.data import Data, Items, Table
-from wekapriori.errors import InputError, either, shown
+from wekapriori.base import job
+from wekapriori.base.data import Data, Table
+from wekapriori.base.errors import InputError, either, shown
+from wekapriori.base.items import Items
+from wekapriori.base.options import DEFAULT_BINS
+from wekapriori.base.progress import ProgressLine
 from wekapriori.read import ReadOptions, load_for_job
+from wekapriori.read.settings import Settings
 from wekapriori.read.sources import ClusterFiles, files_of, name_of
 from wekapriori.write import files, output
 from wekapriori.write.sheet import Sheet
@@ -27,14 +31,14 @@ class _Request(NamedTuple):
 
     def data(self, layout: str | None = None) -> Data:
         reading: Options = {"layout": layout, **self.reading}
-        return load_for_job(self.source, reading)  # type: ignore[arg-type]
+        return load_for_job(self.source, Settings(**reading))
 
     def mine(self, function: Callable[..., Any], options: Options) -> Any:
         return function(self.source, **self.reading, **options)
 
     def note_bins(self, items: Items, options: Options) -> None:
-        names = [shown(a.name) for a in items.attributes or () if a.cuts is not None]
-        method, bins = options.get("discretize", "width"), options.get("bins", 10)
+        names = [shown(a.name) for a in items.attributes if a.cuts is not None]
+        method, bins = options.get("discretize", "width"), options.get("bins", DEFAULT_BINS)
         how = "by MDL" if method == "mdl" else f"into {bins} bins of equal {method}"
         more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
         if names:
@@ -54,7 +58,6 @@ class _Request(NamedTuple):
 def run(
     command: str,
     options: Options,
-    progress: ProgressLine,
     show: Callable[[Iterable[str]], None],
     notices: list[str],
 ) -> None:
@@ -70,8 +73,9 @@ def run(
     reading |= {name: ",".join(reading[name]) for name in ("ignore", "nominal") if name in reading}
 
     with ExitStack() as stack:
+        line = stack.enter_context(ProgressLine()) if sys.stderr and sys.stderr.isatty() else None
         stack.enter_context(
-            job.limits(options.pop("max_memory", None), options.pop("threads", None), progress)
+            job.running(options.pop("max_memory", None), options.pop("threads", None), line)
         )
         source: Any = getattr(sys.stdin, "buffer", sys.stdin) if path == "-" else path
         if "cluster" in options:
@@ -83,8 +87,8 @@ def run(
         if file != "-":
             files.replace_file(file, pieces)
         else:
-            if sys.stdout and sys.stdout.isatty():
-                progress.stop()
+            if line and sys.stdout and sys.stdout.isatty():
+                line.stop()
             show(pieces)
 
 
@@ -102,7 +106,7 @@ def _behind(paths: list[str], stream: Any, expand: bool = False) -> list[str | i
 
 def _apriori(request: _Request, options: Options) -> Iterable[str]:
     result: wa.AprioriResult = request.mine(wa.apriori, options)
-    request.note_bins(result.rules.premises.catalog.items, options)
+    request.note_bins(result.rules.items, options)
     if len(result.rules) < (wanted := options.get("num_rules", 10)):
         can_go_lower = result.min_support * result.rules.n_rows >= 1.5
         least = options.get("min_metric", 1)
@@ -122,16 +126,16 @@ def _apriori(request: _Request, options: Options) -> Iterable[str]:
 
 def _itemsets(request: _Request, options: Options) -> Iterable[str]:
     itemsets: wa.Itemsets = request.mine(wa.find_itemsets, options)
-    request.note_bins(itemsets.catalog.items, options)
+    request.note_bins(itemsets.items, options)
     if not len(itemsets):
-        advice = _lower_support(options, itemsets.catalog.lattice.n_rows)
+        advice = _lower_support(options, itemsets.n_rows)
         request.notices.append("found no itemsets" + (f"; try {advice}" if advice else ""))
     return request.render(itemsets.sort().sheet())
 
 
 def _rules(request: _Request, options: Options) -> Iterable[str]:
     rules: wa.Rules = request.mine(wa.find_rules, {"by": "confidence"} | options)
-    request.note_bins(rules.premises.catalog.items, options)
+    request.note_bins(rules.items, options)
     if not len(rules):
         stated = {"min_confidence": 0.9, **options}
         thresholds = ("min_confidence", "min_lift", "min_leverage", "min_conviction")
@@ -192,19 +196,18 @@ def _predict(request: _Request, options: Options) -> Iterable[str]:
 
 
 def _discretize(request: _Request, options: Options) -> Iterable[str]:
-    from wekapriori import prepare
-    from wekapriori.versions import weka_version
+    from wekapriori.discretize import Binning, binned
+    from wekapriori.discretize.bins import binned_attribute
+    from wekapriori.weka.versions import weka_version
     from wekapriori.write.arff import arff
 
-    version, class_column = (
-        weka_version(options.pop("weka", "3.6")),
-        options.pop("class_column", None),
-    )
-    rows = prepare.binned(request.data(), options, class_column, version)  # type: ignore[arg-type]
-    if not isinstance(rows.data, Table):
+    label = partial(binned_attribute, version=weka_version(options.get("weka", "3.6")))
+    method, bins = options.get("discretize", "width"), options.get("bins", DEFAULT_BINS)
+    table = binned(request.data(), Binning(method, bins, options.get("class_column"), label))
+    if not isinstance(table, Table):
         raise InputError("baskets have no numbers to bin; discretize takes a table")
-    request.note_bins(rows.items, options)
-    return arff(rows.data)
+    request.note_bins(Items.of(table), options)
+    return arff(table)
 
 
 _COMMANDS = {

@@ -1,12 +1,14 @@
 """The commands and their options. An option's name is the library's keyword, with dashes."""
 
 import argparse
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NoReturn
 
 from wekapriori import __version__
-from wekapriori.errors import InputError, shown, unknown_name
+from wekapriori.base.errors import InputError, shown, unknown_name
+from wekapriori.base.options import DEFAULT_BINS
 
 _WEKA_CLASS = "weka.associations.Apriori"
 _MAIN_HELP = """\
@@ -36,6 +38,7 @@ class _Parser(argparse.ArgumentParser):
             allow_abbrev=False,
         )
         self._long_name: dict[str, str] = {}  # of each flag that takes a value
+        self.flags: dict[str, str] = {}  # by keyword
         self._group = self.add_argument_group("options of this command")
 
     def section(self, title: str) -> None:
@@ -44,11 +47,16 @@ class _Parser(argparse.ArgumentParser):
     def option(
         self, flags: str, metavar: str, help: str, kind: Callable[[str], Any] = str, **more: Any
     ) -> None:
-        self._group.add_argument(*flags.split(), metavar=metavar, type=kind, help=help, **more)
-        self._long_name |= dict.fromkeys(flags.split(), flags.split()[-1])
+        keyword = self._add(flags, metavar=metavar, type=kind, help=help, **more)
+        self._long_name |= dict.fromkeys(flags.split(), f"--{keyword.replace('_', '-')}")
 
     def switch(self, flags: str, help: str) -> None:
-        self._group.add_argument(*flags.split(), action="store_true", help=help)
+        self._add(flags, action="store_true", help=help)
+
+    def _add(self, flags: str, **details: Any) -> str:
+        keyword = self._group.add_argument(*flags.split(), **details).dest
+        self.flags[keyword] = flags.split()[0]
+        return keyword
 
     def options_of(self, arguments: Sequence[str]) -> dict[str, Any]:
         """As in Weka, whatever follows a flag is its value, even if it starts with a dash."""
@@ -82,6 +90,25 @@ def parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
     if command not in COMMANDS:
         raise unknown_name("command", command, [name for name in COMMANDS if name])
     return command, COMMANDS[command]().options_of(arguments)
+
+
+def with_flags(message: str, command: str) -> str:
+    """A message of the library, with this command's options in place of its keywords.
+
+    >>> with_flags("try `lower_bound`, `layout='pairs'` or `milk`", "")
+    'try -M, --layout pairs or `milk`'
+    """
+    if "`" not in message:
+        return message
+    flags = {k: flag for name in (*COMMANDS, command) for k, flag in COMMANDS[name]().flags.items()}
+
+    def option(mention: re.Match[str]) -> str:
+        keyword, value = mention[1], (mention[2] or "").strip("'")
+        if keyword not in flags:
+            return mention[0]
+        return flags[keyword] if value in ("", "True") else f"{flags[keyword]} {value}"
+
+    return re.sub(r"`([a-z_]+)(?:=([^`]+))?`", option, message)
 
 
 def number(text: str) -> float:
@@ -138,7 +165,7 @@ def _rules() -> _Parser:
     parser.option("--alpha", "A", "keep rules that pass Fisher's exact test at this level", number)
     parser.option("--correction", "NAME", "for many tests: holm (default), bonferroni, bh or none")
     parser.option("--n-tests", "K", "correct for K rules (all that could have been found)", int)
-    parser.option("-N --top", "N", "only the first N rules", int)
+    parser.option("--top -N", "N", "only the first N rules", int)
     parser.option(
         "--by", "METRIC", "sort by confidence (default), support, lift, leverage or conviction"
     )
@@ -178,7 +205,7 @@ def _classify() -> _Parser:
     parser.option("--min-support", "S", "least fraction of rows (0.01)", number)
     parser.option("--min-confidence", "C", "least confidence (0.5)", number)
     parser.option("--max-length", "L", "most items in a rule, the class included (up to 4)", int)
-    _add_binning(parser, "mdl", 10)
+    _add_binning(parser, "mdl")
     _add_common(parser, "text|json")
     return parser
 
@@ -195,7 +222,7 @@ def _discretize() -> _Parser:
     examples = ["-t arff/iris.arff --discretize mdl -o binned.arff"]
     parser = _Parser("discretize", "Bin the numeric columns and write the table as ARFF.", examples)
     parser.option("--weka", "3.6|3.8", "the version whose labels to match (3.6)")
-    _add_binning(parser, "width", 10)
+    _add_binning(parser, "width")
     _add_common(parser, "arff")
     return parser
 
@@ -218,7 +245,7 @@ def _add_zero(parser: _Parser) -> None:
     parser.switch("-Z --zero-as-missing", "a column's first label is no item")
 
 
-def _add_binning(parser: _Parser, method: str, bins: int) -> None:
+def _add_binning(parser: _Parser, method: str, bins: int = DEFAULT_BINS) -> None:
     parser.section("numeric columns and the class")
     parser.option("--discretize", "width|frequency|mdl", f"how to choose bins ({method})")
     parser.option("--bins", "K", f"number of bins, except with mdl ({bins})", int)
@@ -229,7 +256,7 @@ def _add_binning(parser: _Parser, method: str, bins: int) -> None:
 
 def _add_mining(parser: _Parser, formats: str) -> None:
     _add_zero(parser)
-    _add_binning(parser, "width", 10)
+    _add_binning(parser, "width")
     _add_common(parser, formats)
     parser.option("--cluster", "local|ADDRESS", "count on Dask: a new local cluster, or yours")
 

@@ -10,8 +10,8 @@ from contextlib import ExitStack, contextmanager
 import dask.config
 from distributed import Client, Security, rpc
 
-from wekapriori import job
-from wekapriori.errors import InputError
+from wekapriori.base import job
+from wekapriori.base.errors import InputError
 from wekapriori.read.sources import ClusterFiles
 
 _SECONDS_TO_CONNECT = 10
@@ -22,7 +22,7 @@ _QUIET = {"distributed.logging.distributed": "critical", "logging.distributed": 
 def files_on_cluster(path: str, address: str) -> Iterator[ClusterFiles]:
     """Make a client the current one, and close it and any cluster of ours afterwards."""
     if path == "-":
-        raise InputError("workers cannot read standard input; give --cluster files")
+        raise InputError("workers cannot read standard input; give `cluster` files")
     with ExitStack() as stack:
         # Dask logs every error that it passes on, and ours must stand alone.
         stack.callback(logging.disable, logging.root.manager.disable)
@@ -49,7 +49,7 @@ def _joined(address: str) -> Client:
 
 
 def _local_client() -> Client:
-    limits = job.current()
+    limits = job.limits()
     client = Client(
         host="127.0.0.1",
         dashboard_address=None,

@@ -7,18 +7,18 @@ from typing import Any
 import dask.config
 from distributed import Client
 
-from wekapriori import job
+from wekapriori.base import progress
+from wekapriori.base.data import Attribute, Data, Nominal, Table
+from wekapriori.base.errors import InputError, shown
+from wekapriori.base.items import Items
 from wekapriori.cluster.tasks import Task, each, gathered
-from wekapriori.data import Attribute, Data, Items, Table
-from wekapriori.discretize.bins import binned_attribute
+from wekapriori.discretize import Binning
 from wekapriori.discretize.conform import conform
 from wekapriori.discretize.cuts import equal_width, extent
-from wekapriori.errors import InputError, shown
-from wekapriori.mine.rows import LocalRows
+from wekapriori.mine.count.rows import LocalRows
 from wekapriori.read import Source, parts, read_part, sources
 from wekapriori.read.parts import Outline
 from wekapriori.read.settings import Settings
-from wekapriori.versions import WekaVersion
 
 Extents = dict[str, tuple[float, float]]
 
@@ -27,12 +27,12 @@ _PRINTED_VALUE = r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]\d+)?|\d{4}-\d\d-\d\d( [\d:.]+)?|
 
 
 def read_partitions(
-    client: Client, source: Source, settings: Settings, bins: int, version: WekaVersion
+    client: Client, source: Source, settings: Settings, binning: Binning
 ) -> tuple[Items, list[Task]]:
     """The items of the whole, and each partition's rows in those items."""
     parts.check_layout(settings)
     partitions = _partitions(client, source)
-    job.report(f"loading {len(partitions):,} partitions")
+    progress.report(f"loading {len(partitions):,} partitions")
 
     def read_all(settings: Settings) -> tuple[list[tuple[Task, Extents]], list[Outline]]:
         data = each(client, read_part, partitions, settings)
@@ -52,11 +52,11 @@ def read_partitions(
         raise InputError("the partitions hold no data rows")
     _check_strings(source, whole, settings)
 
-    def with_bins(attribute: Attribute) -> Attribute:
-        if attribute.labels is not None:
+    def with_bins(attribute: Attribute) -> Nominal:
+        if isinstance(attribute, Nominal):
             return attribute
         lows, highs = zip(*(own[attribute.name] for _, own in found if attribute.name in own))
-        return binned_attribute(attribute.name, equal_width(min(lows), max(highs), bins), version)
+        return binning.label(attribute.name, equal_width(min(lows), max(highs), binning.bins))
 
     if whole.attributes is None:
         items = Items(whole.item_names)
@@ -88,7 +88,7 @@ def _check_strings(source: Source, whole: Outline, settings: Settings) -> None:
             raise InputError(
                 f"column {shown(name)} holds text such as {shown(labels[0])}, which Dask may have "
                 "made from lists or numbers; make the frame after "
-                "dask.config.set({'dataframe.convert-string': False}), or name it in --nominal"
+                "dask.config.set({'dataframe.convert-string': False}), or name it in `nominal`"
             )
 
 

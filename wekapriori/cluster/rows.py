@@ -6,33 +6,31 @@ from functools import cached_property
 import numpy as np
 from distributed import Client, get_client
 
-from wekapriori.arrays import Array, factorize, slices_by_weight
+from wekapriori.base.arrays import Array, factorize, slices_by_weight
+from wekapriori.base.errors import InputError
+from wekapriori.base.items import Items
 from wekapriori.cluster.reading import read_partitions
 from wekapriori.cluster.tasks import Task, each, gathered, reduced
-from wekapriori.data import Items
-from wekapriori.errors import InputError
-from wekapriori.mine.bitmaps import Step, Tree
-from wekapriori.mine.rows import Counter, LocalRows, PairCounter
-from wekapriori.read import ReadOptions, Source
+from wekapriori.discretize import Binning
+from wekapriori.mine.count.bitmaps import Step, Tree
+from wekapriori.mine.count.rows import Counter, LocalRows, PairCounter
+from wekapriori.read import Source
 from wekapriori.read.settings import Settings
-from wekapriori.versions import WekaVersion
 
 _PAIRS_PER_ROUND = 2**22
 
 
-def cluster_rows(
-    source: Source, options: ReadOptions, method: str, bins: int, version: WekaVersion
-) -> "ClusterRows":
-    if method != "width":
+def cluster_rows(source: Source, settings: Settings, binning: Binning) -> "ClusterRows":
+    if binning.method != "width":
         raise InputError(
-            f"--discretize {method} needs all rows in one place, so it cannot be exact on a "
-            "cluster; use width, or bin the data beforehand"
+            f"`discretize='{binning.method}'` needs all rows in one place, so it cannot be exact "
+            "on a cluster; use width, or bin the data beforehand"
         )
     try:
         client = get_client()
     except ValueError:
         raise InputError("Dask data needs a client; make a dask.distributed.Client first") from None
-    return ClusterRows(client, *read_partitions(client, source, Settings(**options), bins, version))
+    return ClusterRows(client, *read_partitions(client, source, settings, binning))
 
 
 class ClusterRows:

@@ -9,13 +9,13 @@ from uuid import uuid4
 from dask.sizeof import sizeof
 from distributed import Client, Future, KilledWorker, wait
 
-from wekapriori import job
-from wekapriori.data import Baskets, Table
-from wekapriori.errors import InputError, MemoryBudgetError
-from wekapriori.mine.dense import DenseCounter
-from wekapriori.mine.projected import ProjectedCounter
-from wekapriori.mine.rows import LocalRows
-from wekapriori.mine.sparse import SparseCounter
+from wekapriori.base import job
+from wekapriori.base.data import Baskets, Table
+from wekapriori.base.errors import InputError, MemoryBudgetError
+from wekapriori.mine.count.dense import DenseCounter
+from wekapriori.mine.count.projected import ProjectedCounter
+from wekapriori.mine.count.rows import LocalRows
+from wekapriori.mine.count.sparse import SparseCounter
 
 Result = TypeVar("Result")
 Task: TypeAlias = "Future[Any]"
@@ -87,7 +87,7 @@ class _Call:
         return self
 
     def run(self, part: Any) -> Any:
-        with job.limits(threads=1):  # Dask runs the tasks side by side
+        with job.running(n_threads=1):  # Dask runs the tasks side by side
             return self._work(part, *self._shared)
 
 

@@ -5,30 +5,32 @@ from itertools import pairwise
 
 import numpy as np
 
-from wekapriori.arrays import index_type
-from wekapriori.data import Attribute, Column
-from wekapriori.versions import WekaVersion
+from wekapriori.base.arrays import index_type
+from wekapriori.base.data import Column, Nominal
+from wekapriori.weka.versions import VERSIONS, WekaVersion
 
 _DECIMALS = 6
 _MOST_DECIMALS = 300  # 10.0 ** decimals must stay finite
 
 
-def binned_attribute(name: str, cuts: Sequence[float], version: WekaVersion) -> Attribute:
+def binned_attribute(
+    name: str, cuts: Sequence[float], version: WekaVersion = VERSIONS["3.6"]
+) -> Nominal:
     """
-    >>> from wekapriori.versions import VERSIONS
+    >>> from wekapriori.weka.versions import VERSIONS
     >>> binned_attribute("x", [-2.5, 1.0], VERSIONS["3.6"]).labels
     ("'(-inf--2.5]'", "'(-2.5-1]'", "'(1-inf)'")
     """
     for decimals in range(_DECIMALS, _MOST_DECIMALS):
         labels = _labels([version.format(cut, decimals) for cut in cuts])
         if len(set(labels)) == len(labels):
-            return Attribute(name, labels, tuple(cuts))
+            return Nominal(name, labels, tuple(cuts))
         if len(set(cuts)) < len(cuts):
             return binned_attribute(name, sorted(set(cuts)), version)
-    return Attribute(name, _labels([repr(cut) for cut in cuts]), tuple(cuts))
+    return Nominal(name, _labels([repr(cut) for cut in cuts]), tuple(cuts))
 
 
-def binned(column: Column, attribute: Attribute) -> Column:
+def into_bins(column: Column, attribute: Nominal) -> Column[Nominal]:
     """A numeric column put into the attribute's bins."""
     cuts = np.array(attribute.cuts)
     codes = cuts.searchsorted(column.values).astype(index_type(len(cuts)))

@@ -7,23 +7,32 @@ from decimal import Decimal, InvalidOperation
 
 import numpy as np
 
-from wekapriori.arrays import Array, index_type
-from wekapriori.data import Attribute, Baskets, Column, Data, Items, Table, column_named
-from wekapriori.discretize.bins import binned
-from wekapriori.errors import InputError, shown
-from wekapriori.names import name_of
+from wekapriori.base.arrays import Array, index_type
+from wekapriori.base.data import (
+    Baskets,
+    Binned,
+    Column,
+    Data,
+    Nominal,
+    Table,
+    column_named,
+)
+from wekapriori.base.errors import InputError, shown
+from wekapriori.base.items import Items
+from wekapriori.base.names import name_of
+from wekapriori.discretize.bins import into_bins
 
 _TRUTH_VALUES = {"false": "0", "true": "1"}
 
 
-def conform(data: Data, items: Items, needed: Collection[int] | None = None) -> Data:
+def conform(data: Data, items: Items, needed: Collection[int] | None = None) -> Binned:
     """The data with exactly the given items. An unknown label or basket item becomes missing.
 
     `needed` lists the columns that the data must have (by default all); the others are left empty.
     """
-    if isinstance(data, Baskets) != (items.attributes is None):
+    if isinstance(data, Baskets) != (items.are_baskets):
         kinds = ("a table", "baskets") if isinstance(data, Baskets) else ("baskets", "a table")
-        raise InputError("the rules are about {}, but the data is {}; see --layout".format(*kinds))
+        raise InputError("the rules are about {}, but the data is {}; see `layout`".format(*kinds))
     if isinstance(data, Baskets):
         known_as = map(items.item, data.names)
         number = np.array([-1 if item is None else item for item in known_as], np.int32)
@@ -36,7 +45,7 @@ def conform(data: Data, items: Items, needed: Collection[int] | None = None) -> 
     by_name = dict(zip(names, data.columns))
     empty = np.broadcast_to(np.int8(-1), len(data))
     columns = []
-    for position, attribute in enumerate(items.attributes or ()):
+    for position, attribute in enumerate(items.attributes):
         if needed is not None and position not in needed:
             columns.append(Column(attribute, empty))
         elif attribute.name in by_name:
@@ -48,16 +57,16 @@ def conform(data: Data, items: Items, needed: Collection[int] | None = None) -> 
     return Table(tuple(columns), len(data), data.name)
 
 
-def _conform_column(column: Column, wanted: Attribute) -> Column:
+def _conform_column(column: Column, wanted: Nominal) -> Column[Nominal]:
     labels = column.attribute.labels
     if labels is None:
         if wanted.cuts is not None:
-            return binned(column, wanted)
+            return into_bins(column, wanted)
         numbers, codes = np.unique(np.append(column.values, column.fill), return_inverse=True)
         texts = [name_of(number) or "nan" for number in numbers.tolist()]
-        as_labels = Column(Attribute("", tuple(texts)), codes[:-1], column.rows, int(codes[-1]))
+        as_labels = Column(Nominal("", tuple(texts)), codes[:-1], column.rows, int(codes[-1]))
         return _recoded(as_labels, wanted, _by_name(texts, wanted))
-    if wanted.cuts is not None and not set(labels) <= set(wanted.labels or ()):
+    if wanted.cuts is not None and not set(labels) <= set(wanted.labels):
         values = np.array([float(_number(label)) for label in labels])
         for label, value in zip(labels, values):
             if math.isnan(value):
@@ -65,13 +74,13 @@ def _conform_column(column: Column, wanted: Attribute) -> Column:
                     f"column {shown(wanted.name)} must hold numbers, not {shown(label)}; "
                     "leave a missing value empty or write ?"
                 )
-        return _recoded(column, wanted, binned(Column(wanted, values), wanted).values.tolist())
+        return _recoded(column, wanted, into_bins(Column(wanted, values), wanted).values.tolist())
     return _recoded(column, wanted, _by_name(labels, wanted))
 
 
-def _by_name(texts: Collection[str], wanted: Attribute) -> list[int]:
+def _by_name(texts: Collection[str], wanted: Nominal) -> list[int]:
     """Each text's label. For a label that no text spells, 1, 1.0 and TRUE stand for one another."""
-    codes = {label: code for code, label in enumerate(wanted.labels or ())}
+    codes = {label: code for code, label in enumerate(wanted.labels)}
     if all(text in codes for text in texts):
         return [codes[text] for text in texts]
     composed = {name_of(label): code for label, code in codes.items()}
@@ -92,7 +101,7 @@ def _number(text: str) -> Decimal:
     return Decimal("NaN") if number.is_nan() else number
 
 
-def _recoded(column: Column, wanted: Attribute, new_codes: list[int]) -> Column:
-    new_code: Array = np.array([*new_codes, -1], index_type(len(wanted.labels or ())))
+def _recoded(column: Column, wanted: Nominal, new_codes: list[int]) -> Column[Nominal]:
+    new_code: Array = np.array([*new_codes, -1], index_type(len(wanted.labels)))
     fill = 0 if column.rows is None else int(new_code[column.fill])
     return Column(wanted, new_code.take(column.values), column.rows, fill)

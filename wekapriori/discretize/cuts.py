@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
-from wekapriori.arrays import Array, is_run_start, runs
-from wekapriori.data import Column
+from wekapriori.base.arrays import Array, is_run_start, runs
+from wekapriori.base.data import Column
 
 _LN2 = math.log(2)
 

@@ -1,1 +1,1 @@
-"""The engine: from nominal rows to the lattice of their large itemsets."""
+"""Apriori. Start at `levels`, whose loop is: `merge`, `prune`, count (`census`), keep."""

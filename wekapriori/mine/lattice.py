@@ -1,26 +1,50 @@
 """The large itemsets, level by level, as a few arrays each."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from wekapriori.arrays import Array, Lookup, later_in_run
-from wekapriori.data import Items
+from wekapriori.base.arrays import Array, distinct_rows, later_in_run
+from wekapriori.base.catalog import Catalog, in_order
+from wekapriori.base.items import Items
 
 
-class Level(NamedTuple):
-    """The itemsets of k items. Those with one prefix are adjacent, in rising order of `item`."""
+@dataclass(frozen=True, eq=False)
+class Level:
+    """The itemsets of k items, in rising order. Each is its prefix and one more item."""
 
     links: Array  # k rows; row j: where the itemset without its j-th item is in the level before
     item: Array  # the last item, as a position in the lattice's `order`
     counts: Array  # row 0: the count; then the joint count with each target, or 0 if it is small
+    is_implied: Array  # for each count, whether it equals that of one of the itemset's subsets
+
+    @classmethod
+    def of_items(cls, totals: Array, counts: Array) -> list["Level"]:
+        """The first two levels, given each kind of count for no item and for the single items."""
+        n_items, totals = counts.shape[1], totals[:, None]
+        empty = cls(np.zeros((0, 1), np.int32), np.zeros(1, np.int32), totals, totals < 0)
+        items = np.arange(n_items, dtype=np.int32)
+        return [empty, cls(np.zeros((1, n_items), np.int32), items, counts, counts == totals)]
+
+    @classmethod
+    def join(cls, parts: Iterable["Level"]) -> "Level":
+        return cls(*(np.concatenate(same, axis=-1) for same in zip(*(p.arrays for p in parts))))
+
+    @property
+    def arrays(self) -> tuple[Array, ...]:
+        return self.links, self.item, self.counts, self.is_implied
 
     @property
     def prefix(self) -> Array:
         """Where the itemset without its last item is in the level before."""
         return self.links[-1]
+
+    @cached_property
+    def n_later(self) -> Array:
+        """How many itemsets with the same prefix follow each."""
+        return later_in_run(self.prefix).astype(np.int32)
 
     @property
     def size(self) -> int:
@@ -28,47 +52,66 @@ class Level(NamedTuple):
 
     @property
     def nbytes(self) -> int:
-        return self.links.nbytes + self.item.nbytes + self.counts.nbytes
+        return sum(array.nbytes for array in self.arrays) + 4 * self.size
+
+    def where(self, keep: Array) -> "Level":
+        if keep.all():
+            return self
+        kept = keep.nonzero()[0]
+        return Level(*(array.take(kept, axis=-1) for array in self.arrays))
 
 
-class MergeIndex:
-    """Finds the merge of two itemsets with one prefix in the next level, or -1 if it is not large.
+def levels_under(members: Array) -> tuple[list[Level], Array]:
+    """Uncounted levels of some itemsets and all their subsets, and each itemset's place in its own.
 
-    The merges of `a` come one after another among the candidates, so `offset[a] + b` numbers them
-    all without a collision: a perfect hash.
+    >>> levels, places = levels_under(np.array([[1, 2, 3], [2, 4, -1]]))
+    >>> spelt(levels), spelt(levels[:3]), places.tolist()
+    (['123'], ['12', '13', '23', '24'], [0, 3])
     """
+    lengths, places = (members >= 0).sum(axis=1), np.zeros(len(members), np.intp)
+    levels: list[Level] = []
+    above = np.zeros((0, members.shape[1] + 1), members.dtype)
+    for length in range(members.shape[1], -1, -1):
+        subsets = [np.delete(above, slot, axis=1) for slot in range(length + 1)]
+        rows, place = distinct_rows(np.vstack([*subsets, members[lengths == length, :length]]))
+        links, places[lengths == length] = np.split(place, [above.size])
+        uncounted = np.zeros((0, len(above)), np.int32)
+        levels.append(Level(links.reshape(above.T.shape), above[:, -1], uncounted, uncounted))
+        above = rows
+    return [Level.of_items(np.zeros(0), np.zeros((0, 0)))[0], *levels[:0:-1]], places
 
-    def __init__(self, parents: Level, merged: Level) -> None:
-        later = later_in_run(parents.prefix)
-        self._offset = later.cumsum() - later - np.arange(1, parents.size + 1)
-        keys = self._offset.take(merged.links[-1]) + merged.links[-2]
-        self._lookup = Lookup(keys, int(later.sum()))
 
-    def find(self, a: Array, b: Array) -> Array:
-        keys = self._offset.take(a)
-        keys += b
-        return self._lookup.find(keys)
+def members_of(levels: Sequence[Level], places: Array) -> Array:
+    """The items of some itemsets of the last level, a row for each, as positions in `order`."""
+    members = np.empty((len(places), len(levels) - 1), np.int32)
+    for slot in reversed(range(len(levels) - 1)):
+        members[:, slot] = levels[slot + 1].item.take(places)
+        places = levels[slot + 1].prefix.take(places)
+    return members
+
+
+def spelt(levels: Sequence[Level], links: Array | None = None) -> list[str]:
+    """For small examples: the last level, or candidates made from it, with items as digits."""
+    members = members_of(levels, np.arange(levels[-1].size) if links is None else links[-1])
+    if links is not None:
+        members = np.column_stack([members, levels[-1].item.take(links[-2])])
+    return ["".join(map(str, row)) for row in members.tolist()]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Lattice:
     """`levels[k]` holds the itemsets of k items, from the empty one up.
 
-    An itemset's *id* is its position when all levels are laid end to end.
+    An itemset's id is its position when all levels are laid end to end.
     """
 
     items: Items
-    n_rows: int
     order: Array  # the items that take part, rarest first
     levels: tuple[Level, ...]
 
-    @classmethod
-    def of_items(cls, items: Items, order: Array, totals: Array, counts: Array) -> "Lattice":
-        """The first two levels, given each kind of count for no item and for the single items."""
-        empty = Level(np.zeros((0, 1), np.int32), np.zeros(1, np.int32), totals[:, None])
-        ranks = np.arange(len(order), dtype=np.int32)
-        singles = Level(np.zeros((1, len(order)), np.int32), ranks, counts)
-        return cls(items, int(totals[0]), order, (empty, singles))
+    @property
+    def n_rows(self) -> int:
+        return int(self.levels[0].counts[0, 0])
 
     @cached_property
     def starts(self) -> Array:
@@ -80,39 +123,48 @@ class Lattice:
         """Each kind of count, by id."""
         return np.concatenate([level.counts for level in self.levels], axis=1)
 
-    def lengths(self, ids: Array) -> Array:
-        return self._length.take(ids)
-
-    def members(self, ids: Array) -> Array:
-        """One row for each itemset: its items in Weka's order, padded with the number of items."""
-        parent, item = self._tree
-        longest = int(self.lengths(ids.max(initial=0)))
-        members = np.empty((len(ids), longest), np.int32)
-        for slot in range(longest):
-            members[:, slot] = item.take(ids)
-            ids = parent.take(ids)
-        members.sort(axis=1)
-        return members
-
-    def has_any(self, items: Array) -> Array:
-        """By id, whether the itemset has one of these items."""
-        is_listed = np.isin(self.order, items)
-        flags = [np.zeros(1, bool)]
-        for level in self.levels[1:]:
-            flags.append(flags[-1].take(level.prefix) | is_listed.take(level.item))
-        return np.concatenate(flags)
-
     @cached_property
-    def _length(self) -> Array:
+    def lengths(self) -> Array:
         return np.arange(len(self.levels), dtype=np.int8).repeat(np.diff(self.starts))
 
     @cached_property
-    def _tree(self) -> tuple[Array, Array]:
+    def tree(self) -> tuple[Array, Array]:
         """By id, the prefix's id and the last item. The empty itemset leads to itself."""
-        parent = np.zeros(self.starts[-1], np.int32)
-        item = np.full(self.starts[-1], len(self.items), np.int32)
+        parent, item = np.zeros(self.starts[-1], np.int32), np.full(self.starts[-1], -1, np.int32)
         for length, level in enumerate(self.levels[1:], 1):
             ids = slice(self.starts[length], self.starts[length + 1])
             parent[ids] = level.prefix + self.starts[length - 1]
             item[ids] = self.order.take(level.item)
         return parent, item
+
+
+class LatticeCatalog(Catalog):
+    """A lattice's itemsets with one kind of its counts. Each also has the `shared` items."""
+
+    def __init__(self, lattice: Lattice, kind: int = 0, shared: tuple[int, ...] = ()) -> None:
+        self.lattice, self.shared = lattice, shared
+        self.items, self.n_rows, self.counts = lattice.items, lattice.n_rows, lattice.counts[kind]
+
+    def lengths(self, ids: Array) -> Array:
+        return self.lattice.lengths.take(ids).astype(np.int32) + len(self.shared)
+
+    def members(self, ids: Array) -> Array:
+        parent, item = self.lattice.tree
+        longest = int(self.lattice.lengths[ids.max(initial=0)])
+        members = np.empty((len(ids), longest + len(self.shared)), np.int32)
+        members[:, longest:] = self.shared
+        for slot in range(longest):
+            members[:, slot] = item.take(ids)
+            ids = parent.take(ids)
+        return in_order(members)
+
+    def has_any(self, items: Array) -> Array:
+        is_listed = np.isin(self.lattice.order, items)
+        flags = [np.isin(items, self.shared).any(keepdims=True)]
+        for level in self.lattice.levels[1:]:
+            flags.append(flags[-1].take(level.prefix) | is_listed.take(level.item))
+        return np.concatenate(flags)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(level.nbytes for level in self.lattice.levels)

@@ -7,18 +7,21 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any, TypedDict
 
-from wekapriori import job
-from wekapriori.data import Baskets, Data, Items, Table
-from wekapriori.errors import InputError, ReadingNotice, check_choice
-from wekapriori.names import Names, as_list
+from wekapriori.base import budget, job
+from wekapriori.base.data import Baskets, Data, Table
+from wekapriori.base.errors import InputError, ReadingNotice, check_choice
+from wekapriori.base.items import Items
+from wekapriori.base.names import Names, as_list
+from wekapriori.base.options import Layout
+from wekapriori.base.progress import Progress
 from wekapriori.read import sources
-from wekapriori.read.settings import LAYOUTS, Settings
+from wekapriori.read.settings import Settings
 
 Source = Any  # see `load`
 
 
 class ReadOptions(TypedDict, total=False):
-    layout: str | None
+    layout: Layout | None
     ignore: Names
     nominal: Names
     encoding: str
@@ -28,36 +31,49 @@ class ReadOptions(TypedDict, total=False):
 def load(
     source: Source,
     *,
-    layout: str | None = None,
-    ignore: Names = (),
-    nominal: Names = (),
+    layout: Layout | None = None,
+    ignore: Names = None,
+    nominal: Names = None,
     encoding: str = "utf-8",
     item_names: Iterable[object] | None = None,
     max_memory: int | str | None = None,
     threads: int | None = None,
-    progress: job.Progress | None = None,
+    progress: Progress = None,
 ) -> Data:
     """Read a table or baskets.
 
-    `source` is a path (of a file or a folder, or a glob), an open file, a list of baskets, a
-    pandas, Polars or Arrow frame, or a boolean or SciPy sparse matrix whose columns are called
-    `item_names`. `layout` is table, baskets, pairs or onehot; by default the source's kind decides.
-    `ignore` names columns (or items) to leave out, and `nominal` columns whose numbers are labels.
+    Parameters
+    ----------
+    source
+        A path (of a file or a folder, or a glob), an open file, a list of baskets or of records, a
+        pandas, Polars or Arrow frame, a matrix, or what liac-arff's `load` returns.
+    layout
+        The data's shape; by default the source's kind decides.
+    ignore, nominal
+        Columns or items to leave out; columns whose numbers are labels.
+    encoding
+        That of a text file.
+    item_names
+        The names of a matrix's columns.
+    max_memory, threads
+        The budget, in bytes or like "2G": by default 60% of the machine's. All cores by default.
+    progress
+        True for a line on standard error, or a function to call with each new state.
     """
-    with job.limits(max_memory, threads, progress):
+    with job.running(max_memory, threads, progress):
         return _load(source, Settings(layout, ignore, nominal, encoding, item_names))
 
 
-def load_for_job(source: Source, options: ReadOptions) -> Data:
+def load_for_job(source: Source, settings: Settings) -> Data:
     """`load` for a caller that does not hand the data on, so that its notices become warnings."""
-    return _announced(_load(source, Settings(**options)), source)
+    return _announced(_load(source, settings), source)
 
 
 def load_like(source: Source, items: Items, options: ReadOptions, every_row: bool = False) -> Data:
     """Read other data as that of the items was read, unless the options say otherwise."""
     own = items.reading
     taken: dict[str, Any] = {name: own[name] for name in ("encoding", "item_names") if name in own}
-    if items.attributes is not None:
+    if not items.are_baskets:
         taken["layout"] = None if isinstance(source, Table | Baskets) else "table"
     elif own.get("holds_baskets") == sources.holds_baskets(source):
         taken["layout"] = own["layout"]
@@ -77,12 +93,12 @@ def _announced(data: Data, source: Source) -> Data:
 
 def _load(source: Source, settings: Settings) -> Data:
     if settings.layout is not None:
-        check_choice("--layout", settings.layout, LAYOUTS)
+        check_choice("layout", settings.layout, Layout)
     if settings.item_names is not None:
         settings = settings._replace(item_names=list(settings.item_names))
     if sources.is_partitioned(source):
         raise InputError("data on a cluster serves only the main job, itemsets and rules")
-    with job.scope():
+    with budget.scope():
         if (files := sources.files_of(source)) is not None:
             from wekapriori.read.parts import read_files
 
@@ -91,7 +107,7 @@ def _load(source: Source, settings: Settings) -> Data:
             data = read_part(source, settings)
     if not len(data):
         raise InputError(f"{_prefix(source)}there are no data rows")
-    job.Hold("data", data.nbytes)
+    budget.Hold("data", data.nbytes)
     if isinstance(source, Table | Baskets) and (data is source or source.reading):
         return data if data is source else replace(data, reading=source.reading)
     return replace(data, reading=settings.remembered(source))
@@ -100,7 +116,7 @@ def _load(source: Source, settings: Settings) -> Data:
 def read_part(source: Source, settings: Settings) -> Data:
     """One file or object, which may have no rows. An error names the file."""
     try:
-        with job.scope():
+        with budget.scope():
             data = _read(source, settings)
     except InputError as error:
         raise InputError(f"{_prefix(source)}{error}") from None

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wekapriori import job
-from wekapriori.arrays import Array, ranges
-from wekapriori.data import Baskets
+from wekapriori.base import budget, threads
+from wekapriori.base.arrays import Array, ranges
+from wekapriori.base.data import Baskets
 from wekapriori.read import delimited
 from wekapriori.read.fields import Fields, split_on_runs
 from wekapriori.read.layouts import BasketBuilder
@@ -17,7 +17,7 @@ from wekapriori.read.text import Chunk
 
 def read_baskets(chunks: Iterator[Chunk], settings: Settings) -> Baskets:
     builder = BasketBuilder(settings.ignored_items())
-    held, memory = [], job.Hold("text")
+    held, memory = [], budget.Hold("text")
     for chunk in chunks:  # the only separator may stand in the last line
         held.append(chunk)
         memory.grow(len(chunk.text))
@@ -29,7 +29,7 @@ def read_baskets(chunks: Iterator[Chunk], settings: Settings) -> Baskets:
         return fields.texts, rows, fields.codes.take(entries), len(fields.starts)
 
     whole = delimited.whole_records(iter(held), separator) if separator else held
-    for part in job.in_parallel(read_chunk, whole):
+    for part in threads.in_parallel(read_chunk, whole):
         builder.add(*part)
     return builder.baskets()
 

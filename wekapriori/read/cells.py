@@ -4,10 +4,10 @@ from collections.abc import Collection
 
 import numpy as np
 
-from wekapriori import job
-from wekapriori.arrays import Array, index_type
-from wekapriori.data import Column
-from wekapriori.errors import LineError, shown
+from wekapriori.base import threads
+from wekapriori.base.arrays import Array, index_type
+from wekapriori.base.data import Column
+from wekapriori.base.errors import LineError, shown
 from wekapriori.read import numbers
 from wekapriori.read.columns import MISSING, labelled, numeric
 from wekapriori.read.fields import Fields, Vocabulary, used_texts
@@ -52,7 +52,7 @@ def typed_columns(
             return labelled(name, words, cells_of[position])
         return numeric(name, _numbers(grids, position, name, flags[position], separator))
 
-    return list(job.in_parallel(column, range(len(names))))
+    return list(threads.in_parallel(column, range(len(names))))
 
 
 def _words(grids: list[Grid], columns: Array) -> tuple[list[str], dict[int, Array]]:
@@ -84,7 +84,7 @@ def _numbers(grids: list[Grid], position: int, name: str, flags: int, separator:
     if misfits.any() and not fits_point:
         line, text = _cell(grids, position, int(misfits.argmax()))
         problem = f"column {shown(name)} has decimal commas, but also {shown(text)}"
-        raise LineError(line, f"{problem}; write all alike, or name it in --nominal")
+        raise LineError(line, f"{problem}; write all alike, or name it in `nominal`")
     if misfits.any():
         return with_point
     if (

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wekapriori.arrays import Array, index_type
-from wekapriori.data import Attribute, Column
-from wekapriori.names import name_of
+from wekapriori.base.arrays import Array, index_type
+from wekapriori.base.data import Column, Nominal, Numeric
+from wekapriori.base.names import name_of
 from wekapriori.read.fields import by_first_appearance
 
 MISSING = ("", "?")
@@ -15,19 +15,19 @@ _NO_AND_YES = [("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"), ("f", "
 _NO_AND_YES += [("absent", "present"), ("negative", "positive"), ("off", "on")]
 
 
-def labelled(name: str, texts: Sequence[str], codes: Array) -> Column:
+def labelled(name: str, texts: Sequence[str], codes: Array) -> Column[Nominal]:
     """A nominal column whose labels are the distinct `texts` that it has, by first appearance."""
     used, values = by_first_appearance(codes)
     return Column(nominal(name, tuple(texts[code] for code in used.tolist())), values)
 
 
-def nominal(name: str, labels: tuple[str, ...]) -> Attribute:
+def nominal(name: str, labels: tuple[str, ...]) -> Nominal:
     """Of a no and a yes, -Z drops the no, whichever appears first."""
     words = [label.lower() for label in labels[:10]]
     for no, yes in _NO_AND_YES:
         if set(words) <= {no, yes} or (len(no) > 1 and {no, yes} <= set(words)):
-            return Attribute(name, labels, zero=words.index(no) if no in words else -1)
-    return Attribute(name, labels)
+            return Nominal(name, labels, zero=words.index(no) if no in words else -1)
+    return Nominal(name, labels)
 
 
 def numeric(name: str, numbers: Array) -> Column:
@@ -35,13 +35,13 @@ def numeric(name: str, numbers: Array) -> Column:
     is_missing = np.isnan(numbers)
     if ((numbers == 0) | (numbers == 1) | is_missing).all():
         return labelled(name, ["0", "1"], np.where(is_missing, -1, numbers).astype(np.int8))
-    return Column(Attribute(name), numbers)
+    return Column(Numeric(name), numbers)
 
 
-def as_labels(column: Column) -> Column:
+def as_labels(column: Column) -> Column[Nominal]:
     """The column with each distinct number as a label, in order of first appearance."""
-    if column.attribute.labels is not None:
-        return column
+    if isinstance(column.attribute, Nominal):
+        return Column(column.attribute, *column[1:])
     cells = column.values if column.rows is None else np.append(column.fill, column.values)
     numbers, codes = np.unique(cells, return_inverse=True)
     codes[np.isnan(cells)] = -1

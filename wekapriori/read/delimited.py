@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from wekapriori.arrays import Array
-from wekapriori.errors import LineError
+from wekapriori.base.arrays import Array
+from wekapriori.base.errors import LineError
 from wekapriori.read.fields import Fields, inside_quotes
 from wekapriori.read.text import Chunk
 

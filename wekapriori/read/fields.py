@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekapriori.arrays import Array, factorize, index_type, positions_in, ranges
+from wekapriori.base.arrays import Array, factorize, index_type, positions_in, ranges
 
 _LONGEST_IN_BULK = 512
 _FEW_TEXTS = 2**10

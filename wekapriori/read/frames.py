@@ -6,11 +6,11 @@ from typing import Any
 import narwhals as nw
 import numpy as np
 
-from wekapriori import job
-from wekapriori.arrays import Array
-from wekapriori.data import Attribute, Column, Data, Table
-from wekapriori.errors import InputError, import_extra, shown
-from wekapriori.names import name_of
+from wekapriori.base import budget
+from wekapriori.base.arrays import Array
+from wekapriori.base.data import Column, Data, Nominal, Table
+from wekapriori.base.errors import InputError, import_extra, shown
+from wekapriori.base.names import name_of
 from wekapriori.read import columns, hints, layouts
 from wekapriori.read.settings import Settings
 from wekapriori.read.values import COLLECTIONS, column_of, read_lists
@@ -21,7 +21,7 @@ def read_parquet(source: Any, settings: Settings) -> Data:
     parquet, arrow = (import_extra(name, "pandas") for name in ("pyarrow.parquet", "pyarrow"))
     try:
         file = parquet.ParquetFile(os.fspath(source) if isinstance(source, os.PathLike) else source)
-        job.Hold("data", file.metadata.num_rows * file.metadata.num_columns * 16)
+        budget.Hold("data", file.metadata.num_rows * file.metadata.num_columns * 16)
         frame = file.read()
     except (OSError, ValueError) as error:
         raise InputError(f"cannot be read as Parquet: {str(error).splitlines()[0]}") from None
@@ -71,7 +71,7 @@ def read_frame(native: Any, settings: Settings) -> Data:
     if settings.layout in (None, "baskets") and len(series) == 1 and _holds_lists(*series.values()):
         return read_lists(next(iter(series.values())).to_list())
 
-    job.Hold("data", len(frame) * len(series) * 8)
+    budget.Hold("data", len(frame) * len(series) * 8)
     table = Table(tuple(_column(n, cells, n in nominal) for n, cells in series.items()), len(frame))
     if settings.layout is None:
         return Table(table.columns, len(table), notices=tuple(hints.other_layouts(table)))
@@ -143,7 +143,7 @@ def _column(name: str, cells: "nw.Series[Any]", as_labels: bool) -> Column:
     dtype = cells.dtype
     if _holds_lists(cells):
         raise InputError(
-            f"column {shown(name)} holds lists; if they are baskets, --ignore the others"
+            f"column {shown(name)} holds lists; if they are baskets, `ignore` the others"
         )
     if (sparse := _sparse(cells)) is not None:
         return column_of(name, np.asarray(sparse), as_labels)
@@ -164,7 +164,7 @@ def _column(name: str, cells: "nw.Series[Any]", as_labels: bool) -> Column:
 
     declared, (values, codes) = _categories(cells), _factorized(cells)
     labels, code_of = columns.recoded(declared + values, len(declared) + np.arange(len(values)))
-    attribute: Attribute = columns.nominal(name, tuple(labels))
+    attribute: Nominal = columns.nominal(name, tuple(labels))
     return Column(attribute, np.append(code_of, code_of.dtype.type(-1)).take(codes))
 
 

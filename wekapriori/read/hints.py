@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from wekapriori.arrays import Array
-from wekapriori.data import Table
-from wekapriori.errors import shown
+from wekapriori.base.arrays import Array
+from wekapriori.base.data import Numeric, Table
+from wekapriori.base.errors import shown
 from wekapriori.read.layouts import marks
 from wekapriori.read.numbers import Numbers
 
@@ -48,7 +48,7 @@ def _doubts(labels: tuple[str, ...], in_last_row: int) -> Iterator[str]:
 def id_among_marks(names: list[str], cells: Array) -> list[str]:
     """Row numbers in a one-hot sheet would pass for counts of an item."""
     if names and 5 <= len(cells) == len(np.unique(cells[:, 0])):
-        return [f"column {shown(names[0])} is taken as an item; if it is an id, --ignore it"]
+        return [f"column {shown(names[0])} is taken as an item; if it is an id, `ignore` it"]
     return []
 
 
@@ -60,7 +60,7 @@ def other_layouts(table: Table) -> list[str]:
         ("pairs", _looks_like_pairs, "pairs of a basket's id and an item"),
     ):
         if len(sample) > 1 and len(sample.columns) > 1 and looks_so(sample):
-            return [f"this table looks like {looks_like}; if so, try --layout {layout}"]
+            return [f"this table looks like {looks_like}; if so, try `layout='{layout}'`"]
     return []
 
 
@@ -68,7 +68,7 @@ def _looks_onehot(table: Table) -> bool:
     """All columns but perhaps an id hold marks, or counts that are often absent."""
     n_marked = 0
     for attribute, cells, *_ in table.columns:
-        if attribute.labels is None:
+        if isinstance(attribute, Numeric):
             counts = np.nan_to_num(cells, posinf=-1, neginf=-1)
             n_marked += bool((counts >= 0).all() and (counts == 0).mean() > 0.25)
         else:

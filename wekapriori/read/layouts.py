@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from wekapriori import job
-from wekapriori.arrays import Array, count_type, factorize, index_type
-from wekapriori.data import Baskets, Column, Data, Table
-from wekapriori.errors import InputError, shown
+from wekapriori.base import budget
+from wekapriori.base.arrays import Array, count_type, factorize, index_type
+from wekapriori.base.data import Baskets, Column, Data, Nominal, Table
+from wekapriori.base.errors import InputError, shown
 from wekapriori.read.columns import MISSING, as_labels
 from wekapriori.read.fields import Vocabulary, by_first_appearance
 from wekapriori.read.settings import Settings
@@ -26,7 +26,7 @@ class BasketBuilder:
         self._no_items = {"", *ignored}
         self._names = Vocabulary()
         self._rows, self._items = [np.zeros(0, np.int32)], [np.zeros(0, np.int8)]
-        self._n_rows, self._held = 0, job.Hold("data")
+        self._n_rows, self._held = 0, budget.Hold("data")
 
     def add(self, texts: Sequence[str], rows: Array, codes: Array, n_rows: int) -> None:
         """Add `n_rows` baskets, of which the `rows[i]`-th holds the item `texts[codes[i]]`."""
@@ -64,7 +64,7 @@ def marks(texts: Sequence[str]) -> Array:
 def bad_mark(column: str, value: object) -> str:
     return (
         f"column {shown(column)} has the value {shown(value)}, which is neither a count nor a mark "
-        "such as 1/0, yes/no or true/false; if it is not an item, --ignore it"
+        "such as 1/0, yes/no or true/false; if it is not an item, `ignore` it"
     )
 
 
@@ -87,7 +87,7 @@ def _from_onehot(table: Table) -> Baskets:
     present = []
     for column in table.columns:
         labelled = as_labels(column)
-        labels = labelled.attribute.labels or ()
+        labels = labelled.attribute.labels
         mark_of = np.append(marks(labels), np.int8(0))
         rows, codes = labelled.cells_with(mark_of != 0, len(table))
         for bad in (mark_of.take(codes) < 0).nonzero()[0][:1]:
@@ -106,7 +106,7 @@ def from_columns(names: Sequence[str], present: Sequence[Array], n_rows: int) ->
 def from_pairs(table: Table, lines: Array | None = None) -> Baskets:
     """Baskets from a table whose first two columns are a basket's id and one of its items."""
     if len(table.columns) < 2:
-        raise InputError("--layout pairs needs two columns: a basket's id, then an item")
+        raise InputError("`layout='pairs'` needs two columns: a basket's id, then an item")
     ids, items = (as_labels(column) for column in table.columns[:2])
     _, baskets = by_first_appearance(ids.dense(len(table)))
     for row in (baskets < 0).nonzero()[0][:1]:
@@ -121,7 +121,7 @@ def _from_cells(table: Table) -> Baskets:
     return _of_labels([as_labels(c) for c in table.columns], np.arange(len(table)), len(table))
 
 
-def _of_labels(columns: list[Column], basket_of_row: Array, n_baskets: int) -> Baskets:
+def _of_labels(columns: list[Column[Nominal]], basket_of_row: Array, n_baskets: int) -> Baskets:
     """Baskets whose items are the labels in these columns."""
     names: list[str] = []
     baskets, items = [basket_of_row[:0]], [np.zeros(0, np.intp)]
@@ -130,5 +130,5 @@ def _of_labels(columns: list[Column], basket_of_row: Array, n_baskets: int) -> B
         used, position = factorize(codes[codes >= 0])
         baskets.append(basket_of_row[codes >= 0])
         items.append(position + len(names))
-        names += [(column.attribute.labels or ())[code] for code in used.tolist()]
+        names += [(column.attribute.labels)[code] for code in used.tolist()]
     return Baskets.of(names, np.concatenate(baskets), np.concatenate(items), n_baskets)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from wekapriori.arrays import Array
+from wekapriori.base.arrays import Array
 from wekapriori.read.columns import MISSING
 from wekapriori.read.fields import plain_numbers
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from wekapriori import job
-from wekapriori.arrays import Array
-from wekapriori.data import Baskets, Data, Table
-from wekapriori.errors import InputError
-from wekapriori.names import name_of
+from wekapriori.base import budget
+from wekapriori.base.arrays import Array
+from wekapriori.base.data import Baskets, Data, Table
+from wekapriori.base.errors import InputError
+from wekapriori.base.names import name_of
 from wekapriori.read import layouts
 from wekapriori.read.settings import Settings
 from wekapriori.read.values import column_of, read_lists, records_as_columns
@@ -24,6 +24,10 @@ def read_object(source: Any, settings: Settings) -> Data:
         return _read_sparse(source, settings)
     if isinstance(source, np.ndarray) and source.ndim == 2:
         return _read_array(np.asarray(source), settings)
+    if isinstance(source, Mapping) and {"attributes", "data"} <= source.keys():
+        from wekapriori.read.arff.decoded import read_decoded
+
+        return layouts.reshaped(read_decoded(source), settings)
     if not isinstance(source, Iterable) or isinstance(source, bytes | Mapping):
         raise InputError(
             f"cannot read a {type(source).__name__}; give a path, an open file, a data frame, "
@@ -66,7 +70,7 @@ def _read_array(matrix: Array, settings: Settings) -> Data:
 
 
 def _read_columns(cells: Mapping[Any, Array], n_rows: int, settings: Settings) -> Data:
-    job.Hold("data", len(cells) * n_rows * 8)
+    budget.Hold("data", len(cells) * n_rows * 8)
     names = [str(name_of(name)) for name in cells]
     nominal = set(names) if settings.layout in ("pairs", "baskets") else settings.as_labels(names)
     columns = tuple(column_of(n, values, n in nominal) for n, values in zip(names, cells.values()))

@@ -6,10 +6,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from wekapriori import job
-from wekapriori.arrays import Array, index_type
-from wekapriori.data import Attribute, Baskets, Column, Data, Table
-from wekapriori.errors import InputError, shown
+from wekapriori.base import budget
+from wekapriori.base.arrays import Array, index_type
+from wekapriori.base.data import Attribute, Baskets, Column, Data, Numeric, Table
+from wekapriori.base.errors import InputError, shown
 from wekapriori.read import columns
 from wekapriori.read.layouts import BasketBuilder
 from wekapriori.read.settings import Settings
@@ -35,7 +35,7 @@ class Outline(NamedTuple):
 
 def check_layout(settings: Settings) -> None:
     if settings.layout == "pairs":
-        raise InputError("--layout pairs needs one file, since a basket could span several parts")
+        raise InputError("`layout='pairs'` needs one file, since a basket could span several parts")
 
 
 def agreed(
@@ -66,7 +66,7 @@ def _merged(outlines: Sequence[Outline]) -> Outline:
     first, n_rows = parts[0], sum(part.n_rows for part in parts)
     for part in parts:
         if (part.attributes is None) != (first.attributes is None):
-            raise InputError(f"{part.name} and {first.name} are not both tables; see --layout")
+            raise InputError(f"{part.name} and {first.name} are not both tables; see `layout`")
         own, wanted = ({a.name for a in outline.attributes or ()} for outline in (part, first))
         for name in sorted(own ^ wanted):
             raise InputError(
@@ -85,14 +85,14 @@ def _merged(outlines: Sequence[Outline]) -> Outline:
 def _merged_attribute(versions: list[Attribute]) -> Attribute:
     if len(set(versions)) == 1:
         return versions[0]
-    if any(version.labels is None for version in versions):
-        return Attribute(versions[0].name)
+    if any(isinstance(version, Numeric) for version in versions):
+        return Numeric(versions[0].name)
     labels = dict.fromkeys(label for version in versions for label in version.labels or ())
     return columns.nominal(versions[0].name, tuple(labels))
 
 
 def may_be_numbers(attribute: Attribute) -> bool:
-    return attribute.labels is None or (
+    return isinstance(attribute, Numeric) or (
         len(attribute.labels) <= 2 and {*attribute.labels} <= {"0", "1"}
     )
 
@@ -106,7 +106,7 @@ def read_files(
     check_layout(settings)
 
     def read_all(settings: Settings) -> tuple[list[Data], list[Outline]]:
-        parts, held = [], job.Hold("data", cluster="--cluster local")
+        parts, held = [], budget.Hold("data", cluster="`cluster` local")
         for file in files:
             parts.append(read(file, settings))
             held.grow(2 * parts[-1].nbytes)
@@ -133,7 +133,7 @@ def _cells(column: Column, n_rows: int, whole: Attribute) -> Array:
     cells, labels = column.dense(n_rows), column.attribute.labels
     if labels is None:
         return cells
-    if whole.labels is None:
+    if isinstance(whole, Numeric):
         return np.array([*map(float, labels), np.nan]).take(cells)
     code = {label: position for position, label in enumerate(whole.labels)}
     return np.array([*map(code.get, labels), -1], index_type(len(code))).take(cells)

@@ -1,14 +1,13 @@
 """How the user asked for the data to be read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from wekapriori.data import Items
-from wekapriori.errors import InputError, shown, unknown_name
-from wekapriori.names import Names, as_list, name_of
+from wekapriori.base.errors import InputError, shown, unknown_name
+from wekapriori.base.items import Items
+from wekapriori.base.names import Names, as_list, name_of
 from wekapriori.read import sources
 
-LAYOUTS = ("table", "baskets", "pairs", "onehot")
 MAX_COLUMNS = 1_000_000
 
 
@@ -20,6 +19,10 @@ class Settings(NamedTuple):
     item_names: Iterable[object] | None = None
     like: Items | None = None  # read as the data of these items was, where that applies
     every_row: bool = False  # also those of separators alone, so that output lines up with input
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any]) -> "Settings":
+        return cls(**{name: keywords[name] for name in cls._fields if name in keywords})
 
     def remembered(self, source: object) -> dict[str, Any]:
         """What it takes to read other data in the same way."""
@@ -37,13 +40,13 @@ class Settings(NamedTuple):
             if name not in ignored and position_of.setdefault(name, position) != position:
                 raise InputError(
                     f"columns {position_of[name] + 1} and {position + 1} are both named "
-                    f"{shown(name)}; rename one or, if the file has no header, see --layout"
+                    f"{shown(name)}; rename one or, if the file has no header, see `layout`"
                 )
         return list(position_of.values())
 
     def as_labels(self, columns: Sequence[str]) -> set[str]:
         """The columns whose numbers are labels."""
-        known = self.like.attributes or () if self.like else ()
+        known = self.like.attributes if self.like else ()
         labelled = {name_of(a.name) for a in known if a.cuts is None}
         alike = {name for name in columns if name_of(name) in labelled}
         return _resolved(self.nominal, columns, "column") | alike

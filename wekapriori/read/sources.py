@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from wekapriori.errors import InputError
+from wekapriori.base.errors import InputError
 
 BASKET_SUFFIXES = (".dat", ".basket", ".txt")
 PARQUET_SUFFIXES = (".parquet", ".pq")

@@ -7,10 +7,10 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from wekapriori import job
-from wekapriori.arrays import Array
-from wekapriori.data import Baskets, Data, Table
-from wekapriori.errors import InputError, LineError, shown
+from wekapriori.base import budget, threads
+from wekapriori.base.arrays import Array
+from wekapriori.base.data import Baskets, Data, Table
+from wekapriori.base.errors import InputError, LineError, shown
 from wekapriori.read import delimited, hints, layouts
 from wekapriori.read.cells import Grid, typed_columns
 from wekapriori.read.fields import Fields
@@ -69,12 +69,14 @@ def read_table(chunks: Iterator[Chunk], settings: Settings) -> Data:
     parts: Iterator[Fields | Chunk] = chain([first_rows], chunks)
     kept_names = [names[position] for position in kept]
     if settings.layout == "onehot":
-        baskets = without_last_empty_rows(*_onehot(job.in_parallel(cells_of, parts), kept_names))
+        baskets = without_last_empty_rows(
+            *_onehot(threads.in_parallel(cells_of, parts), kept_names)
+        )
         ids = hints.id_among_marks(kept_names, cells_of(first_rows)[1])
         return replace(baskets, notices=tuple(ids))
 
-    grids, held = [], job.Hold("data")
-    for grid in job.in_parallel(lambda part: Grid(*cells_of(part)), parts):
+    grids, held = [], budget.Hold("data")
+    for grid in threads.in_parallel(lambda part: Grid(*cells_of(part)), parts):
         grids.append(grid)
         held.grow(grid.nbytes)
     lines = np.concatenate([grid.lines for grid in grids])
@@ -111,7 +113,7 @@ def _matrix(fields: Fields, head: _Head) -> Array:
         raise LineError(
             fields.lines[row],
             f"the header has {width} cells, but {shown(head.separator.join(fields.row(row)))} has "
-            f"{fields.lengths[row]}; {advice}, or try --layout baskets if each line is a basket",
+            f"{fields.lengths[row]}; {advice}, or try `layout='baskets'` if each line is a basket",
         )
     codes = fields.codes.take(fields.starts[:, None] + np.arange(width), mode="clip")
     fields.texts.append("")

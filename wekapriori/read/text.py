@@ -10,8 +10,8 @@ from contextlib import ExitStack, contextmanager
 from itertools import chain, count
 from typing import IO, Any, NamedTuple
 
-from wekapriori import job
-from wekapriori.errors import InputError, LineError, shown
+from wekapriori.base import progress
+from wekapriori.base.errors import InputError, LineError, shown
 from wekapriori.read.sources import name_of
 
 CHUNK_SIZE = 2**18
@@ -38,7 +38,7 @@ class Chunk(NamedTuple):
             raise LineError(
                 self.line_at(error.start),
                 f"{shown(word.encode(errors='replace').decode())} does not fit the encoding; "
-                "name the file's own with --encoding, such as latin-1 or cp1252",
+                "name the file's own with `encoding`, such as latin-1 or cp1252",
             ) from None
 
 
@@ -49,7 +49,7 @@ def opened(source: str | os.PathLike[str] | IO[Any], encoding: str) -> Iterator[
         "".encode(encoding)
     except LookupError:
         raise InputError(
-            f"--encoding {shown(encoding)} is unknown; try latin-1 or utf-16"
+            f"`encoding` {shown(encoding)} is unknown; try latin-1 or utf-16"
         ) from None
     try:
         with ExitStack() as stack:
@@ -67,7 +67,7 @@ def opened(source: str | os.PathLike[str] | IO[Any], encoding: str) -> Iterator[
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
     except UnicodeError as error:
-        raise InputError(f"cannot be decoded: {error}; try another --encoding") from None
+        raise InputError(f"cannot be decoded: {error}; try another `encoding`") from None
 
 
 def peek(chunks: Iterator[Chunk]) -> tuple[Chunk, Iterator[Chunk]]:
@@ -90,13 +90,13 @@ def _chunks(stream: IO[str]) -> Iterator[Chunk]:
         if "\0" in text:
             raise LineError(
                 line + text.count("\n", 0, text.index("\0")),
-                "there is a zero byte, so this is not text or it needs --encoding, such as utf-16",
+                "there is a zero byte, so this is not text or it needs `encoding`, such as utf-16",
             )
         end = text.rfind("\n") + 1
         if end:
             yield Chunk("".join([*unfinished, text[:end]]), line)
             line, unfinished = line + text.count("\n"), []
-            job.report(f"loading: line {line:,}")
+            progress.report(f"loading: line {line:,}")
         unfinished.append(text[end:])
         if sum(map(len, unfinished)) > MAX_LINE_LENGTH:
             raise LineError(line, f"the line passes the limit of {MAX_LINE_LENGTH:,} characters")

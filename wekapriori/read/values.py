@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from wekapriori.arrays import Array, slices_by_weight
-from wekapriori.data import Baskets, Column
-from wekapriori.errors import InputError
-from wekapriori.names import name_of
+from wekapriori.base.arrays import Array, slices_by_weight
+from wekapriori.base.data import Baskets, Column
+from wekapriori.base.errors import InputError
+from wekapriori.base.names import name_of
 from wekapriori.read import columns
 from wekapriori.read.fields import numbered
 from wekapriori.read.layouts import BasketBuilder

@@ -1,14 +1,15 @@
 """What collections of itemsets and of rules have in common."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Generic, Self, TypeVar, overload
 
 import numpy as np
 
-from wekapriori import job
-from wekapriori.arrays import Array, factorize, order_by, slices
-from wekapriori.errors import check_choice, import_extra
+from wekapriori.base import budget, job, progress
+from wekapriori.base.arrays import Array, factorize, order_by, slices
+from wekapriori.base.errors import check_choice, import_extra
 from wekapriori.write import formats
 from wekapriori.write.sheet import Sheet
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
 
 Member = TypeVar("Member")
 
+SMALL = 2**14
+
 _SHOWN = 10
 _BYTES_PER_SORTED = 80
 _BYTES_PER_FROZENSET = 800
@@ -27,7 +30,7 @@ _BYTES_PER_FROZENSET = 800
 class Collection(ABC, Generic[Member]):
     """A sequence that makes Python objects only for the members that are asked for."""
 
-    limits: tuple[int, int]  # the memory and threads of its job, which bind what is built from it
+    limits: job.Limits
     _NOUN: str
 
     @abstractmethod
@@ -38,7 +41,12 @@ class Collection(ABC, Generic[Member]):
         """The columns that every export shows."""
 
     @abstractmethod
-    def _take(self, positions: Array | slice) -> Self: ...
+    def view(self, positions: Array | slice) -> Self:
+        """Some members, for passing use: it shares all that the whole holds."""
+
+    @abstractmethod
+    def _standing_alone(self, up_to: float = SMALL) -> Self:
+        """The same members and, if they are no more than so many, nothing else."""
 
     @abstractmethod
     def _members(self) -> Iterator[Member]: ...
@@ -48,7 +56,7 @@ class Collection(ABC, Generic[Member]):
 
     def __iter__(self) -> Iterator[Member]:
         for block in slices(len(self), 2**12):
-            yield from self._take(block)._members()
+            yield from self.view(block)._members()
 
     @overload
     def __getitem__(self, key: int) -> Member: ...
@@ -59,11 +67,19 @@ class Collection(ABC, Generic[Member]):
     def __getitem__(self, key: int | slice | Array | Sequence[int]) -> Member | Self:
         """One member by position, or a collection by slice, boolean mask or positions."""
         if isinstance(key, slice):
-            return self._take(key)
+            return self.view(key)._standing_alone()
         if isinstance(key, int | np.integer):
-            return next(self._take(np.array([key]))._members())
+            return next(self.view(np.array([key]))._members())
         positions = np.asarray(key)
-        return self._take(positions if positions.size else positions.astype(int))
+        return self.view(positions if positions.size else positions.astype(int))._standing_alone()
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self._standing_alone(up_to=math.inf))
 
     def __repr__(self) -> str:
         head = "".join(formats.text(self[:_SHOWN].sheet())) if len(self) else ""
@@ -76,7 +92,7 @@ class Collection(ABC, Generic[Member]):
         """Write text, csv, json or (rules only) html; by default as the file's suffix says."""
         from wekapriori.write import files, output
 
-        with job.limits(*self.limits):
+        with job.running(*self.limits):
             format = format or output.format_of(file, output.FORMATS)
             files.replace_file(file, output.render(self.sheet(), format))
 
@@ -86,19 +102,17 @@ class Collection(ABC, Generic[Member]):
 
     def _sorted(self, by: Sequence[str], descending: bool) -> Self:
         _, sets, columns, _ = self.sheet()
-        n_members = max(
-            min(len(ids), len(c.counts)) * len(c.lattice.levels) for c, ids in sets.values()
-        )
+        n_members = max(min(len(ids), len(c)) * c.longest for c, ids in sets.values())
         self._check_room("sorting", len(self) * _BYTES_PER_SORTED + 4 * n_members)
-        job.report("sorting")
+        progress.report("sorting")
         keys = []
         for name in by:
-            check_choice("--by", name, columns)
+            check_choice("by", name, columns)
             values = columns[name](slice(None))
             if descending and values.dtype.kind not in "if":
                 values = factorize(values)[1]
             keys.append(factorize(-values if descending else values)[1])
-        return self._take(order_by([*keys, *self._tie_keys()]))
+        return self.view(order_by([*keys, *self._tie_keys()]))
 
     def _frame(self, set_names: Sequence[str], numbers: dict[str, Array]) -> "pandas.DataFrame":
         pandas = import_extra("pandas", "pandas")
@@ -111,5 +125,5 @@ class Collection(ABC, Generic[Member]):
         return pandas.DataFrame(columns | numbers, copy=False)
 
     def _check_room(self, purpose: str, n_bytes: int) -> None:
-        with job.limits(*self.limits):
-            job.Hold(purpose, n_bytes, size=f"fewer than {len(self):,} {self._NOUN}s")
+        with job.running(*self.limits):
+            budget.Hold(purpose, n_bytes, size=f"fewer than {len(self):,} {self._NOUN}s")

@@ -5,11 +5,19 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from wekapriori import job
-from wekapriori.arrays import Array, index_type, slices
-from wekapriori.mine.catalog import Catalog
-from wekapriori.results.collection import Collection
+from wekapriori.base import job
+from wekapriori.base.arrays import Array, index_type, slices
+from wekapriori.base.catalog import Catalog, FlatCatalog, in_order
+from wekapriori.base.errors import InputError, shown
+from wekapriori.base.items import Items
+from wekapriori.base.options import DEFAULT_BINS, BinMethod
+from wekapriori.discretize import Binning, binned
+from wekapriori.mine.count.rows import LocalRows
+from wekapriori.read import Source, load_for_job
+from wekapriori.read.settings import Settings
+from wekapriori.results.collection import SMALL, Collection
 from wekapriori.write.sheet import Sheet
 
 if TYPE_CHECKING:
@@ -28,9 +36,37 @@ class Itemsets(Collection[Itemset]):
 
     _NOUN = "itemset"
 
-    def __init__(self, catalog: Catalog, ids: Array, limits: tuple[int, int] | None = None) -> None:
+    def __init__(self, catalog: Catalog, ids: Array, limits: job.Limits | None = None) -> None:
         self.catalog, self.ids = catalog, ids
-        self.limits = limits or job.current()[:2]
+        self.limits = limits or job.limits()
+
+    @classmethod
+    def from_masks(
+        cls,
+        table: Source,
+        masks: ArrayLike,
+        *,
+        discretize: BinMethod = "width",
+        bins: int = DEFAULT_BINS,
+    ) -> "Itemsets":
+        """Itemsets in Weka's form, counted on a table: the inverse of `masked`.
+
+        A mask has a slot for each attribute, with a label's number or with -1 for any.
+        """
+        with job.running():
+            rows = LocalRows(binned(load_for_job(table, Settings()), Binning(discretize, bins)))
+            items, slots = rows.items, _checked_masks(masks, rows.items)
+            members = in_order(np.where(slots < 0, -1, slots + items.starts[:-1]))
+            members = members[:, : (slots >= 0).sum(axis=1).max(initial=0)]
+            return cls(*FlatCatalog.of(items, rows.n_rows, members, rows.count(members)))
+
+    @property
+    def items(self) -> Items:
+        return self.catalog.items
+
+    @property
+    def n_rows(self) -> int:
+        return self.catalog.n_rows
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -41,7 +77,7 @@ class Itemsets(Collection[Itemset]):
 
     @property
     def support(self) -> Array:
-        return self.count / self.catalog.lattice.n_rows
+        return self.count / self.n_rows
 
     @property
     def length(self) -> Array:
@@ -54,8 +90,20 @@ class Itemsets(Collection[Itemset]):
 
     def contains_any(self, items: Array) -> Array:
         """Like `contains`, for item numbers."""
-        found: Array = self.catalog.lattice.has_any(items).take(self.ids)
-        return found | bool(np.isin(self.catalog.base, items).any())
+        return self.catalog.has_any(items).take(self.ids)
+
+    def members(self) -> Array:
+        """The flat form: a row of item numbers for each itemset, padded with -1."""
+        return self.catalog.members(self.ids)
+
+    def joined(self, between_items: str) -> tuple[Array, Array]:
+        """The distinct itemsets as text, and each member's position among them."""
+        return self.catalog.build(self.ids, self.items.names, between_items.join)
+
+    def counted_on(self, rows: LocalRows) -> "Itemsets":
+        flat, ids = self.catalog.only(self.ids)
+        flat.n_rows, flat.counts = rows.n_rows, rows.count(flat.members(np.arange(len(flat))))
+        return Itemsets(flat, ids, self.limits)
 
     def masked(self) -> Array:
         """Weka's form: a row per itemset and a slot per attribute, with a label number or -1."""
@@ -66,7 +114,7 @@ class Itemsets(Collection[Itemset]):
         masks = np.full((len(self), n_slots), -1, dtype)
         for block in slices(len(self), 2**14):
             members = self.catalog.members(self.ids[block])
-            row, slot = (members < len(items)).nonzero()
+            row, slot = (members >= 0).nonzero()
             item = members[row, slot]
             column = items.column.take(item)
             masks[block][row, column] = item - items.starts.take(column)
@@ -83,8 +131,8 @@ class Itemsets(Collection[Itemset]):
 
     def sheet(self) -> Sheet:
         numbers: dict[str, Callable[[slice], Array]] = {
-            "count": lambda at: self[at].count,
-            "support": lambda at: self[at].support,
+            "count": lambda at: self.view(at).count,
+            "support": lambda at: self.view(at).support,
         }
         return Sheet(len(self), {"items": (self.catalog, self.ids)}, numbers)
 
@@ -92,11 +140,35 @@ class Itemsets(Collection[Itemset]):
         """Each itemset's items."""
         return self.catalog.listed(self.ids, tuple)
 
-    def _take(self, positions: Array | slice) -> "Itemsets":
+    def view(self, positions: Array | slice) -> "Itemsets":
         return Itemsets(self.catalog, self.ids[positions], self.limits)
+
+    def _standing_alone(self, up_to: float = SMALL) -> "Itemsets":
+        if len(self) > up_to:
+            return self
+        if 2 * len(self) >= len(self.catalog):
+            return Itemsets(self.catalog, self.ids.copy(), self.limits)
+        return Itemsets(*self.catalog.only(self.ids), self.limits)
 
     def _members(self) -> Iterator[Itemset]:
         return map(Itemset, self.names(), self.count.tolist(), self.support.tolist())
 
     def _tie_keys(self) -> list[Array]:
         return [self.catalog.ranks(self.ids)]
+
+
+def _checked_masks(masks: ArrayLike, items: Items) -> Array:
+    n_labels = np.diff(items.starts)
+    slots = np.array(masks, object)
+    slots = slots.reshape(0, len(n_labels)) if slots.shape == (0,) else slots
+    are_whole = all(hasattr(slot, "__index__") for slot in slots.flat)
+    if slots.shape[1:] != n_labels.shape or not are_whole:
+        raise InputError(
+            f"`masks` must be rows of {len(n_labels)} whole numbers, one for each column"
+        )
+    for row, column in np.argwhere((slots < -1) | (slots >= n_labels))[:1]:
+        raise InputError(
+            f"mask {row} has {slots[row, column]} for {shown(items.column_names[column])}, "
+            f"but must have -1 or a label's number up to {n_labels[column] - 1}"
+        )
+    return slots.astype(np.int32)

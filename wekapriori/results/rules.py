@@ -2,27 +2,28 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, Self, Unpack
 
 import numpy as np
 
-from wekapriori import job
-from wekapriori.arrays import Array, distinct, slices
+from wekapriori.base import job, threads
+from wekapriori.base.arrays import Array, distinct, slices
+from wekapriori.base.errors import InputError, check_fraction, check_whole, shown, unknown_name
+from wekapriori.base.items import Items
+from wekapriori.base.names import as_list, name_of, printable
+from wekapriori.base.options import Correction
 from wekapriori.discretize.conform import conform
-from wekapriori.errors import InputError, check_fraction, check_whole, shown, unknown_name
-from wekapriori.mine.bitmaps import count_bits, unpack
-from wekapriori.mine.catalog import Catalog
-from wekapriori.mine.rows import LocalRows
-from wekapriori.names import as_list, name_of, printable
+from wekapriori.mine.count.bitmaps import unpack
+from wekapriori.mine.count.rows import LocalRows
 from wekapriori.read import ReadOptions, Source, load_like
-from wekapriori.results.collection import Collection
+from wekapriori.results.collection import SMALL, Collection
 from wekapriori.results.itemsets import Itemsets
-from wekapriori.rules import metrics
+from wekapriori.rules import measures
 from wekapriori.rules.family import Family
 from wekapriori.rules.make import RuleBlock, RuleSource
-from wekapriori.select import condensed, significance
+from wekapriori.select import redundant, significant
 from wekapriori.write.sheet import Sheet
 
 if TYPE_CHECKING:
@@ -57,14 +58,31 @@ class Rules(Collection[Rule]):
 
     _NOUN = "rule"
 
-    def __init__(self, source: RuleSource, block: RuleBlock, family: Family | None = None) -> None:
-        self.premises = Itemsets(source.premises, block.premise)
-        self.consequences = Itemsets(source.consequences, block.consequence)
-        self.n_rows = source.consequences.lattice.n_rows
-        self.limits, self.family = self.premises.limits, family or Family(block.size)
-        self.extras: Mapping[str, Array] = {}  # further columns, such as p_value
+    def __init__(self, premises: Itemsets, consequences: Itemsets, count: Array) -> None:
+        self.premises, self.consequences, self._count = premises, consequences, count
+        self.limits, self.family = premises.limits, Family(len(count))
+        self.extras: dict[str, Array] = {}  # further columns, such as p_value
         self.settings: Mapping[str, str] = {}  # how the rules were found
-        self._count = block.count_of_both
+
+    @classmethod
+    def of(cls, source: RuleSource, block: RuleBlock) -> Self:
+        sides = (
+            Itemsets(source.premises, block.premise),
+            Itemsets(source.consequences, block.consequence),
+        )
+        return cls(*sides, block.count_of_both)._standing_alone()
+
+    @property
+    def items(self) -> Items:
+        return self.premises.items
+
+    @property
+    def n_rows(self) -> int:
+        return self.consequences.n_rows
+
+    def members(self) -> Array:
+        """The items of both sides together, in the flat form."""
+        return np.hstack([side.members() for side in self._sides])
 
     def __len__(self) -> int:
         return len(self._count)
@@ -88,24 +106,24 @@ class Rules(Collection[Rule]):
 
     @property
     def confidence(self) -> Array:
-        return self._measure(metrics.confidence)
+        return self._measure(measures.confidence)
 
     @property
     def lift(self) -> Array:
-        return self._measure(metrics.lift)
+        return self._measure(measures.lift)
 
     @property
     def leverage(self) -> Array:
-        return self._measure(metrics.leverage)
+        return self._measure(measures.leverage)
 
     @property
     def conviction(self) -> Array:
-        return self._measure(metrics.conviction)
+        return self._measure(measures.conviction)
 
-    def counts(self, at: slice = slice(None)) -> metrics.Counts:
+    def counts(self, at: slice = slice(None)) -> measures.Counts:
         """The four counts behind every measure."""
         p, q = (side.catalog.counts.take(side.ids[at]) for side in self._sides)
-        return metrics.Counts(self._count[at], p, q, self.n_rows)
+        return measures.Counts(self._count[at], p, q, self.n_rows)
 
     def sort(self, by: str = "confidence", *, descending: bool = True) -> Self:
         """A copy sorted by any column; ties by count, then shorter and earlier premises first."""
@@ -113,9 +131,9 @@ class Rules(Collection[Rule]):
 
     def simpler_confidence(self) -> Array:
         """For each rule, the best confidence of these with its consequence and fewer items."""
-        lattice, sides = self.premises.catalog.lattice, (self.premises.ids, self.consequences.ids)
-        with job.limits(*self.limits):
-            return condensed.best_of_simpler(lattice, *sides, self.confidence)
+        catalog, sides = self.premises.catalog, (self.premises.ids, self.consequences.ids)
+        with job.running(*self.limits):
+            return redundant.best_of_simpler(catalog, *sides, self.confidence)
 
     def is_redundant(self) -> Array:
         """A mask of the rules that are no more confident than a simpler one among these."""
@@ -127,23 +145,23 @@ class Rules(Collection[Rule]):
     @property
     def n_tests(self) -> int:
         """How many rules the search could have returned. Filtering does not change it."""
-        with job.limits(*self.limits):
+        with job.running(*self.limits):
             return self.family.size
 
-    def p_values(self, correction: str = "none", n_tests: int | None = None) -> Array:
+    def p_values(self, correction: Correction = "none", n_tests: int | None = None) -> Array:
         """Fisher's one-sided exact test, corrected by holm, bonferroni or bh for `n_tests` rules.
 
         By default those are all that the search could have returned.
         """
-        check_whole("--n-tests", n_tests, least=len(self))
+        check_whole("n_tests", n_tests, least=len(self))
         self._check_room("significance test", len(self) * 100)
         n_tests = len(self) if correction == "none" else n_tests or max(self.n_tests, len(self))
-        with job.limits(*self.limits):
-            p_values = significance.fisher(self.counts())
-        return significance.adjusted(p_values, correction, float(n_tests))
+        with job.running(*self.limits):
+            p_values = significant.fisher(self.counts())
+        return significant.adjusted(p_values, correction, float(n_tests))
 
     def significant(
-        self, alpha: float = 0.01, correction: str = "holm", n_tests: int | None = None
+        self, alpha: float = 0.01, correction: Correction = "holm", n_tests: int | None = None
     ) -> Self:
         """The rules whose adjusted p-value is at most `alpha`, with it as the column p_value."""
         check_fraction("alpha", alpha)
@@ -162,24 +180,26 @@ class Rules(Collection[Rule]):
 
     def matches(self, data: Source, **options: Unpack[ReadOptions]) -> Array:
         """A boolean array, rows by rules: where each premise holds."""
-        with job.limits(*self.limits):
+        with job.running(*self.limits):
             rows = self._rows(data, options, [self.premises], every_row=True)
             self._check_room("matches", rows.n_rows * len(self))
             holds = np.empty((len(self), rows.n_rows), bool)
-            for block, covers in _covers(rows, [self.premises]):
-                holds[block] = unpack(covers, rows.n_rows)
+            for part in slices(len(self), 2**18):
+                for block, covers in rows.covers(self.premises.view(part).members()):
+                    holds[part][block] = unpack(covers, rows.n_rows)
         return holds.T
 
     def evaluate(self, data: Source, **options: Unpack[ReadOptions]) -> Self:
         """The same rules, counted on other rows, which are read and binned as their own were."""
-        with job.limits(*self.limits):
+        with job.running(*self.limits):
             return self._counted_on(self._rows(data, options, self._sides))
 
     def _counted_on(self, rows: LocalRows) -> Self:
         rules = copy(self)
-        rules.premises, rules.consequences = (_recounted(side, rows) for side in self._sides)
-        rules._count = _count(rows, self._sides)
-        rules.n_rows, rules.extras, rules.settings = rows.n_rows, {}, {}
+        rules.premises, rules.consequences = (side.counted_on(rows) for side in self._sides)
+        counts = [rows.count(self.view(part).members()) for part in slices(len(self), 2**18)]
+        rules._count = np.concatenate([np.zeros(0, np.int64), *counts])
+        rules.extras, rules.settings = {}, {}
         if not all(np.all(new == old) for new, old in zip(rules.counts(), self.counts())):
             rules.family = Family(len(self))  # on new rows, just these rules are put to the test
         return rules
@@ -187,7 +207,7 @@ class Rules(Collection[Rule]):
     def recommend(self, basket: Iterable[object], n: int | None = 10) -> list[Recommendation]:
         """The items that the rules suggest for one basket, by their best rule's confidence."""
         check_whole("n", n)
-        items = self.premises.catalog.items
+        items = self.items
         values = [value for value in as_list(basket) if name_of(value) is not None]
         is_nested = any(isinstance(v, Iterable) and not isinstance(v, str | tuple) for v in values)
         if is_nested or hasattr(basket, "columns") or isinstance(basket, Mapping):
@@ -200,7 +220,7 @@ class Rules(Collection[Rule]):
         lacking = np.setdiff1d(np.arange(len(items)), held)
         applicable = self[~self.premises.contains_any(lacking)].sort("confidence")
 
-        members = applicable.consequences.catalog.members(applicable.consequences.ids)
+        members = applicable.consequences.members()
         suggested, first = np.unique(members, return_index=True)
         open_items = (
             ~np.isin(items.column, items.column[held]) if held else np.ones(len(items), bool)
@@ -216,7 +236,7 @@ class Rules(Collection[Rule]):
         numbers = {
             "antecedent support": self.premises.support,
             "consequent support": self.consequences.support,
-            **{name: getattr(self, name) for name in metrics.METRICS},
+            **{name: getattr(self, name) for name in measures.MEASURES},
         }
         numbers |= {"count": self.count, **self.extras}
         return self._frame(["antecedents", "consequents"], numbers)
@@ -224,11 +244,11 @@ class Rules(Collection[Rule]):
     def sheet(self) -> Sheet:
         def column(name: str, at: slice) -> Array:
             values: Array = (
-                self.extras[name][at] if name in self.extras else getattr(self[at], name)
+                self.extras[name][at] if name in self.extras else getattr(self.view(at), name)
             )
             return values
 
-        names = ("count", "premise_count", "consequence_count", *metrics.METRICS, *self.extras)
+        names = ("count", "premise_count", "consequence_count", *measures.MEASURES, *self.extras)
         sets = {
             name: (s.catalog, s.ids) for name, s in zip(("premise", "consequence"), self._sides)
         }
@@ -239,14 +259,14 @@ class Rules(Collection[Rule]):
     def _sides(self) -> list[Itemsets]:
         return [self.premises, self.consequences]
 
-    def _measure(self, metric: metrics.Metric) -> Array:
+    def _measure(self, metric: measures.Measure) -> Array:
         values = np.empty(len(self))
 
         def fill(block: slice) -> None:
             values[block] = metric(self.counts(block))
 
-        with job.limits(*self.limits):
-            for _ in job.in_parallel(fill, slices(len(self), 2**16)):
+        with job.running(*self.limits):
+            for _ in threads.in_parallel(fill, slices(len(self), 2**16)):
                 pass
         return values
 
@@ -254,14 +274,21 @@ class Rules(Collection[Rule]):
         self, data: Source, options: ReadOptions, sides: list[Itemsets], every_row: bool = False
     ) -> LocalRows:
         """The data in these rules' items. It needs only the columns that the sides speak of."""
-        items = self.premises.catalog.items
+        items = self.items
         used = distinct(np.concatenate([s.catalog.members(distinct(s.ids)).ravel() for s in sides]))
-        needed = set(items.column.take(used[used < len(items)]).tolist())
+        needed = set(items.column.take(used[used >= 0]).tolist())
         return LocalRows(conform(load_like(data, items, options, every_row), items, needed), items)
 
-    def _take(self, positions: Array | slice) -> Self:
+    def _standing_alone(self, up_to: float = SMALL) -> Self:
+        if len(self) > up_to:
+            return self
+        rules = self.view(np.arange(len(self)))  # a slice would keep its whole array alive
+        rules.premises, rules.consequences = (side._standing_alone(up_to) for side in rules._sides)
+        return rules
+
+    def view(self, positions: Array | slice) -> Self:
         rules = copy(self)
-        rules.premises, rules.consequences = (side[positions] for side in self._sides)
+        rules.premises, rules.consequences = (side.view(positions) for side in self._sides)
         rules._count = self._count[positions]
         rules.extras = {name: values[positions] for name, values in self.extras.items()}
         return rules
@@ -293,24 +320,5 @@ def _as_column(name: str, values: object, length: int) -> Array:
     return np.array([name_of(value) or "" for value in listed], object)
 
 
-def _covers(rows: LocalRows, sides: list[Itemsets]) -> Iterator[tuple[slice, Array]]:
-    """Where all sides of each rule hold."""
-    for part in slices(len(sides[0]), 2**18):
-        members = np.hstack([side.catalog.members(side.ids[part]) for side in sides])
-        for block, covers in rows.covers(members):
-            yield slice(part.start + block.start, part.start + block.stop), covers
-
-
-def _count(rows: LocalRows, sides: list[Itemsets]) -> Array:
-    return np.concatenate([np.zeros(0, int), *(count_bits(c) for _, c in _covers(rows, sides))])
-
-
-def _recounted(itemsets: Itemsets, rows: LocalRows) -> Itemsets:
-    old, unique = itemsets.catalog, distinct(itemsets.ids)
-    counts = np.zeros(len(old.counts), np.int64)
-    counts[unique] = _count(rows, [Itemsets(old, unique)])
-    return Itemsets(
-        Catalog(replace(old.lattice, n_rows=rows.n_rows), counts, old.base),
-        itemsets.ids,
-        itemsets.limits,
-    )
+def support_setting(count: int, n_rows: int) -> dict[str, str]:
+    return {"minimum support": f"{count / n_rows:.4g} ({count:,} of {n_rows:,} rows)"}

@@ -10,12 +10,12 @@ from functools import cached_property
 
 import numpy as np
 
-from wekapriori import job
-from wekapriori.arrays import Array
-from wekapriori.data import Baskets
-from wekapriori.errors import MemoryBudgetError
-from wekapriori.mine.rows import LocalRows, Rows
-from wekapriori.mine.search import mine
+from wekapriori.base import budget
+from wekapriori.base.arrays import Array
+from wekapriori.base.data import Baskets
+from wekapriori.base.errors import MemoryBudgetError
+from wekapriori.mine.count.rows import LocalRows, Rows
+from wekapriori.mine.levels import mine
 
 _MOST_MEMORY = 2**29  # for counting exactly
 _MOST_RULES = 10**300  # still a float
@@ -34,7 +34,7 @@ class Family:
         return min(self._size, _MOST_RULES)
 
     def times(self, factor: int) -> "Family":
-        return Family(lambda: self.size * factor)
+        return Family((lambda: self.size * factor) if callable(self._size) else self._size * factor)
 
     def __reduce__(self) -> tuple[type["Family"], tuple[int]]:
         return Family, (self.size,)
@@ -59,7 +59,7 @@ def large_by_length(
 ) -> list[int]:
     """How many large itemsets there are of each length from 0 or, if very many, at most."""
     try:
-        with job.limits(min(job.current().max_memory, _MOST_MEMORY)):
+        with budget.scope(min(budget.limit(), _MOST_MEMORY)):
             own = rows.unindexed() if isinstance(rows, LocalRows) else rows
             levels = mine(own, min_count, without=without, max_length=max_length).levels
         return [level.size for level in levels]

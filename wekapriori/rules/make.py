@@ -6,16 +6,18 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from wekapriori import job
-from wekapriori.arrays import Array, later_in_run, pairs_within_runs, slices, slices_by_weight
-from wekapriori.mine.catalog import Catalog
-from wekapriori.mine.lattice import Lattice, MergeIndex
-from wekapriori.mine.rows import Rows
-from wekapriori.rules.metrics import Counts
+from wekapriori.base import budget, progress, threads
+from wekapriori.base.arrays import Array, later_in_run, pairs_within_runs, slices, slices_by_weight
+from wekapriori.base.catalog import Catalog, FlatCatalog
+from wekapriori.mine.count.rows import Rows
+from wekapriori.mine.lattice import Lattice, LatticeCatalog, members_of
+from wekapriori.mine.prune import SubsetTable
+from wekapriori.rules.measures import Counts
 
 Chosen = TypeVar("Chosen")
 
 _RULES_PER_BLOCK = 2**16
+_BYTES_PER_RULE = 32  # in its block, and joined
 
 
 class RuleBlock(NamedTuple):
@@ -36,7 +38,7 @@ class RuleBlock(NamedTuple):
         return len(self.premise)
 
     def take(self, positions: Array) -> "RuleBlock":
-        return RuleBlock(*(array.take(positions) for array in self))
+        return RuleBlock(*(array.take(positions) if len(array) else array for array in self))
 
     def where(self, keep: Array) -> "RuleBlock":
         return self if keep.all() else self.take(keep.nonzero()[0])
@@ -45,7 +47,7 @@ class RuleBlock(NamedTuple):
 class RuleSource(NamedTuple):
     """Rules that are yet to be made, so that a caller can keep just those that it wants."""
 
-    premises: Catalog
+    premises: LatticeCatalog
     consequences: Catalog
     tasks: list[Callable[[], Iterator[RuleBlock]]]
     allowed_premises: Array | None = None  # by id
@@ -53,7 +55,7 @@ class RuleSource(NamedTuple):
     def counts(self, block: RuleBlock) -> Counts:
         p = self.premises.counts.take(block.premise)
         q = self.consequences.counts.take(block.consequence)
-        return Counts(block.count_of_both, p, q, self.consequences.lattice.n_rows)
+        return Counts(block.count_of_both, p, q, self.consequences.n_rows)
 
     def blocks(self, choose: Callable[[RuleBlock], Chosen]) -> Iterator[Chosen]:
         """What `choose` makes of each block. It runs on the job's threads."""
@@ -64,9 +66,19 @@ class RuleSource(NamedTuple):
                 choose(b if allowed is None else b.where(allowed.take(b.premise))) for b in task()
             ]
 
-        for done, chosen in enumerate(job.in_parallel(run, self.tasks)):
-            job.report(f"making rules: {done / len(self.tasks):.0%}")
+        for done, chosen in enumerate(threads.in_parallel(run, self.tasks)):
+            progress.report(f"making rules: {done / len(self.tasks):.0%}")
             yield from chosen
+
+    def collect(self, choose: Callable[[RuleBlock], RuleBlock] = lambda block: block) -> RuleBlock:
+        """All chosen rules, within the memory budget."""
+        blocks, size = [], 0
+        held = budget.Hold("rules", rules="higher thresholds", max_consequence="", top="")
+        for block in self.blocks(choose):
+            blocks.append(block._replace(itemset=np.zeros(0, np.int32)))  # it only breaks ties
+            size += block.size
+            held.resize(size * _BYTES_PER_RULE, f"stopped at {size:,} rules")
+        return RuleBlock.join(blocks)
 
 
 def split_rules(
@@ -85,7 +97,7 @@ def split_rules(
         most_splits = length if max_consequence == 1 else max(length, 2**length // 8)
         blocks = slices(lattice.levels[length].size, _RULES_PER_BLOCK // most_splits)
         tasks += [partial(splitter.splits, length, block) for block in blocks]
-    return RuleSource(Catalog(lattice, lattice.counts[-1], required), Catalog.of(lattice), tasks)
+    return RuleSource(LatticeCatalog(lattice, -1, required), LatticeCatalog(lattice), tasks)
 
 
 def class_rules(
@@ -101,8 +113,7 @@ def class_rules(
     The lattice was mined on those of the `rows` that hold the `required` items.
     """
     order = np.array(targets, np.intp)
-    target_counts = rows.item_counts.take(order)[None]
-    labels = Lattice.of_items(rows.items, order, np.array([rows.n_rows]), target_counts)
+    labels = FlatCatalog(rows.items, rows.n_rows, order[:, None], rows.item_counts.take(order))
 
     def make(block: slice) -> Iterator[RuleBlock]:
         own, joint = lattice.counts[0, block, None], lattice.counts[1:, block].T
@@ -110,11 +121,12 @@ def class_rules(
         keep[: 1 if block.start == 0 and not required else 0] = False  # the empty premise
         premise, label = (index.astype(np.int32) for index in keep.nonzero())
         ids = premise + np.int32(block.start)
-        yield RuleBlock(ids, label + 1, joint[premise, label], ids)
+        yield RuleBlock(ids, label, joint[premise, label], ids)
 
     blocks = slices(int(lattice.starts[-1]), _RULES_PER_BLOCK // max(len(targets), 1))
-    premises = Catalog(lattice, lattice.counts[0], required)
-    return RuleSource(premises, Catalog.of(labels), [partial(make, block) for block in blocks])
+    premises = LatticeCatalog(lattice, 0, required)
+    premises.n_rows = rows.n_rows
+    return RuleSource(premises, labels, [partial(make, block) for block in blocks])
 
 
 class _Splits(NamedTuple):
@@ -138,16 +150,13 @@ class _Splitter:
         self.levels, self.starts = lattice.levels, lattice.starts.tolist()
         self.min_confidence, self.shortest_premise = min_confidence, shortest_premise
         self.max_consequence = max_consequence or len(self.levels)
-        self.merge_index = cache(lambda k: MergeIndex(*lattice.levels[k : k + 2]))
+        self.table_of_merges = cache(lambda k: SubsetTable(*lattice.levels[k : k + 2]))
 
     def splits(self, length: int, block: slice) -> Iterator[RuleBlock]:
         """The rules of some itemsets. Dropping an itemset's j-th item gives its j-th link."""
         level = self.levels[length]
         premises = np.ascontiguousarray(level.links[:, block].T)
-        items, at = np.empty_like(premises), np.arange(block.start, block.stop)
-        for slot in reversed(range(length)):
-            items[:, slot] = self.levels[slot + 1].item.take(at)
-            at = self.levels[slot + 1].prefix.take(at)
+        items = members_of(self.levels[: length + 1], np.arange(block.start, block.stop))
 
         kept = self._confident(level.counts[-1, block, None], length - 1, premises)
         row = kept // length
@@ -160,7 +169,7 @@ class _Splitter:
 
         ABC => D and ABD => C merge into AB => CD, which is never more confident than either.
         """
-        job.checkpoint()
+        threads.checkpoint()
         counts = self.levels[length].counts[-1].take(splits.itemset)
         yield RuleBlock(
             splits.premise + self.starts[length - size],
@@ -180,7 +189,7 @@ class _Splitter:
             if len(kept) < len(a):
                 a, b, slot, premise = (array.take(kept) for array in (a, b, slot, premise))
             parents = splits.consequence.take(a), splits.consequence.take(b)
-            consequence = self.merge_index(size).find(*parents).astype(np.int32, copy=False)
+            consequence = self.table_of_merges(size).find(*parents).astype(np.int32, copy=False)
             grown = _Splits(splits.itemset.take(a), premise, consequence, slot, a)
             yield from self._grow(length, size + 1, grown)
 

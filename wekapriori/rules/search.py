@@ -4,14 +4,13 @@ import math
 
 import numpy as np
 
-from wekapriori.arrays import Array
-from wekapriori.errors import InputError, shown
-from wekapriori.mine.lattice import Lattice
-from wekapriori.mine.rows import LocalRows, Rows
-from wekapriori.mine.search import mine
-from wekapriori.names import Names, as_list
+from wekapriori.base.arrays import Array
+from wekapriori.base.errors import InputError, shown
+from wekapriori.base.names import Names, as_list
+from wekapriori.mine.count.rows import LocalRows, Rows
+from wekapriori.mine.levels import mine
 from wekapriori.rules.family import Family, large_by_length, n_rules
-from wekapriori.rules.make import RuleSource, class_rules, split_rules
+from wekapriori.rules.make import RuleBlock, RuleSource, class_rules, split_rules
 
 _NONE = np.zeros(0, int)
 
@@ -50,14 +49,21 @@ class RuleSearch:
         items = rows.items
         labels, required, excluded = map(items.find_all, (target, require, exclude))
         if len(set(items.column[required])) < len(required):
-            raise InputError("--require takes one item of a column, since a row has only one")
+            raise InputError("`require` takes one item of a column, since a row has only one")
         for item in sorted({*required} & {*excluded, *labels}):
             raise InputError(
                 f"{shown(items.names[item])} is required, but also excluded or a target"
             )
         for item in sorted({*required} & {*items.zeros()}) if zero_as_missing else ():
-            raise InputError(f"{shown(items.names[item])} is required, but under -Z it is no item")
+            raise InputError(
+                f"{shown(items.names[item])} is required, but under `zero_as_missing` it is no item"
+            )
         return cls(rows, labels if as_list(target) else None, required, excluded, zero_as_missing)
+
+    def at_any_confidence(self, source: RuleSource, min_count: int) -> RuleBlock:
+        """Every large pair of one of a source's premises and a label."""
+        lattice = source.premises.lattice
+        return class_rules(lattice, self.rows, self.labels or [], min_count, 0).collect()
 
     def leave_out(self, items: Array) -> None:
         """Search without these items from now on."""
@@ -65,15 +71,15 @@ class RuleSearch:
 
     def family(
         self,
-        lattice: Lattice,
+        source: RuleSource,
         min_count: int,
         max_length: int | None = None,
         max_consequence: int | None = None,
     ) -> Family:
-        """The rules that `source`, which mined this lattice, could have given on like rows."""
+        """The rules that a source with these limits could have given on like rows."""
         room = max_length - len(self.required) if max_length else math.inf
         longest, first = max_length and int(room), int(bool(self.required))
-        mined, without = [level.size for level in lattice.levels], self._without
+        mined, without = [level.size for level in source.premises.lattice.levels], self._without
 
         def size(premises: list[int], consequences: list[int]) -> int:
             allowed = consequences[1:][:max_consequence]
@@ -104,7 +110,7 @@ class RuleSearch:
     ) -> RuleSource:
         if max_length is not None:
             if max_length <= len(self.required):
-                raise InputError(f"--max-length {max_length} leaves no room for a consequence")
+                raise InputError(f"`max_length={max_length}` leaves no room for a consequence")
             max_length -= len(self.required) + (self.labels is not None)
         lattice = mine(
             self._premise_rows,
@@ -120,5 +126,5 @@ class RuleSearch:
             )
         source = split_rules(lattice, min_confidence, max_consequence, self.required)
         if len(self._not_in_premise):
-            return source._replace(allowed_premises=~lattice.has_any(self._not_in_premise))
+            return source._replace(allowed_premises=~source.premises.has_any(self._not_in_premise))
         return source

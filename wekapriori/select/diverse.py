@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from wekapriori.arrays import Array
-from wekapriori.mine.bitmaps import count_bits, pack
-from wekapriori.mine.rows import LocalRows
-from wekapriori.rules.metrics import Counts, log_likelihood_gain, wilson_lower_bound
+from wekapriori.base.arrays import Array
+from wekapriori.mine.count.bitmaps import count_bits, pack
+from wekapriori.mine.count.rows import LocalRows
+from wekapriori.rules.measures import Counts, log_likelihood_gain, wilson_lower_bound
 
 _NOISE_LEVEL = 0.02
 _Z = 1.645  # a one-sided 95% bound

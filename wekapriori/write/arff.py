@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from wekapriori.arrays import order_by, slices_by_weight
-from wekapriori.data import Table
+from wekapriori.base.arrays import order_by, slices_by_weight
+from wekapriori.base.data import Nominal, Table
 from wekapriori.write.sheet import Piece, lines
 
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
@@ -23,8 +23,8 @@ def quoted(text: str) -> str:
     return text if is_plain else f"'{text.translate(_ESCAPES)}'"
 
 
-def arff(table: Table) -> Iterator[str]:
-    labels = [[*map(quoted, attribute.labels or ()), "?"] for attribute in table.attributes]
+def arff(table: Table[Nominal]) -> Iterator[str]:
+    labels = [[*map(quoted, attribute.labels), "?"] for attribute in table.attributes]
     yield f"@relation {quoted(table.name)}\n\n"
     for attribute, texts in zip(table.attributes, labels):
         yield f"@attribute {quoted(attribute.name)} {{{','.join(texts[:-1])}}}\n"
@@ -41,7 +41,7 @@ def arff(table: Table) -> Iterator[str]:
     yield from lines(len(table), pieces)
 
 
-def _sparse_rows(table: Table, labels: list[list[str]]) -> Iterator[str]:
+def _sparse_rows(table: Table[Nominal], labels: list[list[str]]) -> Iterator[str]:
     """Rows that leave out every first label."""
     texts: list[str] = []
     rows_by_column, cells_by_column = [], []

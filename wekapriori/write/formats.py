@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from wekapriori.names import printable
+from wekapriori.base.names import printable
 from wekapriori.write.sheet import Piece, Sheet, formatted, lines
 
 ONLY_IN_EXPORTS = ("premise_count", "consequence_count")
@@ -14,7 +14,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 def text(sheet: Sheet) -> Iterator[str]:
     """Numbers come first, so that the columns line up however long the items are."""
     names = [name for name in sheet.numbers if name not in ONLY_IN_EXPORTS]
-    largest = max(catalog.lattice.n_rows for catalog, _ in sheet.sets.values())
+    largest = max(catalog.n_rows for catalog, _ in sheet.sets.values())
 
     def width_of(name: str) -> int:
         if sheet.numbers[name](slice(0, 0)).dtype == object:

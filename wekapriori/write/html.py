@@ -10,7 +10,7 @@ from string import Template
 
 import numpy as np
 
-from wekapriori.errors import InputError
+from wekapriori.base.errors import InputError
 from wekapriori.write.formats import ONLY_IN_EXPORTS
 from wekapriori.write.sheet import Sheet
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from wekapriori.errors import InputError, check_choice, either
+from wekapriori.base.errors import InputError, check_choice, either
 from wekapriori.write import formats
 from wekapriori.write.sheet import Sheet
 
@@ -21,12 +21,12 @@ def format_of(file: str | os.PathLike[str], choices: Sequence[str]) -> str:
         return format
     raise InputError(
         f"this writes {either(*choices)}, not {format}; give {os.fspath(file)} another suffix, "
-        "or name the format with --format"
+        "or name the format with `format`"
     )
 
 
 def render(sheet: Sheet, format: str) -> Iterator[str]:
-    check_choice("--format", format, FORMATS)
+    check_choice("format", format, FORMATS)
     if format == "html":
         from wekapriori.write.html import page
 

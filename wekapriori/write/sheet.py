@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekapriori import job
-from wekapriori.arrays import Array, factorize, slices
-from wekapriori.mine.catalog import Catalog
+from wekapriori.base import budget, progress
+from wekapriori.base.arrays import Array, factorize, slices
+from wekapriori.base.catalog import Catalog
 
 Piece = str | tuple[Array, Array]  # the same on every line, or texts and each line's choice of them
 
@@ -36,9 +36,9 @@ def lines(size: int, pieces_of: Callable[[slice], Sequence[Piece]]) -> Iterator[
     >>> list(lines(3, lambda at: ["n=", formatted(numbers[at], str), ";"]))
     ['n=7;n=7;n=3;']
     """
-    at_once = min(max(job.current().max_memory // _BYTES_PER_LINE, 2**10), 2**19)
+    at_once = min(max(budget.limit() // _BYTES_PER_LINE, 2**10), 2**19)
     for part in slices(size, at_once):
-        job.report(f"writing: {part.start / size:.0%}")
+        progress.report(f"writing: {part.start / size:.0%}")
         pieces = pieces_of(part)
         for block in slices(part.stop - part.start, _LINES_PER_JOIN):
             length = block.stop - block.start

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from wekapriori.data import Table
+from wekapriori.base.data import Table
 from wekapriori.read.arff.header import read_header
 from wekapriori.read.arff.rows import read_rows
 from wekapriori.read.text import Chunk

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from wekapriori.arrays import Array
+from wekapriori.base.arrays import Array
 
 _MONTHS = "january february march april may june july august september october november december"
 _ZONE_HOURS = {

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import arff
 
-from wekapriori.errors import InputError, LineError, shown
+from wekapriori.base.errors import InputError, LineError, shown
 from wekapriori.read.arff.tokens import line_tokens, unquoted
 from wekapriori.read.settings import MAX_COLUMNS
 from wekapriori.read.text import Chunk

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekapriori import job
-from wekapriori.arrays import Array, count_type, factorize, index_type, positions_in, ranges
-from wekapriori.data import Attribute, Column, Table
-from wekapriori.errors import LineError, shown
+from wekapriori.base import budget, threads
+from wekapriori.base.arrays import Array, count_type, factorize, index_type, positions_in, ranges
+from wekapriori.base.data import Column, Nominal, Numeric, Table
+from wekapriori.base.errors import LineError, shown
 from wekapriori.read.arff.header import Declaration, Header
 from wekapriori.read.arff.tokens import tokens, unquoted
 from wekapriori.read.arff.values import Kind, java_number, kinds_of
@@ -43,8 +43,8 @@ def read_rows(header: Header, chunks: Iterator[Chunk]) -> Table:
         cells = _token_cells(fields, len(declarations))
         return len(fields.lines), [_converted(kind, cells, fields, declarations) for kind in kinds]
 
-    offsets, parts, held = [0], [], job.Hold("data")
-    for n_rows, part in job.in_parallel(read_chunk, chunks):
+    offsets, parts, held = [0], [], budget.Hold("data")
+    for n_rows, part in threads.in_parallel(read_chunk, chunks):
         offsets.append(offsets[-1] + n_rows)
         parts.append(part)
         held.grow(
@@ -183,9 +183,9 @@ def _column(
     declaration: Declaration, values: Array, rows: Array | None, texts: list[str]
 ) -> Column:
     if declaration.kind in ("numeric", "date"):
-        return Column(Attribute(declaration.name), values, rows)
+        return Column(Numeric(declaration.name), values, rows)
     labels = declaration.labels
     if declaration.kind == "string":
         words, values = by_first_appearance(values)
         labels = tuple(texts[word] for word in words.tolist())
-    return Column(Attribute(declaration.name, labels), values, rows, 0 if labels else -1)
+    return Column(Nominal(declaration.name, labels), values, rows, 0 if labels else -1)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekapriori.arrays import Array, Lookup, index_type
-from wekapriori.errors import LineError, shown
+from wekapriori.base.arrays import Array, Lookup, index_type
+from wekapriori.base.errors import LineError, shown
 from wekapriori.read.arff.header import Declaration
 from wekapriori.read.arff.tokens import unquoted
 from wekapriori.read.fields import Vocabulary, plain_numbers, used_texts

@@ -1,0 +1,1 @@
+"""The public functions. Each checks its keywords and joins the stages."""

@@ -1,0 +1,170 @@
+"""All rules at a fixed support."""
+
+import math
+from collections.abc import Callable, Iterable
+
+from wekapriori.api.prepare import Front, check_support
+from wekapriori.base import budget
+from wekapriori.base.arrays import Array
+from wekapriori.base.errors import InputError, check_choice, check_fraction, check_whole
+from wekapriori.base.names import Names, as_list
+from wekapriori.base.options import DEFAULT_BINS, BinMethod, Correction, Layout, SortKey
+from wekapriori.base.progress import Progress
+from wekapriori.read import Source
+from wekapriori.results import Rules
+from wekapriori.results.rules import support_setting
+from wekapriori.rules.make import RuleBlock, RuleSource
+from wekapriori.rules.measures import MEASURES, least_confidence, least_count
+from wekapriori.rules.search import RuleSearch
+from wekapriori.select.top import Top
+
+
+def find_rules(
+    data: Source,
+    min_support: float | None = None,
+    *,
+    min_count: int | None = None,
+    min_confidence: float = 0.9,
+    min_lift: float | None = None,
+    min_leverage: float | None = None,
+    min_conviction: float | None = None,
+    max_length: int | None = None,
+    max_consequence: int | None = None,
+    target: Names = None,
+    require: Names = None,
+    exclude: Names = None,
+    non_redundant: bool = False,
+    alpha: float | None = None,
+    correction: Correction = "holm",
+    n_tests: int | None = None,
+    top: int | None = None,
+    by: SortKey | None = None,
+    zero_as_missing: bool = False,
+    class_column: int | str | None = None,
+    discretize: BinMethod = "width",
+    bins: int = DEFAULT_BINS,
+    layout: Layout | None = None,
+    ignore: Names = None,
+    nominal: Names = None,
+    encoding: str = "utf-8",
+    item_names: Iterable[object] | None = None,
+    max_memory: int | str | None = None,
+    threads: int | None = None,
+    progress: Progress = None,
+) -> Rules:
+    """The rules that reach a support and every threshold; one exactly on a threshold is kept.
+
+    Parameters
+    ----------
+    data
+        Anything that `load` takes, or a Dask frame or bag.
+    min_support, min_count
+        The least fraction of the rows, or number of rows, that hold both sides. Give one.
+    min_confidence, min_lift, min_leverage, min_conviction
+        Thresholds on the measures.
+    max_length, max_consequence
+        The most items in both sides together, and in the consequence.
+    target
+        Items or columns; each consequence is one of those items.
+    require, exclude
+        Items that every premise has; items or columns that none has.
+    non_redundant
+        Drop a rule if another has its consequence, a part of its premise and its confidence.
+    alpha, correction, n_tests
+        Keep the rules that pass Fisher's test at this level, corrected for every rule that the
+        search could have returned, or else for `n_tests`.
+    top, by
+        Sort by this measure, and keep so many. Without either the rules are not sorted.
+    zero_as_missing
+        A column's first label, or its no, is no item.
+    discretize, bins, class_column
+        How numeric columns are cut, and into how many bins. The class is a name or a number from 1.
+    layout, ignore, nominal, encoding, item_names, max_memory, threads, progress
+        As in `load`.
+    """
+    front = Front.of(locals())
+    check_support(min_support, min_count)
+    check_fraction("min_confidence", min_confidence)
+    check_fraction("alpha", alpha or 0)
+    check_whole("max_length", max_length, least=2)
+    check_whole("max_consequence", max_consequence)
+    check_whole("top", top)
+    check_whole("n_tests", n_tests)
+    check_choice("by", by or "count", SortKey)
+    check_choice("correction", correction, Correction)
+    given = {"lift": min_lift, "leverage": min_leverage, "conviction": min_conviction}
+    thresholds = {name: least for name, least in given.items() if least is not None}
+    for name in (name for name, least in thresholds.items() if math.isnan(least)):
+        raise InputError(f"`min_{name}` must be a number, not nan")
+
+    is_filtered = non_redundant or alpha is not None
+    has_one_consequence = max_consequence == 1 or as_list(target)
+    remedies = {
+        "max_consequence": None if has_one_consequence else "`max_consequence=1`",
+        "top": None if is_filtered else "a lower `top`" if top else "`top`",
+    }
+    with front.running(), budget.amending(remedies):
+        rows = front.rows(data)
+        count = least_count(rows.n_rows, min_support, min_count)
+        search = RuleSearch.by_name(rows, target, require, exclude, zero_as_missing)
+        bounds = [least_confidence(*pair, count / rows.n_rows) for pair in thresholds.items()]
+        source = search.source(count, max([min_confidence, *bounds]), max_length, max_consequence)
+        qualifying = _qualifying(source, thresholds)
+        if top and not is_filtered:
+            rules = Rules.of(source, _best(source, qualifying, top, by or "confidence"))
+        else:
+            rules = Rules.of(source, source.collect(qualifying))
+        rules.family = search.family(source, count, max_length, max_consequence)
+
+        stated = {
+            **{
+                f"minimum {m}": f"{v:g}"
+                for m, v in {"confidence": min_confidence, **thresholds}.items()
+            },
+            "target": ", ".join(map(str, as_list(target))),
+            "required": ", ".join(map(str, as_list(require))),
+            "excluded": ", ".join(map(str, as_list(exclude))),
+            "most items": max_length,
+            "most consequences": max_consequence,
+            "non-redundant": non_redundant and "yes",
+            "significant at": alpha is not None
+            and f"{alpha:g} ({correction}, among {n_tests or rules.n_tests:.3g} rules)",
+            "first": top and f"{top} by {by or 'confidence'}",
+        }
+        rules.settings = support_setting(count, rows.n_rows) | {
+            name: str(value) for name, value in stated.items() if value
+        }
+
+        if non_redundant:  # marked now and dropped later, so that each filter judges all rules
+            rules = rules.with_columns(is_redundant=rules.is_redundant())
+        if alpha is not None:
+            rules = rules.significant(alpha, correction, n_tests)
+        if non_redundant:
+            rules = rules[~rules.extras.pop("is_redundant")]
+        return rules.sort(by or "confidence")[:top] if by or top else rules
+
+
+def _qualifying(
+    source: RuleSource, thresholds: dict[str, float]
+) -> Callable[[RuleBlock], RuleBlock]:
+    def choose(block: RuleBlock) -> RuleBlock:
+        for name, least in thresholds.items():
+            block = block.where(MEASURES[name](source.counts(block)) >= least)
+        return block
+
+    return choose
+
+
+def _best(
+    source: RuleSource, qualifying: Callable[[RuleBlock], RuleBlock], n: int, by: str
+) -> RuleBlock:
+    """The first `n` rules in the order of `Rules.sort`, without holding all."""
+
+    def rate(block: RuleBlock) -> tuple[RuleBlock, Array]:
+        block = qualifying(block)
+        return block, MEASURES["support" if by == "count" else by](source.counts(block))
+
+    def tie_keys(block: RuleBlock) -> list[Array]:
+        return [source.premises.ranks(block.premise), source.consequences.ranks(block.consequence)]
+
+    return Top(source, n, rate, tie_keys).ranked()

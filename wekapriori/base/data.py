@@ -1,0 +1,200 @@
+"""Data in memory: a `Table` of columns or `Baskets` of items."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from wekapriori.base.arrays import Array, index_type, is_run_start, positions_in, ranges
+from wekapriori.base.errors import InputError, unknown_name
+from wekapriori.base.names import name_of
+
+
+class Numeric(NamedTuple):
+    """A column of numbers, which must be binned before it can be mined."""
+
+    name: str
+    labels: None = None
+
+
+class Nominal(NamedTuple):
+    """A column of labels."""
+
+    name: str
+    labels: tuple[str, ...]
+    cuts: tuple[float, ...] | None = None  # set where the labels are bins of numbers
+    zero: int = 0  # the label that -Z drops, or -1 for none
+
+
+Attribute = Numeric | Nominal
+if TYPE_CHECKING:  # Python itself takes a default only from 3.13 on
+    import typing_extensions
+
+    Holding = typing_extensions.TypeVar(
+        "Holding", bound=Attribute, covariant=True, default=Attribute
+    )
+else:
+    Holding = TypeVar("Holding", bound=Attribute, covariant=True)
+
+
+class Column(NamedTuple, Generic[Holding]):
+    """Label numbers with -1 for missing, or floats with NaN for missing.
+
+    A sparse column has values only for the rising `rows`; all its other cells hold `fill`.
+    """
+
+    attribute: Holding
+    values: Array
+    rows: Array | None = None
+    fill: int = 0
+
+    def dense(self, n_rows: int) -> Array:
+        if self.rows is None:
+            return self.values
+        cells = np.full(n_rows, self.fill, self.values.dtype)
+        cells[self.rows] = self.values
+        return cells
+
+    def cells_with(self, is_wanted: Array, n_rows: int) -> tuple[Array, Array]:
+        """The rows and labels of the cells with a wanted label. The last flag is for missing.
+
+        A sparse column is made dense only if its fill is wanted.
+        """
+        rows = None if is_wanted[self.fill] else self.rows
+        labels = self.dense(n_rows) if rows is None else self.values
+        hits = is_wanted.take(labels).nonzero()[0]
+        return hits if rows is None else rows.take(hits), labels.take(hits)
+
+    def is_empty(self, n_rows: int) -> bool:
+        """Whether every cell is missing."""
+        missing = np.isnan(self.values) if isinstance(self.attribute, Numeric) else self.values < 0
+        return bool(missing.all()) and (len(missing) == n_rows or self.fill < 0)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table(Generic[Holding]):
+    columns: tuple[Column[Holding], ...]
+    n_rows: int
+    name: str = "data"
+    notices: tuple[str, ...] = ()  # what the reader thinks the user should know
+    reading: Mapping[str, Any] = field(default_factory=dict)  # how to read other data like it
+
+    def __len__(self) -> int:
+        return self.n_rows
+
+    def __repr__(self) -> str:
+        return f"<Table of {self.n_rows:,} rows and {len(self.columns):,} columns>"
+
+    @property
+    def attributes(self) -> tuple[Holding, ...]:
+        return tuple(column.attribute for column in self.columns)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(column.attribute.name for column in self.columns)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(c.values.nbytes + (0 if c.rows is None else c.rows.nbytes) for c in self.columns)
+
+    def take(self, rows: Array) -> Self:
+        """The table of the given rising rows."""
+        sparse = any(column.rows is not None for column in self.columns)
+        new_row = positions_in(rows, self.n_rows) if sparse else rows
+
+        def part(column: Column[Holding]) -> Column[Holding]:
+            if column.rows is None:
+                return column._replace(values=column.values.take(rows))
+            moved = new_row.take(column.rows)
+            return column._replace(values=column.values[moved >= 0], rows=moved[moved >= 0])
+
+        return replace(self, columns=tuple(map(part, self.columns)), n_rows=len(rows))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Baskets:
+    """Basket i holds `items[starts[i]:starts[i + 1]]`, as distinct numbers into `names`."""
+
+    names: tuple[str, ...]
+    starts: Array
+    items: Array
+    name: str = "baskets"
+    notices: tuple[str, ...] = ()
+    reading: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, names: Sequence[str], rows: Array, items: Array, n_rows: int) -> "Baskets":
+        """Baskets from (row, item) occurrences in any order. Equal names are one item.
+
+        >>> baskets = Baskets.of(["b", "a"], np.array([1, 0, 1, 1]), np.array([0, 0, 1, 0]), 2)
+        >>> baskets.names, baskets.starts.tolist(), baskets.items.tolist()
+        (('a', 'b'), [0, 1, 3], [1, 0, 1])
+        """
+        number = {name: i for i, name in enumerate(sorted(set(names)))}
+        bits = len(number).bit_length()
+        keys = rows.astype(index_type(max(n_rows << bits, 2**15))) << bits
+        keys |= np.array([number[name] for name in names], np.int32).take(items)
+        keys.sort()
+        keys = keys if (is_new := is_run_start(keys)).all() else keys[is_new]
+        starts = keys.searchsorted(np.arange(n_rows + 1, dtype=keys.dtype) << bits)
+        keys &= 2**bits - 1
+        return cls(tuple(number), starts, keys.astype(index_type(len(number))))
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __repr__(self) -> str:
+        return f"<{len(self):,} Baskets of {len(self.names):,} items>"
+
+    @property
+    def nbytes(self) -> int:
+        return self.starts.nbytes + self.items.nbytes
+
+    def rows(self) -> Array:
+        """The basket of each entry of `items`."""
+        return np.bincount(self.starts[1:], minlength=1)[: len(self.items)].cumsum()
+
+    def take(self, rows: Array) -> "Baskets":
+        """The given baskets."""
+        lengths = np.diff(self.starts).take(rows)
+        _, entries = ranges(self.starts.take(rows), lengths)
+        return replace(self, starts=np.append(0, lengths.cumsum()), items=self.items.take(entries))
+
+
+Data = Table | Baskets
+Binned = Table[Nominal] | Baskets  # what can be mined
+
+
+def column_named(names: Sequence[str], value: object) -> int | None:
+    if isinstance(value, str) and value in names:
+        return names.index(value)
+    name, composed = name_of(value), list(map(name_of, names))
+    return composed.index(name) if name in composed else None
+
+
+def find_column(names: Sequence[str], column: int | str | None) -> int:
+    """The position of a column given by name or else as Weka's -c takes it; by default the last.
+
+    >>> [find_column(["a", "1", "c"], column) for column in (3, "First", -1, 1, None)]
+    [2, 0, 2, 1, 2]
+    """
+    if is_last(names, column):
+        return len(names) - 1
+    if (position := column_named(names, column)) is not None:
+        return position
+    word = str(column).lower()
+    if word == "first":
+        return 0
+    if word.isdecimal() and 1 <= int(word) <= len(names):
+        return int(word) - 1
+    if word.removeprefix("-").isdecimal():
+        raise InputError(
+            f"`class_column` must be a column from 1 to {len(names)} or its name, not {column}"
+        )
+    raise unknown_name("column", str(column), names)
+
+
+def is_last(names: Sequence[str], column: int | str | None) -> bool:
+    """Whether `column` means whichever is the last, and is no name."""
+    return column is None or (str(column).lower() in ("last", "-1") and str(column) not in names)

@@ -1,0 +1,14 @@
+"""The choices and defaults that the library and the command line share."""
+
+from typing import Literal
+
+Layout = Literal["table", "baskets", "pairs", "onehot"]
+BinMethod = Literal["width", "frequency", "mdl"]
+Kind = Literal["all", "closed", "maximal"]
+Correction = Literal["holm", "bonferroni", "bh", "none"]
+WekaMetric = Literal["confidence", "lift", "leverage", "conviction"]
+SortKey = Literal["count", "support", WekaMetric]
+WekaRelease = Literal["3.6", "3.8"]
+Pruning = Literal["aic", "none"]
+
+DEFAULT_BINS = 10

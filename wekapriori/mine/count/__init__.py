@@ -1,0 +1,1 @@
+"""Counting: candidates in, counts out. Nothing outside this package sees a data row."""

@@ -1,0 +1,190 @@
+"""Rows and counters, as the search sees them, and the choice among the counters."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from wekapriori.base import budget
+from wekapriori.base.arrays import Array, distinct, positions_in, slices
+from wekapriori.base.data import Baskets, Binned, Column, Nominal, Table
+from wekapriori.base.items import Items
+from wekapriori.mine.count.bitmaps import Tree, count_bits, from_occurrences, n_words, pack, unpack
+from wekapriori.mine.count.dense import DenseCounter
+from wekapriori.mine.count.sparse import SparseCounter
+
+_WORDS_PER_OCCURRENCE_PAIR = 24  # what one pair of occurrences costs, in bitmap words
+_BYTES_PER_OCCURRENCE = 64
+_OCCURRENCES_PER_BLOCK = 2**22
+
+
+class Counter(Protocol):
+    """Counts itemsets of some chosen items, which it numbers from 0 in the order chosen."""
+
+    def count(self, tree: Tree) -> Array:
+        """The count of each itemset in the tree's last step."""
+
+    def prepared(self, pairs: Array, n_candidates: float) -> "Counter":
+        """The best counter for about so many itemsets, all of whose pairs are among these keys."""
+
+
+class PairCounter(Protocol):
+    """Starts a search. It finds the large pairs itself: in sparse data most never occur."""
+
+    def pairs(self, min_count: int, firsts: slice) -> Iterable[tuple[Array, Array]]:
+        """The large pairs whose first item is in `firsts`, as blocks of keys and counts.
+
+        A key is first * number of items + second, and keys rise.
+        """
+
+    def prepared(self, pairs: Array, n_candidates: float) -> Counter: ...
+
+
+class Rows(Protocol):
+    """Nominal data, wherever it lives."""
+
+    @property
+    def items(self) -> Items: ...
+
+    @property
+    def n_rows(self) -> int: ...
+
+    @property
+    def item_counts(self) -> Array: ...
+
+    def given(self, items: Sequence[int]) -> "Rows":
+        """The rows that hold all these items."""
+
+    def counter(self, items: Array) -> PairCounter: ...
+
+
+class LocalRows:
+    """Nominal data in this process."""
+
+    def __init__(self, data: Binned, items: Items | None = None) -> None:
+        self.data = data
+        self.items = Items.of(data) if items is None else items
+        self.n_rows = len(data)
+        self._bitmap_of: dict[int, Array] = {}  # kept, for the descent asks again at every cycle
+        self._held = _hold_index()
+
+    @cached_property
+    def item_counts(self) -> Array:
+        if isinstance(self.data, Baskets):
+            return np.bincount(self.data.items, minlength=len(self.items))
+        return np.concatenate([self._label_counts(column) for column in self.data.columns])
+
+    @property
+    def nbytes(self) -> int:
+        return self.data.nbytes
+
+    def unindexed(self) -> "LocalRows":
+        """The same rows with bitmaps of their own, which go when it goes."""
+        rows = copy(self)
+        rows._bitmap_of, rows._held = {}, _hold_index()
+        return rows
+
+    def given(self, items: Sequence[int]) -> "LocalRows":
+        if not items:
+            return self
+        cover = np.bitwise_and.reduce(self.bitmaps(np.array(items)))
+        return LocalRows(self.data.take(unpack(cover, self.n_rows).nonzero()[0]), self.items)
+
+    def counter(self, items: Array) -> PairCounter:
+        """The counter that should be faster, judging by the cost of counting all pairs."""
+        n_occurrences = int(self.item_counts.take(items).sum())
+        on_bitmaps = len(items) ** 2 * n_words(self.n_rows)
+        on_occurrences = n_occurrences * (n_occurrences / max(self.n_rows, 1) + 4)
+        if on_bitmaps <= max(on_occurrences * _WORDS_PER_OCCURRENCE_PAIR, 2**20):
+            return DenseCounter(self.bitmaps(items))
+        _hold_index(n_occurrences * _BYTES_PER_OCCURRENCE)
+        return SparseCounter(*self._occurrences(items), len(items))
+
+    def bitmaps(self, items: Array) -> Array:
+        """One bitmap for each of these distinct items."""
+        width = n_words(self.n_rows)
+        new = [item for item in items.tolist() if item not in self._bitmap_of]
+        n_bitmaps = len(self._bitmap_of) + len(new) + len(items)
+        self._held.resize(n_bitmaps * width * 8)
+        if new and isinstance(self.data, Baskets):
+            bitmaps = np.zeros((len(new), width), np.uint64)
+            for words in slices(
+                width, _OCCURRENCES_PER_BLOCK * width // (len(self.data.items) + 1)
+            ):
+                part = self.data.take(
+                    np.arange(words.start * 64, min(words.stop * 64, self.n_rows))
+                )
+                rows, which = _basket_occurrences(part, np.array(new))
+                bitmaps[:, words] = from_occurrences(
+                    which, rows, len(new), words.stop - words.start
+                )
+            self._bitmap_of.update(zip(new, bitmaps))
+        elif isinstance(self.data, Table):
+            for item in new:
+                position = self.items.column[item]
+                label = item - int(self.items.starts[position])
+                self._bitmap_of[item] = pack(
+                    self.data.columns[position].dense(self.n_rows) == label
+                )
+        listed = [self._bitmap_of[item] for item in items.tolist()]
+        return np.array(listed, np.uint64).reshape(len(items), width)
+
+    def everywhere(self) -> Array:
+        """The bitmap of all rows."""
+        return pack(np.ones(self.n_rows, bool))
+
+    def covers(self, members: Array) -> Iterator[tuple[slice, Array]]:
+        """The bitmap of each itemset, in blocks. `members` is padded with -1."""
+        used = distinct(members[members >= 0])
+        everywhere = self.everywhere()
+        bitmaps = np.vstack([self.bitmaps(used), everywhere])  # the last is that of the padding
+        position = positions_in(used, len(self.items))
+        for block in slices(len(members), 2**16 // len(everywhere)):
+            cover = np.tile(everywhere, (block.stop - block.start, 1))
+            for slot in position.take(members[block]).T:
+                cover &= bitmaps.take(slot, axis=0)
+            yield block, cover
+
+    def count(self, members: Array) -> Array:
+        """How many rows hold each itemset."""
+        counts = (count_bits(covers) for _, covers in self.covers(members))
+        return np.concatenate([np.zeros(0, np.int64), *counts])
+
+    def forget_bitmaps(self) -> None:
+        self._bitmap_of = {}
+        self._held.resize(0)
+
+    def _label_counts(self, column: Column[Nominal]) -> Array:
+        counts = np.zeros(len(column.attribute.labels) + 1, np.int64)  # slot 0: missing
+        for block in slices(len(column.values), max(2**16, len(counts))):
+            counts += np.bincount(column.values[block].astype(np.intp) + 1, minlength=len(counts))
+        if len(column.values) < self.n_rows:
+            counts[column.fill + 1] += self.n_rows - len(column.values)
+        return counts[1:]
+
+    def _occurrences(self, items: Array) -> tuple[Array, Array]:
+        """The row of every occurrence of these items, and the item's position among them."""
+        if isinstance(self.data, Baskets):
+            return _basket_occurrences(self.data, items)
+        position = positions_in(items, len(self.items))
+        rows, which = [], []
+        for number in distinct(self.items.column.take(items)).tolist():
+            of_label = np.append(position.take(self.items.in_column(number)), np.int32(-1))
+            found, labels = self.data.columns[number].cells_with(of_label >= 0, self.n_rows)
+            rows.append(found)
+            which.append(of_label.take(labels))
+        return np.concatenate(rows), np.concatenate(which)
+
+
+def _hold_index(n_bytes: int = 0) -> budget.Hold:
+    return budget.Hold(
+        "index of the rows", n_bytes, min_support="a higher support", rows="fewer rows"
+    )
+
+
+def _basket_occurrences(baskets: Baskets, items: Array) -> tuple[Array, Array]:
+    which = positions_in(items, len(baskets.names)).take(baskets.items)
+    hits = (which >= 0).nonzero()[0]
+    return baskets.rows().take(hits), which.take(hits)

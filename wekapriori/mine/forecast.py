@@ -1,0 +1,91 @@
+"""Keep a search within its limits, and stop a hopeless one early."""
+
+import math
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from wekapriori.base import budget, progress
+from wekapriori.mine.census import Census
+from wekapriori.mine.lattice import Level
+
+_MAX_ITEMSETS = 2**31 - 1  # ids are 32 bits wide
+_FEW_CANDIDATES = 2**16
+_BYTES_PER_PAIR = 48
+
+
+class TooManyItemsetsError(Exception):
+    """A search passed the number of candidates that its caller allowed."""
+
+
+class Forecast:
+    """Watches the list of levels as it grows."""
+
+    def __init__(
+        self, levels: list[Level], census: Census, max_length: float, max_candidates: float
+    ) -> None:
+        self._levels, self._census, self._held = levels, census, budget.Hold("itemsets")
+        self._max_length, self._max_candidates = max_length, max_candidates
+
+    def check_next_level(self) -> None:
+        self._hold(0, 0, self._certain_bytes())
+        if len(self._levels) > 2 and self._levels[-1].n_later.sum() > self._max_candidates:
+            raise TooManyItemsetsError
+
+    def check_pairs(self, n_pairs: int) -> None:
+        if n_pairs > self._max_candidates:
+            raise TooManyItemsetsError
+        self._hold(n_pairs, n_pairs * _BYTES_PER_PAIR)
+
+    def watching(self, blocks: Iterable[Level]) -> Iterator[Level]:
+        """The blocks of a new level, each only once there is room for it."""
+        size = n_bytes = 0
+        for block in blocks:
+            size, n_bytes = size + block.size, n_bytes + block.nbytes
+            self._hold(size, n_bytes)
+            progress.report(f"level {len(self._levels)}: {size:,} itemsets")
+            yield block
+
+    def n_bytes(self) -> int:
+        """The levels so far, with what a result derives from them."""
+        return sum(level.nbytes + 16 * level.size for level in self._levels)
+
+    def _certain_bytes(self) -> float:
+        """A lower bound on the size of the levels to come.
+
+        Each sibling loses some of its prefix's rows. If a few siblings together lose so little that
+        the prefix stays large, then the prefix is large with every subset of them.
+        """
+        before, last = self._levels[-2:]
+        if last.n_later.sum() < _FEW_CANDIDATES:
+            return 0
+        most, room = 0.0, min(self._max_length - len(self._levels) + 1, 62)
+        for kind in self._census.deciding:
+            prefix_count = before.counts[kind].take(last.prefix)
+            loss = prefix_count - last.counts[kind]
+            lost = loss.cumsum(dtype=np.int64)
+            lost_from_here = lost.take(np.arange(last.size) + last.n_later) - lost + loss
+            stays_large = prefix_count - lost_from_here >= self._census.min_count
+            n_free = np.minimum(last.n_later[stays_large], room)
+            most = max(most, float((np.exp2(n_free) - 1).sum()))
+        return most * last.nbytes / last.size
+
+    def _hold(self, new_size: int, new_bytes: int, certain_bytes: float = 0) -> None:
+        """The levels so far, with room to join the new one's blocks and to hash the last."""
+        last, length = self._levels[-1], len(self._levels)
+        size = sum(level.size for level in self._levels[1:]) + new_size
+        n_bytes = self.n_bytes() + 16 * new_size + 2 * new_bytes + 48 * last.size
+        needed = n_bytes + certain_bytes if size <= _MAX_ITEMSETS else math.inf
+        if budget.has_room(needed - self._held.n_bytes):
+            return self._held.resize(n_bytes)
+        best, n_rows = self._census.best(last.counts), self._census.n_rows
+        count = max(int(np.quantile(best, 0.99)), 2 * self._census.min_count)
+        support = math.ceil(1000 * min(count / n_rows, 1)) / 1000
+        is_universal = best.min() == n_rows  # no support would leave one out
+        raise budget.refusal(
+            "itemsets",
+            f"stopped at level {length} with {size:,} itemsets",
+            min_support=None if is_universal else f"a support of {support:g}",
+            max_length=f"`max_length={length - 1}`" if length > 2 else None,
+            ignore="`ignore` for the items that most rows hold",
+        )

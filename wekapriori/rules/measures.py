@@ -1,0 +1,114 @@
+"""How interesting a rule is. Every measure follows from four counts."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from wekapriori.base.arrays import Array
+
+
+class Counts(NamedTuple):
+    """Rows with both sides (r), with the premise (p), with the consequence (q), and in all (n)."""
+
+    r: Array
+    p: Array
+    q: Array
+    n: int
+
+
+Measure = Callable[[Counts], Array]
+
+# Each textbook measure is one division of exact products, so a rule that is on a threshold on
+# paper is on it in floating point too.
+
+
+def support(c: Counts) -> Array:
+    return _divide(c.r, c.n)
+
+
+def confidence(c: Counts) -> Array:
+    return _divide(c.r, c.p)
+
+
+def lift(c: Counts) -> Array:
+    return _divide(c.r * float(c.n), _product(c.p, c.q))
+
+
+def leverage(c: Counts) -> Array:
+    return _divide(c.r * float(c.n) - _product(c.p, c.q), float(c.n) ** 2)
+
+
+def conviction(c: Counts) -> Array:
+    """Infinite at confidence 1."""
+    values = _divide(_product(c.p, c.n - c.q), (c.p - c.r) * float(c.n))
+    values[(c.r == c.p) & (c.p > 0)] = np.inf
+    return values
+
+
+MEASURES: dict[str, Measure] = {
+    metric.__name__: metric for metric in (support, confidence, lift, leverage, conviction)
+}
+
+
+def least_count(n_rows: int, min_support: float | None, min_count: int | None = None) -> int:
+    """The fewest rows that reach the support.
+
+    >>> 0.07 * 100, least_count(100, 0.07), least_count(100, 0.071), least_count(3, 2 / 3)
+    (7.000000000000001, 7, 8, 2)
+    """
+    if min_support is None:
+        return min(min_count or 1, n_rows + 1)
+    nearest = round(min_support * n_rows)
+    return max(1, nearest if nearest / n_rows >= min_support else nearest + 1)
+
+
+def least_confidence(metric: str, threshold: float, min_support: float) -> float:
+    """The confidence that a rule needs to reach a threshold, since its consequence is large.
+
+    Only confidence can prune the making of rules, so this lets the other metrics prune too.
+
+    >>> round(least_confidence("lift", 3, min_support=0.2), 6)
+    0.6
+    """
+    if metric == "confidence" or threshold <= 0:
+        return max(threshold, 0)
+    bounds = {
+        "lift": threshold * min_support,
+        "leverage": threshold + min_support,
+        "conviction": 1 - (1 - min_support) / threshold,
+    }
+    return bounds[metric] - 1e-9  # rounding must not lose a rule that is on the bound
+
+
+def wilson_lower_bound(hits: Array, trials: Array, z: float) -> Array:
+    """The share of hits that can be trusted, `z` standard errors below the one seen.
+
+    >>> wilson_lower_bound(np.array([5, 95]), np.array([5, 100]), z=2).round(2)
+    array([0.56, 0.89])
+    """
+    spread = z * np.sqrt(hits * (1 - hits / np.maximum(trials, 1e-12)).clip(0) + z * z / 4)
+    return (hits + z * z / 2 - spread) / (trials + z * z)
+
+
+def log_likelihood_gain(hits: Array, trials: Array, share: Array) -> Array:
+    """How much better their own share of hits explains the trials than the given one, in nats.
+
+    >>> log_likelihood_gain(np.array([4, 2]), np.array([4, 4]), np.array(0.5)).round(2)
+    array([2.77, 0.  ])
+    """
+
+    def term(seen: Array, expected: Array) -> Array:
+        return seen * np.log(np.maximum(seen, 1) / np.maximum(expected, 1e-300))
+
+    return term(hits, trials * share) + term(trials - hits, trials * (1 - share))
+
+
+def _product(a: Array, b: Array) -> Array:
+    return np.multiply(a, b, dtype=np.float64)
+
+
+def _divide(above: Array, below: Array | float) -> Array:
+    """Counted on other rows, a side may never occur; its measures are then NaN."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return above / below

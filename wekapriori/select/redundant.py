@@ -1,0 +1,66 @@
+"""Which rules are no better than a simpler one, found along the links to their subsets."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from wekapriori.base import budget, threads
+from wekapriori.base.arrays import Array, distinct, run_slices
+from wekapriori.base.catalog import Catalog
+from wekapriori.mine.lattice import LatticeCatalog, levels_under
+
+
+def best_of_simpler(
+    catalog: Catalog, premise: Array, consequence: Array, confidence: Array
+) -> Array:
+    """For each rule, the best confidence among these with its consequence and a proper subset of
+    its premise, or -inf. A rule that is no better is redundant.
+
+    The subset may be several items shorter, with no rule in between. So the search first goes down
+    through all subsets of the premises, and then carries the best confidence back up.
+    """
+    held = budget.Hold("search for redundant rules", 64 * len(premise), rules="higher thresholds")
+    if isinstance(catalog, LatticeCatalog):
+        levels, lengths = catalog.lattice.levels, catalog.lattice.lengths.take(premise)
+        place = premise - catalog.lattice.starts.take(lengths)
+    else:
+        spanned, place = levels_under(catalog.members(premise))
+        levels, lengths = tuple(spanned), catalog.lengths(premise)
+    by_length = lengths.argsort(kind="stable")
+    rules_of = {
+        int(lengths[by_length[r.start]]): by_length[r] for r in run_slices(lengths[by_length])
+    }
+    simpler = np.full(len(premise), -np.inf)
+    if len(rules_of) < 2:
+        return simpler
+
+    def keys(length: int) -> Array:
+        """A rule's key is its consequence, then its premise's position within its level."""
+        rules = rules_of.get(length, by_length[:0])
+        return (consequence.take(rules).astype(np.int64) << 32) | place.take(rules)
+
+    def subsets(length: int, nodes: Array) -> Iterator[Array]:
+        within = nodes & (2**32 - 1)
+        return (nodes - within + link.take(within) for link in levels[length].links)
+
+    shortest, longest = min(rules_of), max(rules_of)
+    nodes = {longest: distinct(keys(longest))}
+    for length in range(longest, shortest, -1):
+        n_bytes = 8 * sum(map(len, nodes.values())) + 24 * length * len(nodes[length])
+        held.resize(64 * len(premise) + n_bytes)
+        below = [keys(length - 1), *subsets(length, nodes[length])]
+        nodes[length - 1] = distinct(np.concatenate(below))
+
+    best_below = np.zeros(0)
+    for length in range(shortest, longest + 1):
+        best = np.full(len(nodes[length]), -np.inf)
+        if length > shortest:
+            for at in threads.in_parallel(
+                nodes[length - 1].searchsorted, subsets(length, nodes[length])
+            ):
+                np.maximum(best, best_below.take(at), out=best)
+        rules, at = rules_of.get(length, by_length[:0]), nodes[length].searchsorted(keys(length))
+        simpler[rules] = best.take(at)
+        best[at] = np.fmax(best.take(at), confidence.take(rules))
+        best_below = best
+    return simpler

@@ -1,0 +1,1 @@
+"""All that is Weka's own: the descent, its versions and their ties, and the report."""

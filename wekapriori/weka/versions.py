@@ -1,0 +1,60 @@
+"""Everything that differs between Weka 3.6 and Weka 3.8."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+from wekapriori.base.errors import check_choice
+
+
+def _format_as_3_6(value: float, decimals: int) -> str:
+    """
+    >>> [_format_as_3_6(value, 2) for value in (0.145, 0.615, 0.995, -0.001, 1e17)]
+    ['0.14', '0.62', '1', '0', '1.0E17']
+    """
+    scaled = abs(value * 10.0**decimals)
+    if scaled >= 2.0**63:
+        from decimal import Decimal
+
+        mantissa, exponent = f"{Decimal(repr(value)).normalize():E}".split("E")
+        return f"{mantissa if '.' in mantissa else mantissa + '.0'}E{int(exponent)}"
+    units = math.trunc(scaled + 0.5)
+    whole, fraction = divmod(units, 10**decimals)
+    return _trimmed(f"{'-' if value < 0 and units else ''}{whole}.{fraction:0{decimals}}")
+
+
+def _format_as_3_8(value: float, decimals: int) -> str:
+    """
+    >>> [_format_as_3_8(value, 2) for value in (0.125, 0.615, 0.995, -0.001, 1e17)]
+    ['0.13', '0.61', '0.99', '-0', '100000000000000000']
+    """
+    from decimal import ROUND_HALF_UP, Context, Decimal
+
+    shortest, unit = Decimal(repr(value)), Decimal(1).scaleb(-decimals)
+    context = Context(prec=700, rounding=ROUND_HALF_UP)
+    rounded = shortest.quantize(unit, context=context)
+    if rounded != shortest and abs(shortest) != unit / 2:
+        rounded = Decimal(value).quantize(unit, context=context)
+    return _trimmed(f"{rounded:f}")
+
+
+def _trimmed(number: str) -> str:
+    return number.rstrip("0").rstrip(".")
+
+
+class WekaVersion(NamedTuple):
+    format: Callable[[float, int], str]  # a number with at most so many decimals
+    starts_at_upper_bound: bool  # whether the descent starts from -U or from 1
+    tie_tolerance: float  # metric values closer than this rank as equal
+    always_lists_all_metrics: bool  # also when ranking by confidence
+
+
+VERSIONS = {
+    "3.6": WekaVersion(_format_as_3_6, True, 1e-6, False),
+    "3.8": WekaVersion(_format_as_3_8, False, 0.0, True),
+}
+
+
+def weka_version(name: str | float) -> WekaVersion:
+    check_choice("weka", str(name), VERSIONS)
+    return VERSIONS[str(name)]
