@@ -5,7 +5,7 @@ import os
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from wekapriori.base.errors import InputError, MissingExtraError, ReadingNotice
 from wekapriori.base.names import printable
@@ -45,7 +45,11 @@ def program() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we use none, and they are slow to start
     gc.set_threshold(200_000)  # imports make many objects and no garbage
     status = main()
-    gc.freeze()  # spares the last collection
+    if "distributed" not in sys.modules:  # only a cluster has anything to tidy up
+        with suppress(OSError):
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                stream.flush()
+        os._exit(status)
     return status
 
 

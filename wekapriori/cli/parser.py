@@ -98,15 +98,12 @@ def with_flags(message: str, command: str) -> str:
     >>> with_flags("try `lower_bound`, `layout='pairs'` or `milk`", "")
     'try -M, --layout pairs or `milk`'
     """
-    if "`" not in message:
-        return message
-    flags = {k: flag for name in (*COMMANDS, command) for k, flag in COMMANDS[name]().flags.items()}
 
     def option(mention: re.Match[str]) -> str:
         keyword, value = mention[1], (mention[2] or "").strip("'")
-        if keyword not in flags:
-            return mention[0]
-        return flags[keyword] if value in ("", "True") else f"{flags[keyword]} {value}"
+        parsers = (COMMANDS[name]() for name in (command, *COMMANDS))
+        flag = next((parser.flags[keyword] for parser in parsers if keyword in parser.flags), None)
+        return mention[0] if flag is None else flag if value in ("", "True") else f"{flag} {value}"
 
     return re.sub(r"`([a-z_]+)(?:=([^`]+))?`", option, message)
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection
 from dataclasses import replace
-from decimal import Decimal, InvalidOperation
+from typing import SupportsFloat
 
 import numpy as np
 
@@ -92,8 +92,10 @@ def _by_name(texts: Collection[str], wanted: Nominal) -> list[int]:
     ]
 
 
-def _number(text: str) -> Decimal:
+def _number(text: str) -> SupportsFloat:
     """Exact, for long ids. Other text gets a NaN of its own, which no dictionary finds."""
+    from decimal import Decimal, InvalidOperation
+
     try:
         number = Decimal(_TRUTH_VALUES.get(text.lower(), text))
     except InvalidOperation:

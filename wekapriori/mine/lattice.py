@@ -11,7 +11,7 @@ from wekapriori.base.catalog import Catalog, in_order
 from wekapriori.base.items import Items
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, repr=False)
 class Level:
     """The itemsets of k items, in rising order. Each is its prefix and one more item."""
 
@@ -30,7 +30,9 @@ class Level:
 
     @classmethod
     def join(cls, parts: Iterable["Level"]) -> "Level":
-        return cls(*(np.concatenate(same, axis=-1) for same in zip(*(p.arrays for p in parts))))
+        first, *rest = parts
+        alike = zip(first.arrays, *(part.arrays for part in rest))
+        return cls(*(np.concatenate(arrays, axis=-1) for arrays in alike)) if rest else first
 
     @property
     def arrays(self) -> tuple[Array, ...]:
@@ -98,7 +100,7 @@ def spelt(levels: Sequence[Level], links: Array | None = None) -> list[str]:
     return ["".join(map(str, row)) for row in members.tolist()]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Lattice:
     """`levels[k]` holds the itemsets of k items, from the empty one up.
 

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from wekapriori.base.errors import InputError
@@ -56,7 +56,7 @@ def name_of(source: object) -> str:
 
 
 def suffix_of(source: object) -> str:
-    return Path(name_of(source).lower().removesuffix(".gz")).suffix
+    return os.path.splitext(name_of(source).lower().removesuffix(".gz"))[1]
 
 
 def files_of(source: object) -> list[Part] | None:
@@ -65,7 +65,7 @@ def files_of(source: object) -> list[Part] | None:
         return None
     path = os.fspath(source)
     if path and os.path.isdir(path):
-        files = [str(file) for file in Path(path).rglob("*") if _is_data(file, Path(path))]
+        files = list(_data_files(path))
     elif re.search(r"[*?[]", path) and not os.path.exists(path):
         import glob
 
@@ -85,7 +85,7 @@ def _keys(file: str, root: str) -> tuple[tuple[str, str | None], ...]:
         return ()
     from urllib.parse import unquote
 
-    steps = (step.partition("=") for step in Path(os.path.relpath(file, root or ".")).parts[:-1])
+    steps = (step.partition("=") for step in os.path.relpath(file, root or ".").split(os.sep)[:-1])
     return tuple(
         (unquote(key), None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value))
         for key, equals, value in steps
@@ -93,7 +93,12 @@ def _keys(file: str, root: str) -> tuple[tuple[str, str | None], ...]:
     )
 
 
-def _is_data(file: Path, folder: Path) -> bool:
+def _data_files(folder: str) -> Iterator[str]:
     """Leave out what tools put beside the data, such as _SUCCESS and .crc files."""
-    is_hidden = any(part.startswith((".", "_")) for part in file.relative_to(folder).parts)
-    return not is_hidden and suffix_of(file) in _DATA_SUFFIXES and file.is_file()
+    for entry in os.scandir(folder):
+        if entry.name.startswith((".", "_")):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from _data_files(entry.path)
+        elif suffix_of(entry.name) in _DATA_SUFFIXES and entry.is_file():
+            yield entry.path
