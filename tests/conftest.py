@@ -55,7 +55,7 @@ def tiny_blocks(monkeypatch):
     for name, value in {
         "base.threads._SECONDS_BEFORE_THREADS": -1,
         "base.threads._SECONDS_PER_HANDOVER": 0,
-        "read.text.CHUNK_SIZE": 150,
+        "read.text.chunks.CHUNK_SIZE": 150,
         "mine.count.bitmaps._WORDS_IN_CACHE": 8,
         "mine.count.bitmaps._WORDS_PER_TASK": 200,
         "mine.count.dense._PAIRS_PER_BLOCK": 40,

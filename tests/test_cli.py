@@ -242,7 +242,7 @@ def test_a_refusal_keeps_the_notices(fails, write):
     file = write(
         "t.csv", "Title\n" + ",".join("abcdefghijklmnopqrst") + "\n" + ("x," * 19 + "x\n") * 3
     )
-    assert "below the title" in fails("-t", file, "--max-memory", "1M", status=3)
+    assert "the title 'Title' was left out" in fails("-t", file, "--max-memory", "1M", status=3)
 
 
 def test_a_look_ahead_never_fails_a_job():

@@ -121,7 +121,7 @@ def test_counts_pass_32_bits(client):
 def test_faults_get_one_line(client, fails, parts, monkeypatch):
     joined = ["-t", parts, "--cluster", client.scheduler.address]
     assert "cannot be exact" in fails(*joined, "--discretize", "mdl")
-    assert "one file" in fails(*joined, "--layout", "pairs")
+    assert "one process" in fails(*joined, "--layout", "pairs")
     with (parts / "p15.csv").open("a") as file:
         file.write("1,2\n")
     assert "p15.csv: line 91" in fails(*joined)
@@ -156,11 +156,22 @@ def test_partition_columns_are_there_on_a_cluster(client, run, iris, tmp_path):
     assert found == run(*command).out
 
 
-@pytest.mark.parametrize("cells", [[["a", "b"], ["a"]], [1.5, 2]])
-def test_what_dask_turns_into_text_is_not_mined_as_text(client, cells):
-    frame = pd.DataFrame({"c": pd.Series(cells, dtype=object)})
+def test_what_dask_turns_into_text_is_not_mined_as_text(client):
+    lists = pd.DataFrame({"c": [["a", "b"], ["a"], [], ["b, c"]]})
+    found = wa.find_itemsets(dask.dataframe.from_pandas(lists, npartitions=2), 0.1)
+    assert list(found) == list(wa.find_itemsets(lists, 0.1))
+    frame = pd.DataFrame({"c": pd.Series([1.5, 2], dtype=object)})
     with pytest.raises(wa.InputError, match="convert-string"):
         wa.find_itemsets(dask.dataframe.from_pandas(frame, npartitions=2), 0.5)
     with dask.config.set({"dataframe.convert-string": False}):
         found = wa.find_itemsets(dask.dataframe.from_pandas(frame, npartitions=2), 0.5)
     assert list(found) == list(wa.find_itemsets(frame, 0.5))
+
+
+def test_a_cluster_tidies_as_one_process_does(client, run, write):
+    write("parts/1.csv", "id,word,n\n" + "".join(f"{i},Tea,1.00{i}\n" for i in range(9)))
+    parts = write("parts/2.csv", "id,word,n\n" + '10,tea,"2,5"\n11,NA,NA\n' * 12).parent
+    command = ["itemsets", "-t", parts, "--min-count", 9, "--bins", 2]
+    alone = run(*command).out
+    assert "21    0.636  word=tea" in alone
+    assert run(*command, "--cluster", client.scheduler.address).out == alone

@@ -103,7 +103,6 @@ def test_parquet_is_read_like_csv(tmp_path, run):
         (np.ones((2, 2)), {}, "needs a layout"),
         (MARKS, {"item_names": ["a"]}, "2 columns"),
         (pd.DataFrame({"a": [1, -2]}), {"layout": "onehot"}, "row 2: column 'a'"),
-        (pd.DataFrame([[1, 2]], columns=["a", "a"]), {}, "'a'"),
     ],
 )
 def test_errors(source, options, message):

@@ -113,6 +113,6 @@ def test_zero_as_missing_drops_the_no(write, yes, no):
 
 def test_the_readers_notices_are_warnings_that_name_the_callers_line(write):
     file = write("t.csv", "Title\na,b\nx,y\nx,y\n")
-    with pytest.warns(wa.ReadingNotice, match="header") as caught:
+    with pytest.warns(wa.ReadingNotice, match="title") as caught:
         wa.find_rules(file, 0.5)
     assert [warning.filename for warning in caught] == [__file__]

@@ -136,34 +136,14 @@ def test_a_folder_is_its_files_in_natural_order(write):
 
 
 @pytest.mark.parametrize(
-    ("text", "notice"),
-    [
-        ("a,b,c\n1,0,1\n0,1,1\n", "--layout onehot"),
-        ("milk,rice\nrice,oats\noats,milk\n", "--layout baskets"),
-        ("order,item\n" + "1,a\n1,b\n2,c\n2,a\n3,b\n3,c\n", "--layout pairs"),
-        ("n\n2\n3\n4\nNA\n", "labels because of 'NA'"),
-        ("n\n$2\n$3\n$4\n", "labels because of '$2'"),
-        ("a\nTea\ntea\n", "both 'Tea' and 'tea'"),
-        ("a,n\nx,2\nTotal,2\n", "row of totals"),
-        ("Title\na,b\nx,y\nx,y\n", "line 2 as the header"),
-    ],
-)
-def test_doubts_go_to_stderr(run, write, text, notice):
-    outcome = run("-t", write("t.csv", text))
-    assert outcome.status == 0
-    assert notice in outcome.err
-
-
-@pytest.mark.parametrize(
     ("text", "flags", "parts"),
     [
         ('a,b\n"x\ny",1\nx,y,z\n', "", ["t.csv: line 4", "'x,y,z' has 3"]),
         ("a,b\nx,y\nx\nx,y\n", "", ["line 3", "--layout baskets"]),
         ('a,b\nx,y\n"x,y\nx,y\n', "", ["line 3", "quote"]),
-        ("note\n" * 12 + "a,b\n" * 20, "", ["line 13", "has 2"]),
+        ("note\n" * 14 + "a,b\n" * 20, "", ["line 15", "has 2"]),
         ("a;n\nx;2,5\ny;2.5\n", "", ["line 3", "'n'", "'2.5'"]),
         ("a\tn\nx\t1,234\n", "", ["line 2", "two ways"]),
-        ("a,b,a\nx,y,z\n", "", ["line 1", "both named 'a'"]),
         ("a,b\n", "", ["no data"]),
         ("", "", ["no data"]),
         (b"a\nx\ncr\xeape\n", "", ["line 3", "--encoding"]),
@@ -181,15 +161,9 @@ def test_errors_name_the_place_and_the_value(fails, write, text, flags, parts):
     assert all(part in message for part in parts), message
 
 
-def test_an_id_in_a_one_hot_sheet_is_pointed_out(run, write):
-    sheet = write("t.csv", ",a,b\n" + "".join(f"{row},1,0\n" for row in range(9)))
-    assert "'column1' is taken as an item" in run("-t", sheet, "--layout", "onehot").err
-    assert "as an item" not in run("-t", sheet, "--layout", "onehot", "--ignore", "column1").err
-
-
 def test_limits_and_broken_files(fails, write, monkeypatch):
     assert "cannot be read" in fails("-t", write("t.csv.gz", gzip.compress(b"a\nb\n" * 99)[:-9]))
-    assert "as CSV" in fails("-t", write("t.xlsx", b"PK"))
+    assert "as a workbook" in fails("-t", write("t.xlsx", b"PK"))
     assert "Parquet" in fails("-t", write("t.parquet", b"nothing"))
-    monkeypatch.setattr("wekapriori.read.text.MAX_LINE_LENGTH", 100)
+    monkeypatch.setattr("wekapriori.read.text.chunks.MAX_LINE_LENGTH", 100)
     assert "line 2: the line passes the limit" in fails("-t", write("t.csv", "a\n" + "x" * 101))

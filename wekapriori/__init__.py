@@ -33,12 +33,14 @@ _HOMES = {
     "MissingExtraError": "base.errors",
     "ReadingNotice": "base.errors",
     "cross_validate": "classify",
+    "describe": "api.describe",
 }
 
 if TYPE_CHECKING:
     from wekapriori.api.apriori import apriori as apriori
     from wekapriori.api.best import Shortlist as Shortlist
     from wekapriori.api.best import best_rules as best_rules
+    from wekapriori.api.describe import describe as describe
     from wekapriori.api.itemsets import find_itemsets as find_itemsets
     from wekapriori.api.rules import find_rules as find_rules
     from wekapriori.base.data import Baskets as Baskets

@@ -125,7 +125,9 @@ class CBAClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _table(self, X: Any, reset: bool) -> Table:
         if hasattr(X, "columns"):
             validate_data(self, X, reset=reset, skip_check_array=True)
-            return table_of(X, Settings())
+            return table_of(X, Settings(as_is=True))
         X = np.array(X, object) if isinstance(X, list) and np.array(X).dtype.kind == "U" else X
         X = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
-        return table_of(X, Settings(item_names=[f"x{position}" for position in range(X.shape[1])]))
+        return table_of(
+            X, Settings(as_is=True, item_names=[f"x{position}" for position in range(X.shape[1])])
+        )

@@ -9,10 +9,17 @@ import numpy as np
 from wekapriori.api.prepare import Front
 from wekapriori.base import budget
 from wekapriori.base.arrays import Array
-from wekapriori.base.data import Numeric, Table, find_column, is_last
+from wekapriori.base.data import Numeric, Table, class_named, find_column, is_last
 from wekapriori.base.errors import InputError, check_choice, shown
 from wekapriori.base.names import Names
-from wekapriori.base.options import DEFAULT_BINS, BinMethod, Layout, WekaMetric, WekaRelease
+from wekapriori.base.options import (
+    DEFAULT_BINS,
+    BinMethod,
+    DecimalMark,
+    Layout,
+    WekaMetric,
+    WekaRelease,
+)
 from wekapriori.base.progress import Progress
 from wekapriori.discretize.bins import binned_attribute
 from wekapriori.mine.count.rows import Rows
@@ -45,8 +52,16 @@ def apriori(
     discretize: BinMethod = "width",
     bins: int = DEFAULT_BINS,
     layout: Layout | None = None,
+    basket: Names = None,
+    item: Names = None,
+    header: bool | None = None,
+    sheet: str | None = None,
     ignore: Names = None,
     nominal: Names = None,
+    where: Names = None,
+    missing: Names = None,
+    decimal: DecimalMark | None = None,
+    as_is: bool = False,
     encoding: str = "utf-8",
     item_names: Iterable[object] | None = None,
     max_memory: int | str | None = None,
@@ -80,11 +95,14 @@ def apriori(
         A column's first label, or its no, is no item.
     discretize, bins, class_column
         How numeric columns are cut, and into how many bins. The class is a name or a number from 1.
-    layout, ignore, nominal, encoding, item_names, max_memory, threads, progress
+    layout, basket, item, header, sheet, ignore, nominal, where, missing, decimal, as_is, encoding,
+    item_names, max_memory, threads, progress
         As in `load`.
     """
     front, version = Front.of(locals()), weka_version(weka)
-    front = front.with_binning(label=partial(binned_attribute, version=version))
+    front = front.with_binning(label=partial(binned_attribute, version=version)).with_reading(
+        keeps_zeros=True
+    )
     name = {str(i): name for i, name in enumerate(DEFAULT_MIN_METRIC)}.get(str(metric), str(metric))
     check_choice("metric", name, WekaMetric)
     descent = Descent(
@@ -113,7 +131,9 @@ def apriori(
                 descent = descent._replace(upper_bound=int(rows.item_counts.max()) / rows.n_rows)
         labels = None
         if class_rules:
-            labels = items.in_column(_class(items.column_names, class_column, remaining))
+            labels = items.in_column(
+                _class(items.column_names, class_named(items, class_column), remaining)
+            )
 
         remedies = {"min_support": "a higher `lower_bound`" if lower_bound < 1 else None}
         if not items.are_baskets and not zero_as_missing:
@@ -134,7 +154,7 @@ def _rows(source: Source, front: Front, skip_empty: bool) -> Rows:
         if any(
             isinstance(a, Numeric) and is_filled for a, is_filled in zip(data.attributes, filled)
         ):
-            position = _class(data.names, front.binning.class_column, filled)
+            position = _class(data.names, class_named(data, front.binning.class_column), filled)
             front = front.with_binning(class_column=data.names[position])
     return front.bin(data)
 

@@ -11,7 +11,7 @@ from wekapriori.base.arrays import Array
 from wekapriori.base.data import Data
 from wekapriori.base.errors import InputError, check_fraction, check_whole
 from wekapriori.base.names import Names, printable
-from wekapriori.base.options import BinMethod, Layout
+from wekapriori.base.options import BinMethod, DecimalMark, Layout
 from wekapriori.base.progress import Progress
 from wekapriori.mine.count.bitmaps import count_bits
 from wekapriori.mine.count.rows import LocalRows
@@ -75,8 +75,16 @@ def best_rules(
     discretize: BinMethod = "frequency",
     bins: int = 3,
     layout: Layout | None = None,
+    basket: Names = None,
+    item: Names = None,
+    header: bool | None = None,
+    sheet: str | None = None,
     ignore: Names = None,
     nominal: Names = None,
+    where: Names = None,
+    missing: Names = None,
+    decimal: DecimalMark | None = None,
+    as_is: bool = False,
     encoding: str = "utf-8",
     item_names: Iterable[object] | None = None,
     max_memory: int | str | None = None,
@@ -101,7 +109,8 @@ def best_rules(
         A column's first label, or its no, is no item.
     discretize, bins, class_column
         How numeric columns are cut, and into how many bins. The class is a name or a number from 1.
-    layout, ignore, nominal, encoding, item_names, max_memory, threads, progress
+    layout, basket, item, header, sheet, ignore, nominal, where, missing, decimal, as_is, encoding,
+    item_names, max_memory, threads, progress
         As in `load`.
     """
     front = Front.of(locals())

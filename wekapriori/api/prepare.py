@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
 from wekapriori.base import job
-from wekapriori.base.data import Data, Table
+from wekapriori.base.data import Data, Table, class_named
 from wekapriori.base.errors import InputError, check_fraction, check_whole
 from wekapriori.base.names import Names, as_list, name_of
 from wekapriori.base.progress import Progress
@@ -30,7 +30,15 @@ class Front(NamedTuple):
         binning = Binning(keywords["discretize"], keywords["bins"], keywords["class_column"])
         binning.check()
         limits = keywords["max_memory"], keywords["threads"], keywords["progress"]
-        return cls(Settings.of(keywords), binning, limits, keywords.get("target"))
+        roles = ("class_column", "target", "require", "exclude")
+        spoken_of = tuple(name for role in roles for name in as_list(keywords.get(role)))
+        reading = Settings.of(keywords)._replace(
+            spoken_of=spoken_of, keeps_zeros=bool(keywords.get("zero_as_missing"))
+        )
+        return cls(reading, binning, limits, keywords.get("target"))
+
+    def with_reading(self, **changes: Any) -> "Front":
+        return self._replace(reading=self.reading._replace(**changes))
 
     def with_binning(self, **changes: Any) -> "Front":
         return self._replace(binning=self.binning._replace(**changes))
@@ -44,6 +52,8 @@ class Front(NamedTuple):
     def bin(self, data: Data) -> LocalRows:
         """Unless a class is named, it is the column of the first target."""
         binning, targets = self.binning, as_list(self.target)
+        if binning.method == "mdl":
+            binning = binning._replace(class_column=class_named(data, binning.class_column))
         if binning.class_column is None and targets and isinstance(data, Table):
             first = f"{name_of(targets[0])}="
             about = [name for name in data.names if first.startswith(f"{name_of(name)}=")]

@@ -8,7 +8,14 @@ from wekapriori.base import budget
 from wekapriori.base.arrays import Array
 from wekapriori.base.errors import InputError, check_choice, check_fraction, check_whole
 from wekapriori.base.names import Names, as_list
-from wekapriori.base.options import DEFAULT_BINS, BinMethod, Correction, Layout, SortKey
+from wekapriori.base.options import (
+    DEFAULT_BINS,
+    BinMethod,
+    Correction,
+    DecimalMark,
+    Layout,
+    SortKey,
+)
 from wekapriori.base.progress import Progress
 from wekapriori.read import Source
 from wekapriori.results import Rules
@@ -44,8 +51,16 @@ def find_rules(
     discretize: BinMethod = "width",
     bins: int = DEFAULT_BINS,
     layout: Layout | None = None,
+    basket: Names = None,
+    item: Names = None,
+    header: bool | None = None,
+    sheet: str | None = None,
     ignore: Names = None,
     nominal: Names = None,
+    where: Names = None,
+    missing: Names = None,
+    decimal: DecimalMark | None = None,
+    as_is: bool = False,
     encoding: str = "utf-8",
     item_names: Iterable[object] | None = None,
     max_memory: int | str | None = None,
@@ -79,7 +94,8 @@ def find_rules(
         A column's first label, or its no, is no item.
     discretize, bins, class_column
         How numeric columns are cut, and into how many bins. The class is a name or a number from 1.
-    layout, ignore, nominal, encoding, item_names, max_memory, threads, progress
+    layout, basket, item, header, sheet, ignore, nominal, where, missing, decimal, as_is, encoding,
+    item_names, max_memory, threads, progress
         As in `load`.
     """
     front = Front.of(locals())

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from wekapriori.base.arrays import Array, index_type, is_run_start, positions_in, ranges
-from wekapriori.base.errors import InputError, unknown_name
+from wekapriori.base.errors import InputError, shown, unknown_name
 from wekapriori.base.names import name_of
+
+Form = Literal["number", "date", "time"]  # dates and times are milliseconds since 1970 or midnight
 
 
 class Numeric(NamedTuple):
@@ -16,6 +18,7 @@ class Numeric(NamedTuple):
 
     name: str
     labels: None = None
+    form: Form = "number"
 
 
 class Nominal(NamedTuple):
@@ -30,6 +33,8 @@ class Nominal(NamedTuple):
 Attribute = Numeric | Nominal
 if TYPE_CHECKING:  # Python itself takes a default only from 3.13 on
     import typing_extensions
+
+    from wekapriori.base.items import Items
 
     Holding = typing_extensions.TypeVar(
         "Holding", bound=Attribute, covariant=True, default=Attribute
@@ -66,10 +71,37 @@ class Column(NamedTuple, Generic[Holding]):
         hits = is_wanted.take(labels).nonzero()[0]
         return hits if rows is None else rows.take(hits), labels.take(hits)
 
+    def take(self, rows: Array, new_row: Array) -> "Column[Holding]":
+        """The given rising rows. A sparse column needs each old row's new number, or -1."""
+        if self.rows is None:
+            return self._replace(values=self.values.take(rows))
+        moved = new_row.take(self.rows)
+        return self._replace(values=self.values[moved >= 0], rows=moved[moved >= 0])
+
+    def texts(self, n_rows: int, rows: slice = slice(None)) -> list[str]:
+        """Each cell as it would be written; empty where it is missing."""
+        cells = self.dense(n_rows)[rows]
+        if isinstance(self.attribute, Nominal):
+            return np.array([*self.attribute.labels, ""], object).take(cells).tolist()
+        return [written(value, self.attribute.form) for value in cells.tolist()]
+
     def is_empty(self, n_rows: int) -> bool:
         """Whether every cell is missing."""
         missing = np.isnan(self.values) if isinstance(self.attribute, Numeric) else self.values < 0
         return bool(missing.all()) and (len(missing) == n_rows or self.fill < 0)
+
+
+def written(value: float, form: Form) -> str:
+    """
+    >>> written(2.0, "number"), written(86_400_000, "date"), written(90_000, "time")
+    ('2', '1970-01-02', '00:01:30')
+    """
+    if form == "number" or not abs(value) < 2**53:
+        return name_of(value) or ""
+    day, time = str(np.datetime64(round(value), "ms")).split("T")
+    time = time.removesuffix(".000")
+    time = time[:-3] if time.endswith(":00") else time
+    return time if form == "time" else day if time == "00:00" else f"{day}T{time}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,6 +111,7 @@ class Table(Generic[Holding]):
     name: str = "data"
     notices: tuple[str, ...] = ()  # what the reader thinks the user should know
     reading: Mapping[str, Any] = field(default_factory=dict)  # how to read other data like it
+    ids: tuple[Column, ...] = ()  # columns that only tell the rows apart
 
     def __len__(self) -> int:
         return self.n_rows
@@ -100,16 +133,11 @@ class Table(Generic[Holding]):
 
     def take(self, rows: Array) -> Self:
         """The table of the given rising rows."""
-        sparse = any(column.rows is not None for column in self.columns)
+        sparse = any(column.rows is not None for column in (*self.columns, *self.ids))
         new_row = positions_in(rows, self.n_rows) if sparse else rows
-
-        def part(column: Column[Holding]) -> Column[Holding]:
-            if column.rows is None:
-                return column._replace(values=column.values.take(rows))
-            moved = new_row.take(column.rows)
-            return column._replace(values=column.values[moved >= 0], rows=moved[moved >= 0])
-
-        return replace(self, columns=tuple(map(part, self.columns)), n_rows=len(rows))
+        columns = tuple(column.take(rows, new_row) for column in self.columns)
+        ids = tuple(column.take(rows, new_row) for column in self.ids)
+        return replace(self, columns=columns, ids=ids, n_rows=len(rows))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -122,6 +150,8 @@ class Baskets:
     name: str = "baskets"
     notices: tuple[str, ...] = ()
     reading: Mapping[str, Any] = field(default_factory=dict)
+    ids: tuple[Column, ...] = ()
+    origin: Any = None  # the sheet of 0 and 1 that they were made of, for jobs that need its zeros
 
     @classmethod
     def of(cls, names: Sequence[str], rows: Array, items: Array, n_rows: int) -> "Baskets":
@@ -159,7 +189,9 @@ class Baskets:
         """The given baskets."""
         lengths = np.diff(self.starts).take(rows)
         _, entries = ranges(self.starts.take(rows), lengths)
-        return replace(self, starts=np.append(0, lengths.cumsum()), items=self.items.take(entries))
+        starts, items = np.append(0, lengths.cumsum()), self.items.take(entries)
+        ids = tuple(Column(c.attribute, c.dense(len(self)).take(rows)) for c in self.ids)
+        return replace(self, starts=starts, items=items, ids=ids, origin=None)
 
 
 Data = Table | Baskets
@@ -193,6 +225,18 @@ def find_column(names: Sequence[str], column: int | str | None) -> int:
             f"`class_column` must be a column from 1 to {len(names)} or its name, not {column}"
         )
     raise unknown_name("column", str(column), names)
+
+
+def class_named(data: "Data | Items", column: int | str | None) -> int | str | None:
+    """A class given by position counts the columns that the reader left out as ids too."""
+    names = data.names if isinstance(data, Table | Baskets) else data.column_names
+    listed = data.reading.get("listed", names) if data.reading.get("shape") == "table" else names
+    if is_last(listed, column) or len(listed) == len(names):
+        return column
+    name: str = listed[find_column(listed, column)]
+    if name not in names:
+        raise InputError(f"the class {shown(name)} was left out as an id; name it in `nominal`")
+    return name
 
 
 def is_last(names: Sequence[str], column: int | str | None) -> bool:

@@ -11,6 +11,8 @@ Names = Any  # one item or column, as text or a number, or several in a collecti
 # Controls, line breaks, and the marks that reverse the direction of text
 _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
+_WIDE_OR_NARROW = re.compile("[\uff00-\uffef]+")
+
 
 def name_of(value: Any) -> str | None:
     r"""The one name of a value, or None if the value stands for a gap.
@@ -49,3 +51,14 @@ def printable(text: str) -> str:
     a\x1b[2J\nb
     """
     return text if text.isprintable() else _UNPRINTABLE.sub(lambda c: repr(c[0])[1:-1], text)
+
+
+def spelling_key(word: str) -> str:
+    r"""The same for words that differ only in letter case, width, blanks or a final period.
+
+    >>> {spelling_key(word) for word in ("Oat milk", "oat  MILK.", "\uff4fat\xa0milk")}
+    {'oat milk'}
+    """
+    if not word.isascii():
+        word = _WIDE_OR_NARROW.sub(lambda run: unicodedata.normalize("NFKC", run[0]), word)
+    return " ".join(word.lower().split()).removesuffix(".")

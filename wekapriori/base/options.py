@@ -3,6 +3,7 @@
 from typing import Literal
 
 Layout = Literal["table", "baskets", "pairs", "onehot"]
+DecimalMark = Literal[".", ","]
 BinMethod = Literal["width", "frequency", "mdl"]
 Kind = Literal["all", "closed", "maximal"]
 Correction = Literal["holm", "bonferroni", "bh", "none"]

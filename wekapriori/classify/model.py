@@ -175,13 +175,16 @@ class Classifier:
     def _table(self, data: Source, options: ReadOptions, with_class: bool = False) -> Table:
         """Predictions line up with the input, so they are made for its empty rows too."""
         progress.report("predicting")
-        like = replace(Items.of_attributes((*self.features, self.target)), reading=self.reading)
+        like = replace(
+            Items.of_attributes((*self.features, self.target)),
+            reading={**self.reading, "where": None},
+        )
         with budget.scope():
             return _as_table(load_like(data, like, options, every_row=not with_class))
 
 
 def table_of(data: Source, reading: Settings) -> Table:
-    return _as_table(load_for_job(data, reading._replace(layout=reading.layout or "table")))
+    return _as_table(load_for_job(data, reading._replace(needs_table=True, keeps_zeros=True)))
 
 
 def _as_table(table: Data) -> Table:

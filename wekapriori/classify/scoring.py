@@ -7,8 +7,7 @@ import numpy as np
 
 from wekapriori.base.arrays import Array
 from wekapriori.base.errors import InputError
-from wekapriori.base.names import printable
-from wekapriori.write.formats import readable
+from wekapriori.write.formats import aligned, readable
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,16 +59,11 @@ class Score:
         heading = f"Accuracy on {self.measured_on}: {self.accuracy:.1%} ({right} of {total})"
         if self.n_unlabelled:
             heading += f", leaving out {self.n_unlabelled} without a class"
-        classes = list(map(printable, self.classes))
+        classes = self.classes
         table = [["true \\ predicted", *classes, "precision", "recall"]]
         for name, counts, *shares in zip(classes, self.confusion, self.precision, self.recall):
             table.append([name, *map(str, counts), *map(readable, shares)])
-        widths = [max(map(len, column)) for column in zip(*table)]
-        rows = (
-            "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])
-            for row in table
-        )
-        return "\n".join([heading, "", *rows])
+        return f"{heading}\n\n{aligned(table, '<' + '>' * (len(classes) + 2))}"
 
     def _share_right(self, axis: int) -> Array:
         totals = self.confusion.sum(axis=axis)

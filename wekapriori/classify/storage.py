@@ -9,14 +9,13 @@ from typing import Any
 from wekapriori.base.data import Nominal
 from wekapriori.base.errors import InputError
 from wekapriori.classify.model import FORMAT, FORMAT_VERSION, Classifier, ClassRule
-from wekapriori.read import text
+from wekapriori.read.text.chunks import chunks_of
 
 
 def load_classifier(file: str | os.PathLike[str]) -> Classifier:
     """The model that `Classifier.save` wrote, in this release or an earlier one."""
     try:
-        with text.opened(file, "utf-8") as chunks:
-            saved = json.loads(b"".join(chunk.encoded() for chunk in chunks))
+        saved = json.loads(b"".join(chunk.encoded() for chunk in chunks_of(file, "utf-8")))
         _require(
             isinstance(saved, dict) and saved.get("format") == FORMAT, "it is another kind of JSON"
         )

@@ -9,10 +9,10 @@ import numpy as np
 from wekapriori.api.prepare import Front
 from wekapriori.base import progress
 from wekapriori.base.arrays import Array
-from wekapriori.base.data import Nominal, Numeric, Table, find_column
+from wekapriori.base.data import Nominal, Numeric, Table, class_named, find_column
 from wekapriori.base.errors import InputError, check_choice, check_fraction, check_whole, shown
 from wekapriori.base.names import Names
-from wekapriori.base.options import DEFAULT_BINS, BinMethod, Layout, Pruning
+from wekapriori.base.options import DEFAULT_BINS, BinMethod, DecimalMark, Layout, Pruning
 from wekapriori.base.progress import Progress
 from wekapriori.classify.coverage import cover, cut_off
 from wekapriori.classify.model import Classifier, ClassRule, table_of
@@ -45,8 +45,16 @@ def train_classifier(
     discretize: BinMethod = "mdl",
     bins: int = DEFAULT_BINS,
     layout: Layout | None = None,
+    basket: Names = None,
+    item: Names = None,
+    header: bool | None = None,
+    sheet: str | None = None,
     ignore: Names = None,
     nominal: Names = None,
+    where: Names = None,
+    missing: Names = None,
+    decimal: DecimalMark | None = None,
+    as_is: bool = False,
     encoding: str = "utf-8",
     item_names: Iterable[object] | None = None,
     max_memory: int | str | None = None,
@@ -69,7 +77,8 @@ def train_classifier(
         The most items in a rule, the class included: by default 4, or less for very wide tables.
     discretize, bins
         How numeric columns are cut, and into how many bins unless by "mdl".
-    layout, ignore, nominal, encoding, item_names, max_memory, threads, progress
+    layout, basket, item, header, sheet, ignore, nominal, where, missing, decimal, as_is, encoding,
+    item_names, max_memory, threads, progress
         As in `load`.
     """
     front = Front.of(locals())
@@ -103,7 +112,9 @@ def cross_validate(
     """
     check_whole("folds", folds, least=2)
     check_whole("seed", seed, least=0)
-    table, position = _labelled(data, class_column, Settings.of(options))
+    table, position = _labelled(
+        data, class_column, Settings.of(options)._replace(spoken_of=(class_column,))
+    )
     training = {k: v for k, v in options.items() if k not in ReadOptions.__optional_keys__}
     actual = table.columns[position].dense(len(table))
     shuffled = np.random.default_rng(seed).permutation((actual >= 0).nonzero()[0])
@@ -130,7 +141,7 @@ def cross_validate(
 def _labelled(data: Source, class_column: int | str | None, reading: Settings) -> tuple[Table, int]:
     """The table and its class column, whose whole numbers, if it has such, become labels."""
     table = table_of(data, reading)
-    position = find_column([attribute.name for attribute in table.attributes], class_column)
+    position = find_column(table.names, class_named(table, class_column))
     column = table.columns[position]
     name = shown(column.attribute.name)
     if column.is_empty(len(table)):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import wekapriori as wa
 from wekapriori.base import job
-from wekapriori.base.data import Data, Table
+from wekapriori.base.data import Data, Table, class_named
 from wekapriori.base.errors import InputError, either, shown
 from wekapriori.base.items import Items
 from wekapriori.base.options import DEFAULT_BINS
@@ -22,6 +22,8 @@ from wekapriori.write.sheet import Sheet
 
 Options = dict[str, Any]
 
+_LISTS = ("basket", "item", "ignore", "nominal", "missing")
+
 
 class _Request(NamedTuple):
     source: Any
@@ -29,9 +31,8 @@ class _Request(NamedTuple):
     format: str
     notices: list[str]
 
-    def data(self, layout: str | None = None) -> Data:
-        reading: Options = {"layout": layout, **self.reading}
-        return load_for_job(self.source, Settings(**reading))
+    def data(self, **needs: Any) -> Data:
+        return load_for_job(self.source, Settings(**self.reading, **needs))
 
     def mine(self, function: Callable[..., Any], options: Options) -> Any:
         return function(self.source, **self.reading, **options)
@@ -70,7 +71,7 @@ def run(
     outputs = [file, *([options["save"]] if "save" in options else [])]
     files.check_outputs(_behind(outputs, sys.stdout), _behind(inputs, sys.stdin, expand=True))
     reading = {name: options.pop(name) for name in ReadOptions.__optional_keys__ & options.keys()}
-    reading |= {name: ",".join(reading[name]) for name in ("ignore", "nominal") if name in reading}
+    reading |= {name: ",".join(reading[name]) for name in _LISTS if name in reading}
 
     with ExitStack() as stack:
         line = stack.enter_context(ProgressLine()) if sys.stderr and sys.stderr.isatty() else None
@@ -158,7 +159,7 @@ def _lower_support(options: Options, n_rows: int) -> str | None:
 
 
 def _best(request: _Request, options: Options) -> Iterable[str]:
-    shortlist = wa.best_rules(request.data(), **options)
+    shortlist = request.mine(wa.best_rules, options)
     if request.format == "text":
         return [f"{shortlist}\n"]
     request.notices.append("; ".join(f"{k}: {v}" for k, v in shortlist.settings.items()))
@@ -172,7 +173,7 @@ def _classify(request: _Request, options: Options) -> Iterable[str]:
     if test and "folds" in options:
         raise InputError("give --test or --folds, not both")
     folds, seed = options.pop("folds", 0 if test else 10), options.pop("seed", 1)
-    data = request.data(layout="table")
+    data = request.data(needs_table=True, spoken_of=(options.get("class_column"),))
     model = wa.train_classifier(data, **options)
     request.notices.extend(model.notices)
     score = None
@@ -201,16 +202,26 @@ def _discretize(request: _Request, options: Options) -> Iterable[str]:
     from wekapriori.weka.versions import weka_version
     from wekapriori.write.arff import arff
 
+    data = request.data(keeps_zeros=True, spoken_of=(options.get("class_column"),))
     label = partial(binned_attribute, version=weka_version(options.get("weka", "3.6")))
     method, bins = options.get("discretize", "width"), options.get("bins", DEFAULT_BINS)
-    table = binned(request.data(), Binning(method, bins, options.get("class_column"), label))
+    table = binned(
+        data, Binning(method, bins, class_named(data, options.get("class_column")), label)
+    )
     if not isinstance(table, Table):
         raise InputError("baskets have no numbers to bin; discretize takes a table")
     request.note_bins(Items.of(table), options)
     return arff(table)
 
 
+def _describe(request: _Request, options: Options) -> Iterable[str]:
+    from wekapriori.cli.parser import with_flags
+
+    return [with_flags(f"{request.mine(wa.describe, options)}\n", "describe")]
+
+
 _COMMANDS = {
+    "describe": _describe,
     "": _apriori,
     "itemsets": _itemsets,
     "rules": _rules,

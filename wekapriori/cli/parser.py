@@ -10,11 +10,14 @@ from wekapriori import __version__
 from wekapriori.base.errors import InputError, shown, unknown_name
 from wekapriori.base.options import DEFAULT_BINS
 
+QUOTES = "'\""
+
 _WEKA_CLASS = "weka.associations.Apriori"
 _MAIN_HELP = """\
 Weka's Apriori: lower the support until N rules are found, and print Weka's report.
 
 further commands, each with its own --help:
+  describe    how a file is read, and what is in it: run this first
   itemsets    all, closed or maximal itemsets at a fixed support
   rules       rules at a fixed support, with targets and filters
   best        a few rules worth reading, with no thresholds to guess
@@ -50,8 +53,8 @@ class _Parser(argparse.ArgumentParser):
         keyword = self._add(flags, metavar=metavar, type=kind, help=help, **more)
         self._long_name |= dict.fromkeys(flags.split(), f"--{keyword.replace('_', '-')}")
 
-    def switch(self, flags: str, help: str) -> None:
-        self._add(flags, action="store_true", help=help)
+    def switch(self, flags: str, help: str, action: Any = "store_true") -> None:
+        self._add(flags, action=action, help=help)
 
     def _add(self, flags: str, **details: Any) -> str:
         keyword = self._group.add_argument(*flags.split(), **details).dest
@@ -100,10 +103,14 @@ def with_flags(message: str, command: str) -> str:
     """
 
     def option(mention: re.Match[str]) -> str:
-        keyword, value = mention[1], (mention[2] or "").strip("'")
+        keyword, value = mention[1], mention[2] or "True"
         parsers = (COMMANDS[name]() for name in (command, *COMMANDS))
         flag = next((parser.flags[keyword] for parser in parsers if keyword in parser.flags), None)
-        return mention[0] if flag is None else flag if value in ("", "True") else f"{flag} {value}"
+        if flag is None or value in ("True", "False"):
+            return mention[0] if flag is None else flag if value == "True" else f"--no-{flag[2:]}"
+        import shlex
+
+        return f"{flag} {shlex.quote(value[1:-1] if value[0] in QUOTES else value)}"
 
     return re.sub(r"`([a-z_]+)(?:=([^`]+))?`", option, message)
 
@@ -215,6 +222,13 @@ def _predict() -> _Parser:
     return parser
 
 
+def _describe() -> _Parser:
+    description = "Show how the data is read, its commonest items, and how many items are large."
+    parser = _Parser("describe", description, ["-t arff/letters.basket"])
+    _add_common(parser, "text")
+    return parser
+
+
 def _discretize() -> _Parser:
     examples = ["-t arff/iris.arff --discretize mdl -o binned.arff"]
     parser = _Parser("discretize", "Bin the numeric columns and write the table as ARFF.", examples)
@@ -261,11 +275,25 @@ def _add_mining(parser: _Parser, formats: str) -> None:
 def _add_common(parser: _Parser, formats: str) -> None:
     parser.section("input")
     parser.option(
-        "-t --data", "FILE", "ARFF, CSV, TSV, Parquet or baskets; a folder or glob; - for stdin"
+        "-t --data",
+        "FILE",
+        "ARFF, CSV, a workbook, Parquet or baskets; a folder or glob; - for stdin",
     )
-    parser.option("--layout", "LAYOUT", "table, baskets, pairs or onehot (by the file's suffix)")
-    parser.option("--ignore", "COL,COL", "columns to leave out", action="append")
-    parser.option("--nominal", "COL,COL", "columns whose numbers are labels", action="append")
+    parser.option("--layout", "LAYOUT", "table, baskets, pairs or onehot (by the first rows)")
+    parser.option(
+        "--basket", "COL,COL", "in a log, the columns that name a basket", action="append"
+    )
+    parser.option("--item", "COL", "the column that holds the items", action="append")
+    parser.switch("--header", "the first row names the columns", argparse.BooleanOptionalAction)
+    parser.option("--sheet", "NAME", "the sheet of a workbook")
+    parser.option("--ignore", "COL,COL", "columns or items to leave out; also 1-6", action="append")
+    parser.option("--nominal", "COL,COL", "columns to take as labels, as written", action="append")
+    parser.option(
+        "--where", "CONDITION", "keep such rows, as in 'Quantity>0'; repeatable", action="append"
+    )
+    parser.option("--missing", "WORD,WORD", "the words for a missing value", action="append")
+    parser.option("--decimal", ".|,", "the decimal mark (by the numbers)")
+    parser.switch("--as-is", "guess nothing; keep ids, totals and spellings")
     parser.option("--encoding", "NAME", "the text's encoding (utf-8)")
     parser.section("output and limits")
     parser.option("--format", formats, "by default as -o's suffix says", choices=formats.split("|"))
@@ -277,6 +305,7 @@ def _add_common(parser: _Parser, formats: str) -> None:
 
 COMMANDS = {
     "": _main,
+    "describe": _describe,
     "itemsets": _itemsets,
     "rules": _rules,
     "best": _best,

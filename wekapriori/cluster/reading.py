@@ -1,14 +1,17 @@
-"""Have workers read their partitions, and agree on one numbering of the items."""
+"""Have workers read their partitions in one shape, and agree on one numbering of the items."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import dask.config
+import numpy as np
 from distributed import Client
 
 from wekapriori.base import progress
-from wekapriori.base.data import Attribute, Data, Nominal, Table
+from wekapriori.base.data import Attribute, Baskets, Data, Nominal, Numeric, Table
 from wekapriori.base.errors import InputError, shown
 from wekapriori.base.items import Items
 from wekapriori.cluster.tasks import Task, each, gathered
@@ -16,74 +19,103 @@ from wekapriori.discretize import Binning
 from wekapriori.discretize.conform import conform
 from wekapriori.discretize.cuts import equal_width, extent
 from wekapriori.mine.count.rows import LocalRows
-from wekapriori.read import Source, parts, read_part, sources
-from wekapriori.read.parts import Outline
+from wekapriori.read import Source, announce, columns, join, sources, tidy
+from wekapriori.read.collect import Collector
+from wekapriori.read.parts import Part, all_parts, open_part
 from wekapriori.read.settings import Settings
+from wekapriori.read.shape import Shape
+from wekapriori.read.shape.decide import decide, of_columns
+from wekapriori.read.shape.sample import MOST_ROWS
 
-Extents = dict[str, tuple[float, float]]
+_PRINTED_VALUE = r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]\d+)?|True|False"
 
-_PRINTED_LIST = r"(?s:\[.*\]|\((.*,.*)?\)|\{.*\}|(frozen)?set\(.*\))"
-_PRINTED_VALUE = r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]\d+)?|\d{4}-\d\d-\d\d( [\d:.]+)?|True|False"
+
+class _Survey(NamedTuple):
+    """What one partition holds, without its rows."""
+
+    n_rows: int
+    attributes: tuple[Attribute, ...]
+    extents: dict[str, tuple[float, float]]  # of each column that may turn out to be numeric
+    words: dict[str | None, Counter[str]]
 
 
 def read_partitions(
     client: Client, source: Source, settings: Settings, binning: Binning
 ) -> tuple[Items, list[Task]]:
     """The items of the whole, and each partition's rows in those items."""
-    parts.check_layout(settings)
-    partitions = _partitions(client, source)
+    partitions, shape = _partitions(client, source, settings.checked())
+    if shape.layout == "log":
+        raise InputError("a log needs one process, since a basket could span several partitions")
     progress.report(f"loading {len(partitions):,} partitions")
+    collectors = each(
+        client, _collected, partitions, shape._replace(sampled=None, is_partition=True)
+    )
+    bits = np.bitwise_or.reduce(gathered(each(client, Collector.bits, collectors)))
+    parts = each(client, _finished, collectors, bits)
+    del collectors
 
-    def read_all(settings: Settings) -> tuple[list[tuple[Task, Extents]], list[Outline]]:
-        data = each(client, read_part, partitions, settings)
-        found, outlines = [], []
-        for number, survey in enumerate(each(client, _survey, data)):
-            name = sources.name_of(partitions[number]) or f"partition {number}"
-            try:
-                outline, extents = gathered([survey])[0]
-            except InputError as error:
-                raise InputError(str(error) if name in str(error) else f"{name}: {error}") from None
-            found.append((data[number], extents))
-            outlines.append(outline._replace(name=name))
-        return found, outlines
+    surveys: list[_Survey] = gathered(each(client, _survey, parts))
+    versions = zip(*(survey.attributes for survey in surveys if survey.n_rows))
+    if mixed := [own[0].name for own in versions if join.is_mixed(own)]:
+        parts = each(client, _with_labels, parts, mixed)
+        surveys = gathered(each(client, _survey, parts))
+    keys = dict.fromkeys(key for survey in surveys for key in survey.words)
+    words = {key: tidy.Words.summed(s.words.get(key, {}) for s in surveys) for key in keys}
+    _check_strings(source, words, shape)
+    plan = tidy.plan(tidy.Outline(words), shape)
+    if plan.renames or plan.required:
+        parts = each(client, tidy.tidied, parts, plan)
+        surveys = gathered(each(client, _survey, parts))
 
-    found, outlines, whole = parts.agreed(read_all, settings)
-    if not whole.n_rows:
+    parts = [part for part, survey in zip(parts, surveys) if survey.n_rows]
+    if not parts:
         raise InputError("the partitions hold no data rows")
-    _check_strings(source, whole, settings)
+    items = _items([survey for survey in surveys if survey.n_rows], binning)
+    announce(["; ".join([*shape.notes, *plan.notes])] if shape.notes or plan.notes else [])
+    return replace(items, reading=shape.remembered()), each(client, _numbered, parts, items)
+
+
+def _partitions(client: Client, source: Source, settings: Settings) -> tuple[list[Any], Shape]:
+    if isinstance(source, sources.ClusterFiles):
+        parts = all_parts(source.path, settings)
+        return parts.origins, decide(parts, settings)
+    if not hasattr(source, "npartitions"):
+        raise InputError("of Dask's collections, only data frames and bags of baskets can be mined")
+    partitions = client.compute(list(source.to_delayed()))
+
+    def heads() -> Iterator[Part]:
+        for partition in partitions:
+            yield open_part(gathered(each(client, _head, [partition]))[0], settings)
+
+    return partitions, of_columns(heads(), settings)
+
+
+def _items(surveys: Sequence[_Survey], binning: Binning) -> Items:
+    if None in surveys[0].words:
+        return Items(tuple(sorted({name for survey in surveys for name in survey.words[None]})))
+    versions: dict[str, list[Attribute]] = {}
+    for attribute in (attribute for survey in surveys for attribute in survey.attributes):
+        versions.setdefault(attribute.name, []).append(attribute)
 
     def with_bins(attribute: Attribute) -> Nominal:
         if isinstance(attribute, Nominal):
             return attribute
-        lows, highs = zip(*(own[attribute.name] for _, own in found if attribute.name in own))
+        lows, highs = zip(
+            *(s.extents[attribute.name] for s in surveys if attribute.name in s.extents)
+        )
         return binning.label(attribute.name, equal_width(min(lows), max(highs), binning.bins))
 
-    if whole.attributes is None:
-        items = Items(whole.item_names)
-    else:
-        items = Items.of_attributes(tuple(map(with_bins, whole.attributes)))
-    items = replace(items, reading=settings.remembered(source))
-    filled = [part for (part, _), outline in zip(found, outlines) if outline.n_rows]
-    return items, each(client, _numbered, filled, items)
+    return Items.of_attributes(tuple(with_bins(join.merged(own)) for own in versions.values()))
 
 
-def _partitions(client: Client, source: Source) -> list[Any]:
-    if isinstance(source, sources.ClusterFiles):
-        return sources.files_of(source.path) or [source.path]
-    if not hasattr(source, "npartitions"):
-        raise InputError("of Dask's collections, only data frames and bags of baskets can be mined")
-    return client.compute(list(source.to_delayed()))
-
-
-def _check_strings(source: Source, whole: Outline, settings: Settings) -> None:
-    """By default Dask turns every column of Python objects into text, lists and numbers too."""
+def _check_strings(source: Source, words: dict[str | None, tidy.Words], shape: Shape) -> None:
+    """By default Dask turns every column of Python objects into text, numbers too."""
     if not hasattr(source, "dtypes") or dask.config.get("dataframe.convert-string", None) is False:
         return
     texts = {str(name) for name, dtype in source.dtypes.items() if str(dtype) == "string"}
-    nominal = settings.as_labels([str(name) for name in source.columns])
-    columns = [(a.name, a.labels) for a in whole.attributes or () if a.name in texts - nominal]
-    for name, labels in columns or [(n, whole.item_names) for n in texts if len(texts) == 1]:
-        form = _PRINTED_LIST if whole.attributes is None else f"{_PRINTED_LIST}|{_PRINTED_VALUE}"
+    for name in sorted((texts - shape.as_spelt) & words.keys(), key=str):
+        labels = words[name].names
+        form = rf"{_PRINTED_VALUE}|(?s:\[.*\]|\{{.*\}}|frozenset\(.*\))"
         if labels and all(re.fullmatch(form, label) for label in labels):
             raise InputError(
                 f"column {shown(name)} holds text such as {shown(labels[0])}, which Dask may have "
@@ -92,16 +124,40 @@ def _check_strings(source: Source, whole: Outline, settings: Settings) -> None:
             )
 
 
-def _survey(data: Data) -> tuple[Outline, Extents]:
-    """Labels, and the least and greatest number of each column that may turn out to be numeric."""
+# What runs on the workers
+
+
+def _head(partition: Any) -> Any:
+    return partition.head(MOST_ROWS) if hasattr(partition, "head") else list(partition)[:MOST_ROWS]
+
+
+def _collected(origin: Any, shape: Shape) -> Collector:
+    collector = Collector(shape)
+    collector.add(origin, open_part(origin, shape.settings))
+    return collector
+
+
+def _finished(collector: Collector, bits: Any) -> Data:
+    return replace(collector.finish(bits)[0], ids=())
+
+
+def _with_labels(table: Table, names: list[str]) -> Table:
+    own = (columns.as_labels(c) if c.attribute.name in names else c for c in table.columns)
+    return replace(table, columns=tuple(own))
+
+
+def _survey(data: Data) -> _Survey:
+    words = {key: own.counts for key, own in tidy.Outline.of(data).words.items()}
+    if isinstance(data, Baskets):
+        return _Survey(len(data), (), {}, words)
     extents = {}
-    for column in data.columns if isinstance(data, Table) else ():
-        labels = column.attribute.labels
-        if labels is None:
-            extents[column.attribute.name] = extent(column, len(data))
-        elif labels and parts.may_be_numbers(column.attribute):
-            extents[column.attribute.name] = (float(min(labels)), float(max(labels)))
-    return Outline.of(data, ""), extents
+    for column in data.columns:
+        attribute = column.attribute
+        if isinstance(attribute, Numeric):
+            extents[attribute.name] = extent(column, len(data))
+        elif attribute.labels and join.may_be_numbers(attribute):
+            extents[attribute.name] = (float(min(attribute.labels)), float(max(attribute.labels)))
+    return _Survey(len(data), data.attributes, extents, words)
 
 
 def _numbered(data: Data, items: Items) -> LocalRows:

@@ -16,6 +16,7 @@ from wekapriori.mine.count.dense import DenseCounter
 from wekapriori.mine.count.projected import ProjectedCounter
 from wekapriori.mine.count.rows import LocalRows
 from wekapriori.mine.count.sparse import SparseCounter
+from wekapriori.read.collect import Collector
 
 Result = TypeVar("Result")
 Task: TypeAlias = "Future[Any]"
@@ -93,7 +94,15 @@ class _Call:
 
 def _register_sizes() -> None:
     """Dask spills by what it takes a result's size to be."""
-    for kind in (Table, Baskets, LocalRows, DenseCounter, ProjectedCounter, SparseCounter):
+    for kind in (
+        Collector,
+        Table,
+        Baskets,
+        LocalRows,
+        DenseCounter,
+        ProjectedCounter,
+        SparseCounter,
+    ):
         sizeof.register(kind, lambda held: held.nbytes)
 
 

@@ -1,20 +1,22 @@
-"""The one way in: `load` takes files, frames, matrices and lists of baskets."""
+"""The one way in: `load` takes files, frames, matrices and lists of baskets.
 
-import os
+sources -> parts -> shape (decided once, from the first rows) -> collect -> tidy
+"""
+
 import sys
 import warnings
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any, TypedDict
 
 from wekapriori.base import budget, job
 from wekapriori.base.data import Baskets, Data, Table
-from wekapriori.base.errors import InputError, ReadingNotice, check_choice
+from wekapriori.base.errors import InputError, ReadingNotice
 from wekapriori.base.items import Items
-from wekapriori.base.names import Names, as_list
-from wekapriori.base.options import Layout
+from wekapriori.base.names import Names
+from wekapriori.base.options import DecimalMark, Layout
 from wekapriori.base.progress import Progress
 from wekapriori.read import sources
+from wekapriori.read.parts import all_parts
 from wekapriori.read.settings import Settings
 
 Source = Any  # see `load`
@@ -22,8 +24,16 @@ Source = Any  # see `load`
 
 class ReadOptions(TypedDict, total=False):
     layout: Layout | None
+    basket: Names
+    item: Names
+    header: bool | None
+    sheet: str | None
     ignore: Names
     nominal: Names
+    where: Names
+    missing: Names
+    decimal: DecimalMark | None
+    as_is: bool
     encoding: str
     item_names: Iterable[object] | None
 
@@ -32,15 +42,23 @@ def load(
     source: Source,
     *,
     layout: Layout | None = None,
+    basket: Names = None,
+    item: Names = None,
+    header: bool | None = None,
+    sheet: str | None = None,
     ignore: Names = None,
     nominal: Names = None,
+    where: Names = None,
+    missing: Names = None,
+    decimal: DecimalMark | None = None,
+    as_is: bool = False,
     encoding: str = "utf-8",
     item_names: Iterable[object] | None = None,
     max_memory: int | str | None = None,
     threads: int | None = None,
     progress: Progress = None,
 ) -> Data:
-    """Read a table or baskets.
+    """Read a table or baskets. Where the shape is in doubt, the error names the keywords to give.
 
     Parameters
     ----------
@@ -48,9 +66,20 @@ def load(
         A path (of a file or a folder, or a glob), an open file, a list of baskets or of records, a
         pandas, Polars or Arrow frame, a matrix, or what liac-arff's `load` returns.
     layout
-        The data's shape; by default the source's kind decides.
+        The data's shape; by default the first rows decide.
+    basket, item
+        For a log with a row for each item: the columns that name a basket, and that of the item.
+    header, sheet
+        Whether the first row names the columns; which sheet of a workbook to read.
     ignore, nominal
-        Columns or items to leave out; columns whose numbers are labels.
+        Columns or items to leave out; columns to take as labels, just as they are written.
+        Columns can also be given by number or range, as "1-6".
+    where
+        One or more conditions that a row must meet, such as "Quantity>0".
+    missing, decimal
+        The words for a missing value, besides nothing and "?"; the decimal mark.
+    as_is
+        Guess nothing: the suffix gives the layout, and ids, totals and spellings stay.
     encoding
         That of a text file.
     item_names
@@ -61,112 +90,47 @@ def load(
         True for a line on standard error, or a function to call with each new state.
     """
     with job.running(max_memory, threads, progress):
-        return _load(source, Settings(layout, ignore, nominal, encoding, item_names))
+        return _load(source, Settings.of(locals()))
 
 
 def load_for_job(source: Source, settings: Settings) -> Data:
     """`load` for a caller that does not hand the data on, so that its notices become warnings."""
-    return _announced(_load(source, settings), source)
+    data = _load(source, settings)
+    announce(() if isinstance(source, Table | Baskets) else data.notices)
+    return data
 
 
 def load_like(source: Source, items: Items, options: ReadOptions, every_row: bool = False) -> Data:
     """Read other data as that of the items was read, unless the options say otherwise."""
-    own = items.reading
-    taken: dict[str, Any] = {name: own[name] for name in ("encoding", "item_names") if name in own}
-    if not items.are_baskets:
-        taken["layout"] = None if isinstance(source, Table | Baskets) else "table"
-    elif own.get("holds_baskets") == sources.holds_baskets(source):
-        taken["layout"] = own["layout"]
-    taken |= options
-    settings = Settings(**taken, like=items, every_row=every_row)
-    return _announced(_load(source, settings), source)
+    return load_for_job(source, Settings.like_those_of(items, options, every_row))
 
 
-def _announced(data: Data, source: Source) -> Data:
+def announce(notices: Iterable[str]) -> None:
     depth, frame = 1, sys._getframe()
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("wekapriori."):
         depth, frame = depth + 1, frame.f_back  # a warning names the user's own line
-    for notice in () if isinstance(source, Table | Baskets) else data.notices:
+    for notice in notices:
         warnings.warn(notice, ReadingNotice, stacklevel=depth)
-    return data
 
 
 def _load(source: Source, settings: Settings) -> Data:
-    if settings.layout is not None:
-        check_choice("layout", settings.layout, Layout)
-    if settings.item_names is not None:
-        settings = settings._replace(item_names=list(settings.item_names))
     if sources.is_partitioned(source):
         raise InputError("data on a cluster serves only the main job, itemsets and rules")
+    if isinstance(source, Baskets) and source.origin and settings.keeps_zeros:
+        sheet, own = source.origin
+        source = _load(sheet, own._replace(keeps_zeros=True))
     with budget.scope():
-        if (files := sources.files_of(source)) is not None:
-            from wekapriori.read.parts import read_files
-
-            data = read_files(files, read_part, settings)
-        else:
-            data = read_part(source, settings)
-    if not len(data):
-        raise InputError(f"{_prefix(source)}there are no data rows")
+        data = _read(source, settings.checked())
     budget.Hold("data", data.nbytes)
-    if isinstance(source, Table | Baskets) and (data is source or source.reading):
-        return data if data is source else replace(data, reading=source.reading)
-    return replace(data, reading=settings.remembered(source))
-
-
-def read_part(source: Source, settings: Settings) -> Data:
-    """One file or object, which may have no rows. An error names the file."""
-    try:
-        with budget.scope():
-            data = _read(source, settings)
-    except InputError as error:
-        raise InputError(f"{_prefix(source)}{error}") from None
-    if isinstance(data, Table) and len(data) and not data.columns:
-        raise InputError(f"{_prefix(source)}there are no attributes")
     return data
 
 
 def _read(source: Source, settings: Settings) -> Data:
-    if isinstance(source, Table | Baskets):
-        if (
-            settings.layout is None
-            and not (as_list(settings.ignore) + as_list(settings.nominal))
-            and not settings.like
-        ):
-            return source
-        from wekapriori.read.layouts import reshaped
+    parts = all_parts(source, settings)
+    if (data := parts.ready(settings)) is None:
+        from wekapriori.read.collect import collect
 
-        return reshaped(source, settings)
-    if not sources.is_file(source):
-        from wekapriori.read.objects import read_object
-
-        return read_object(source, settings)
-
-    name, suffix = sources.name_of(source), sources.suffix_of(source)
-    if suffix in sources.WORKBOOK_SUFFIXES:
-        raise InputError("workbooks cannot be read; save the sheet as CSV")
-    if suffix in sources.PARQUET_SUFFIXES:
-        from wekapriori.read.frames import read_parquet
-
-        return replace(read_parquet(source, settings), name=_stem(name))
-
-    from wekapriori.read import arff, text
-
-    with text.opened(source, settings.encoding) as chunks:
-        first, chunks = text.peek(chunks)
-        if suffix == ".arff" or arff.looks_like_arff(first.text):
-            return _read(arff.read_arff(chunks), settings)
-        from wekapriori.read import baskets, tables
-
-        layout = settings.layout or ("baskets" if suffix in sources.BASKET_SUFFIXES else "table")
-        reader = baskets.read_baskets if layout == "baskets" else tables.read_table
-        return replace(reader(map(text.composed, chunks), settings), name=_stem(name))
-
-
-def _prefix(source: Source) -> str:
-    if source is getattr(sys.stdin, "buffer", sys.stdin):
-        return "standard input: "
-    return f"{sources.name_of(source)}: " if sources.name_of(source) else ""
-
-
-def _stem(name: str) -> str:
-    return os.path.basename(name).partition(".")[0] or "data"
+        data = collect(parts, settings)
+    if not len(data):
+        raise InputError(f"{sources.prefix_of(source)}there are no data rows")
+    return data

@@ -1,13 +1,13 @@
 """How the cells of a table without declarations become labels or numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from wekapriori.base.arrays import Array, index_type
-from wekapriori.base.data import Column, Nominal, Numeric
+from wekapriori.base.data import Column, Form, Nominal, Numeric, written
 from wekapriori.base.names import name_of
-from wekapriori.read.fields import by_first_appearance
+from wekapriori.read.text.fields import by_first_appearance, plain_numbers
 
 MISSING = ("", "?")
 
@@ -30,12 +30,12 @@ def nominal(name: str, labels: tuple[str, ...]) -> Nominal:
     return Nominal(name, labels)
 
 
-def numeric(name: str, numbers: Array) -> Column:
+def numeric(name: str, numbers: Array, form: Form = "number") -> Column:
     """A numeric column, unless it holds only 0 and 1, which are two labels."""
     is_missing = np.isnan(numbers)
-    if ((numbers == 0) | (numbers == 1) | is_missing).all():
+    if form == "number" and ((numbers == 0) | (numbers == 1) | is_missing).all():
         return labelled(name, ["0", "1"], np.where(is_missing, -1, numbers).astype(np.int8))
-    return Column(Numeric(name), numbers)
+    return Column(Numeric(name, form=form), numbers)
 
 
 def as_labels(column: Column) -> Column[Nominal]:
@@ -45,7 +45,9 @@ def as_labels(column: Column) -> Column[Nominal]:
     cells = column.values if column.rows is None else np.append(column.fill, column.values)
     numbers, codes = np.unique(cells, return_inverse=True)
     codes[np.isnan(cells)] = -1
-    result = labelled(column.attribute.name, [name_of(n) or "" for n in numbers.tolist()], codes)
+    result = labelled(
+        column.attribute.name, [written(n, column.attribute.form) for n in numbers.tolist()], codes
+    )
     return (
         result if column.rows is None else Column(result.attribute, result.values[1:], column.rows)
     )
@@ -57,3 +59,41 @@ def recoded(values: Sequence[object], codes: Array) -> tuple[list[str], Array]:
     trimmed = (text and text.strip() for text in map(name_of, values))
     new = [-1 if t is None or t in MISSING else number.setdefault(t, len(number)) for t in trimmed]
     return list(number), np.array([*new, -1], index_type(len(number))).take(codes)
+
+
+def without(column: Column, words: Collection[str]) -> Column:
+    """The column with the cells that spell one of these words as missing."""
+    attribute = column.attribute
+    if isinstance(attribute, Numeric):
+        sentinels = [number for number in plain_numbers(list(words)) if not np.isnan(number)]
+        if not sentinels:
+            return column
+        return column._replace(
+            values=np.where(np.isin(column.values, sentinels), np.nan, column.values)
+        )
+    is_gap = [label in words for label in attribute.labels]
+    return (
+        relabelled(column, [None if gap else own for gap, own in zip(is_gap, attribute.labels)])
+        if any(is_gap)
+        else column
+    )
+
+
+def relabelled(column: Column, new_labels: Sequence[str | None]) -> Column[Nominal]:
+    """The column with a new label, or None, in place of each. Equal ones merge."""
+    number: dict[str, int] = {}
+    codes = [-1 if label is None else number.setdefault(label, len(number)) for label in new_labels]
+    code_of = np.array([*codes, -1], index_type(len(number)))
+    attribute = nominal(column.attribute.name, tuple(number))
+    fill = 0 if column.rows is None else int(code_of[column.fill])
+    return Column(attribute, code_of.take(column.values), column.rows, fill)
+
+
+def compacted(column: Column) -> Column:
+    """Without the labels that no cell has, and the others in order of first appearance."""
+    labels = column.attribute.labels
+    return (
+        column
+        if labels is None or column.rows is not None
+        else labelled(column.attribute.name, labels, column.values)
+    )

@@ -1,139 +1,147 @@
-"""Several files or partitions as one data set: they agree on columns, types and label order."""
+"""A source as its parts: each file or object, opened but not yet understood."""
 
-from collections.abc import Callable, Sequence
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
-from typing import NamedTuple, TypeVar
+from typing import Any
 
-import numpy as np
-
-from wekapriori.base import budget
-from wekapriori.base.arrays import Array, index_type
-from wekapriori.base.data import Attribute, Baskets, Column, Data, Numeric, Table
-from wekapriori.base.errors import InputError, shown
-from wekapriori.read import columns
-from wekapriori.read.layouts import BasketBuilder
+from wekapriori.base.data import Baskets, Column, Data, Table
+from wekapriori.base.names import as_list
+from wekapriori.read import columns, sources
 from wekapriori.read.settings import Settings
-from wekapriori.read.sources import Part
-
-Parts = TypeVar("Parts")
+from wekapriori.read.text.chunks import Chunk, chunks_of, composed
 
 
-class Outline(NamedTuple):
-    """What one part holds, without its rows."""
+class TextPart:
+    """Lines of text. Chunks that were looked at are held until they are read."""
 
-    name: str
+    def __init__(self, chunks: Iterator[Chunk], separator: str | None = None) -> None:
+        self.separator = separator  # where it is known beforehand
+        self._held: list[Chunk] = []
+        self._rest = chunks
+
+    def peek(self) -> Iterator[Chunk]:
+        yield from list(self._held)
+        for chunk in self._rest:
+            self._held.append(chunk)
+            yield chunk
+
+    def chunks(self) -> Iterator[Chunk]:
+        while self._held:
+            yield composed(self._held.pop(0))
+        yield from map(composed, self._rest)
+
+
+class ColumnsPart(ABC):
+    """Named columns that have types of their own."""
+
+    names: list[str]
     n_rows: int
-    attributes: tuple[Attribute, ...] | None  # None for baskets
-    item_names: tuple[str, ...] = ()
+    is_declared = False  # then nothing about it is guessed
+    ids: tuple[Column, ...] = ()
 
-    @classmethod
-    def of(cls, data: Data, name: str) -> "Outline":
-        if isinstance(data, Baskets):
-            return cls(name, len(data), None, data.names)
-        return cls(name, len(data), data.attributes)
+    @property
+    def heading(self) -> list[str]:
+        """The names, without those that pandas makes up."""
+        return ["" if name.startswith("Unnamed: ") else name for name in self.names]
 
+    @abstractmethod
+    def column(self, position: int, as_labels: bool) -> Column: ...
 
-def check_layout(settings: Settings) -> None:
-    if settings.layout == "pairs":
-        raise InputError("`layout='pairs'` needs one file, since a basket could span several parts")
+    @abstractmethod
+    def values(self, position: int, rows: slice) -> list[Any]:
+        """Some cells as Python's values."""
 
+    def is_marks(self, position: int) -> bool:
+        """Whether the column's type says that it marks an item."""
+        return False
 
-def agreed(
-    read_all: Callable[[Settings], tuple[Parts, list[Outline]]], settings: Settings
-) -> tuple[Parts, list[Outline], Outline]:
-    """The parts, their outlines and that of the whole.
+    def holds_lists(self, position: int) -> bool:
+        return False
 
-    A column with text in one part and numbers in another is read again, as labels in all.
-    """
-    parts, outlines = read_all(settings)
-    whole = _merged(outlines)
-    if mixed := _mixed_columns(outlines):
-        given = settings.as_labels([attribute.name for attribute in whole.attributes or ()])
-        parts, outlines = read_all(settings._replace(nominal=[*given, *mixed]))
-        whole = _merged(outlines)
-    return parts, outlines, whole
+    def marks(self, position: int) -> Column:
+        """The column in the form that is quickest to read as marks."""
+        return self.column(position, False)
 
 
-def _mixed_columns(outlines: Sequence[Outline]) -> list[str]:
-    attributes = [a for outline in outlines if outline.n_rows for a in outline.attributes or ()]
-    with_text = {a.name for a in attributes if not may_be_numbers(a)}
-    return sorted(with_text & {a.name for a in attributes if may_be_numbers(a) and a.labels != ()})
+class TablePart(ColumnsPart):
+    is_declared = True
+
+    def __init__(self, table: Table) -> None:
+        self.table, self.names, self.n_rows = table, list(table.names), len(table)
+        self.ids = table.ids
+
+    def column(self, position: int, as_labels: bool) -> Column:
+        column = self.table.columns[position]
+        return columns.as_labels(column) if as_labels else column
+
+    def values(self, position: int, rows: slice) -> list[Any]:
+        return self.table.columns[position].texts(self.n_rows, rows)
 
 
-def _merged(outlines: Sequence[Outline]) -> Outline:
-    """The outline of all parts in turn. Parts without rows have no say."""
-    parts = [outline for outline in outlines if outline.n_rows] or [outlines[0]]
-    first, n_rows = parts[0], sum(part.n_rows for part in parts)
-    for part in parts:
-        if (part.attributes is None) != (first.attributes is None):
-            raise InputError(f"{part.name} and {first.name} are not both tables; see `layout`")
-        own, wanted = ({a.name for a in outline.attributes or ()} for outline in (part, first))
-        for name in sorted(own ^ wanted):
-            raise InputError(
-                f"only one of {first.name} and {part.name} has the column {shown(name)}"
-            )
-    if first.attributes is None:
-        names = sorted({name for part in parts for name in part.item_names})
-        return Outline(first.name, n_rows, None, tuple(names))
-
-    versions: dict[str, list[Attribute]] = {}
-    for attribute in chain.from_iterable(part.attributes or () for part in parts):
-        versions.setdefault(attribute.name, []).append(attribute)
-    return Outline(first.name, n_rows, tuple(map(_merged_attribute, versions.values())))
+Part = TextPart | ColumnsPart | Baskets
 
 
-def _merged_attribute(versions: list[Attribute]) -> Attribute:
-    if len(set(versions)) == 1:
-        return versions[0]
-    if any(isinstance(version, Numeric) for version in versions):
-        return Numeric(versions[0].name)
-    labels = dict.fromkeys(label for version in versions for label in version.labels or ())
-    return columns.nominal(versions[0].name, tuple(labels))
+class Parts:
+    """The parts of a source, each with the file or object that it came from, opened one by one."""
+
+    def __init__(self, source: Any, origins: list[Any], settings: Settings) -> None:
+        self.source, self.origins, self._opened = source, origins, list[tuple[Any, Part]]()
+        self._rest = ((origin, open_part(origin, settings)) for origin in origins)
+
+    def peek(self) -> Iterator[tuple[Any, Part]]:
+        yield from list(self._opened)
+        for entry in self._rest:
+            self._opened.append(entry)
+            yield entry
+
+    def __iter__(self) -> Iterator[tuple[Any, Part]]:
+        while self._opened:
+            yield self._opened.pop(0)
+        yield from self._rest
+
+    def ready(self, settings: Settings) -> Data | None:
+        """The data, if it is one part that declares its own shape, and no option changes it."""
+        origin, part = next(self.peek())
+        data = part.table if isinstance(part, TablePart) else part
+        recalled = settings.like and origin is not data and settings.like.reading.get("where")
+        if len(self.origins) > 1 or not isinstance(data, Table | Baskets) or as_list(recalled):
+            return None
+        if isinstance(data, Baskets) and settings.layout == "baskets":
+            settings = settings._replace(layout=None)
+        if not settings.changes_nothing:
+            return None
+        return data if origin is data else replace(data, reading=settings.remembered())
 
 
-def may_be_numbers(attribute: Attribute) -> bool:
-    return isinstance(attribute, Numeric) or (
-        len(attribute.labels) <= 2 and {*attribute.labels} <= {"0", "1"}
-    )
+def all_parts(source: Any, settings: Settings) -> Parts:
+    return Parts(source, sources.files_of(source) or [source], settings)
 
 
-def read_files(
-    files: list[Part], read: Callable[[Part, Settings], Data], settings: Settings
-) -> Data:
-    """Read files one after another and join their rows."""
-    if len(files) == 1:
-        return read(files[0], settings)
-    check_layout(settings)
+def open_part(origin: Any, settings: Settings) -> Part:
+    if isinstance(origin, Table | Baskets):
+        return TablePart(origin) if isinstance(origin, Table) else origin
+    with sources.naming(origin):
+        suffix = sources.suffix_of(origin)
+        if not sources.is_file(origin) or suffix in sources.PARQUET_SUFFIXES:
+            from wekapriori.read.memory import open_object
 
-    def read_all(settings: Settings) -> tuple[list[Data], list[Outline]]:
-        parts, held = [], budget.Hold("data", cluster="`cluster` local")
-        for file in files:
-            parts.append(read(file, settings))
-            held.grow(2 * parts[-1].nbytes)
-        return parts, [Outline.of(part, file.path) for part, file in zip(parts, files)]
+            return open_object(origin, settings)
+        if suffix in sources.WORKBOOK_SUFFIXES:
+            from wekapriori.read.text.workbooks import sheet_as_text
 
-    parts, _, whole = agreed(read_all, settings)
-    if whole.attributes is None:
-        builder = BasketBuilder()
-        for baskets in (part for part in parts if isinstance(part, Baskets)):
-            builder.add(baskets.names, baskets.rows(), baskets.items, len(baskets))
-        return builder.baskets()
-    tables = [part for part in parts if isinstance(part, Table) and len(part)]
-    by_name = [{column.attribute.name: column for column in table.columns} for table in tables]
-    joined = [
-        Column(a, np.concatenate([_cells(c[a.name], len(t), a) for c, t in zip(by_name, tables)]))
-        for a in (whole.attributes if tables else ())
-    ]
-    notices = dict.fromkeys(notice for table in tables for notice in table.notices)
-    return Table(tuple(joined), whole.n_rows, parts[0].name, tuple(notices))
+            return TextPart(sheet_as_text(origin, settings), separator=",")
+
+        from wekapriori.read import arff
+
+        chunks = chunks_of(origin, settings.encoding)
+        first = next((chunk for chunk in chunks if not chunk.text.isspace()), Chunk("\n", 1))
+        if suffix == ".arff" or arff.looks_like_arff(first.text):
+            return TablePart(arff.read_arff(chain([first], chunks)))
+        return TextPart(chain([first], chunks))
 
 
-def _cells(column: Column, n_rows: int, whole: Attribute) -> Array:
-    """One part's cells in the terms of the whole."""
-    cells, labels = column.dense(n_rows), column.attribute.labels
-    if labels is None:
-        return cells
-    if isinstance(whole, Numeric):
-        return np.array([*map(float, labels), np.nan]).take(cells)
-    code = {label: position for position, label in enumerate(whole.labels)}
-    return np.array([*map(code.get, labels), -1], index_type(len(code))).take(cells)
+def stem_of(source: object) -> str:
+    return os.path.basename(sources.name_of(source).rstrip("/")).partition(".")[0] or "data"

@@ -4,14 +4,15 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from contextlib import contextmanager
+from typing import NamedTuple
 
 from wekapriori.base.errors import InputError
 
 BASKET_SUFFIXES = (".dat", ".basket", ".txt")
 PARQUET_SUFFIXES = (".parquet", ".pq")
-WORKBOOK_SUFFIXES = (".xlsx", ".xls", ".ods")
-_DATA_SUFFIXES = (".arff", ".csv", ".tsv", *BASKET_SUFFIXES, *PARQUET_SUFFIXES)
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+_DATA_SUFFIXES = (".arff", ".csv", ".tsv", *BASKET_SUFFIXES, *PARQUET_SUFFIXES, *WORKBOOK_SUFFIXES)
 
 
 class ClusterFiles(NamedTuple):
@@ -20,7 +21,7 @@ class ClusterFiles(NamedTuple):
     path: str
 
 
-class Part(NamedTuple):
+class File(NamedTuple):
     """A file of a folder or a glob, with the columns that folders such as year=2024 give it."""
 
     path: str
@@ -30,13 +31,23 @@ class Part(NamedTuple):
         return self.path
 
 
-def holds_baskets(source: Any) -> bool:
-    """Whether the source's kind says baskets."""
-    if is_file(source):
-        return suffix_of((files_of(source) or [source])[0]) in BASKET_SUFFIXES
-    if hasattr(source, "dtypes") and hasattr(source, "columns"):
-        return len(source.columns) == 1 or all("bool" in str(d).lower() for d in source.dtypes)
-    return not hasattr(source, "columns") and not hasattr(source, "shape")
+def prefix_of(source: object) -> str:
+    """What a message about the source starts with."""
+    if source is getattr(sys.stdin, "buffer", sys.stdin):
+        return "standard input: "
+    return f"{name_of(source)}: " if name_of(source) else ""
+
+
+@contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Have errors name the file."""
+    try:
+        yield
+    except InputError as error:
+        prefix = prefix_of(source)
+        raise InputError(
+            str(error) if str(error).startswith(prefix) else f"{prefix}{error}"
+        ) from None
 
 
 def is_partitioned(source: object) -> bool:
@@ -59,7 +70,7 @@ def suffix_of(source: object) -> str:
     return os.path.splitext(name_of(source).lower().removesuffix(".gz"))[1]
 
 
-def files_of(source: object) -> list[Part] | None:
+def files_of(source: object) -> list[File] | None:
     """The files of a folder or a glob, with part-2 before part-10. None for other sources."""
     if not isinstance(source, str | os.PathLike):
         return None
@@ -76,7 +87,7 @@ def files_of(source: object) -> list[Part] | None:
         raise InputError(f"{path}: there are no data files ({', '.join(_DATA_SUFFIXES)})")
     files.sort(key=lambda file: (re.sub(r"\d+", lambda n: n[0].zfill(20), file), file))
     root = path if os.path.isdir(path) else os.path.dirname(re.split(r"[*?[]", path)[0])
-    return [Part(file, _keys(file, root)) for file in files]
+    return [File(file, _keys(file, root)) for file in files]
 
 
 def _keys(file: str, root: str) -> tuple[tuple[str, str | None], ...]:
@@ -96,7 +107,7 @@ def _keys(file: str, root: str) -> tuple[tuple[str, str | None], ...]:
 def _data_files(folder: str) -> Iterator[str]:
     """Leave out what tools put beside the data, such as _SUCCESS and .crc files."""
     for entry in os.scandir(folder):
-        if entry.name.startswith((".", "_")):
+        if entry.name.startswith((".", "_", "~$")):
             continue
         if entry.is_dir(follow_symlinks=False):
             yield from _data_files(entry.path)

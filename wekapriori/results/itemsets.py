@@ -54,7 +54,9 @@ class Itemsets(Collection[Itemset]):
         A mask has a slot for each attribute, with a label's number or with -1 for any.
         """
         with job.running():
-            rows = LocalRows(binned(load_for_job(table, Settings()), Binning(discretize, bins)))
+            rows = LocalRows(
+                binned(load_for_job(table, Settings(keeps_zeros=True)), Binning(discretize, bins))
+            )
             items, slots = rows.items, _checked_masks(masks, rows.items)
             members = in_order(np.where(slots < 0, -1, slots + items.starts[:-1]))
             members = members[:, : (slots >= 0).sum(axis=1).max(initial=0)]

@@ -1,7 +1,7 @@
 """Itemsets and rules as aligned text, CSV, JSON and a notebook's table."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
 from wekapriori.base.names import printable
@@ -35,6 +35,14 @@ def text(sheet: Sheet) -> Iterator[str]:
         return [*row[:-1], "\n"]
 
     yield from lines(sheet.size, pieces)
+
+
+def aligned(rows: Sequence[Sequence[str]], sides: str) -> str:
+    """A small table of text. `sides` has < or > for each column."""
+    rows = [list(map(printable, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    padded = ("  ".join(f"{c:{s}{w}}" for c, s, w in zip(row, sides, widths)) for row in rows)
+    return "\n".join(line.rstrip() for line in padded)
 
 
 def _aligned(width: int, number: float) -> str:

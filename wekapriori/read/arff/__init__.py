@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from wekapriori.base.data import Table
 from wekapriori.read.arff.header import read_header
 from wekapriori.read.arff.rows import read_rows
-from wekapriori.read.text import Chunk
+from wekapriori.read.text.chunks import Chunk
 
 
 def looks_like_arff(text: str) -> bool:

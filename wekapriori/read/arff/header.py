@@ -10,7 +10,7 @@ import arff
 from wekapriori.base.errors import InputError, LineError, shown
 from wekapriori.read.arff.tokens import line_tokens, unquoted
 from wekapriori.read.settings import MAX_COLUMNS
-from wekapriori.read.text import Chunk
+from wekapriori.read.text.chunks import Chunk
 
 _STRICT_TYPES = {"numeric": "real", "integer": "real", "date": "string"}
 _DEFAULT_DATE_PATTERN = "yyyy-MM-dd'T'HH:mm:ss"

@@ -12,8 +12,8 @@ from wekapriori.base.errors import LineError, shown
 from wekapriori.read.arff.header import Declaration, Header
 from wekapriori.read.arff.tokens import tokens, unquoted
 from wekapriori.read.arff.values import Kind, java_number, kinds_of
-from wekapriori.read.fields import Fields, Vocabulary, by_first_appearance
-from wekapriori.read.text import Chunk
+from wekapriori.read.text.chunks import Chunk
+from wekapriori.read.text.fields import Fields, Vocabulary, by_first_appearance
 
 
 class _Cells(NamedTuple):
@@ -183,7 +183,11 @@ def _column(
     declaration: Declaration, values: Array, rows: Array | None, texts: list[str]
 ) -> Column:
     if declaration.kind in ("numeric", "date"):
-        return Column(Numeric(declaration.name), values, rows)
+        return Column(
+            Numeric(declaration.name, form="date" if declaration.kind == "date" else "number"),
+            values,
+            rows,
+        )
     labels = declaration.labels
     if declaration.kind == "string":
         words, values = by_first_appearance(values)

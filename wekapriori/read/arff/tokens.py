@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from wekapriori.read.fields import Fields, inside_quotes, split_on_runs
-from wekapriori.read.text import Chunk
+from wekapriori.read.text.chunks import Chunk
+from wekapriori.read.text.fields import Fields, inside_quotes, split_on_runs
 
 _WORD = r"""[{}]|[^\x00-\x20,'"{}%]++"""
 _QUOTED = r"""'(?:[^'\\]++|\\.)*+'@|"(?:[^"\\]++|\\.)*+"@"""

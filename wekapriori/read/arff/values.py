@@ -12,7 +12,7 @@ from wekapriori.base.arrays import Array, Lookup, index_type
 from wekapriori.base.errors import LineError, shown
 from wekapriori.read.arff.header import Declaration
 from wekapriori.read.arff.tokens import unquoted
-from wekapriori.read.fields import Vocabulary, plain_numbers, used_texts
+from wekapriori.read.text.fields import Vocabulary, plain_numbers, used_texts
 
 # From distinct tokens, each cell's token and each cell's column, to values and which are faulty.
 Convert = Callable[[list[str], Array, Array], tuple[Array, Array]]

@@ -6,8 +6,8 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
-from itertools import chain, count
+from contextlib import ExitStack
+from itertools import count
 from typing import IO, Any, NamedTuple
 
 from wekapriori.base import progress
@@ -42,8 +42,7 @@ class Chunk(NamedTuple):
             ) from None
 
 
-@contextmanager
-def opened(source: str | os.PathLike[str] | IO[Any], encoding: str) -> Iterator[Iterator[Chunk]]:
+def chunks_of(source: str | os.PathLike[str] | IO[Any], encoding: str) -> Iterator[Chunk]:
     """The chunks of a path or an open file, which stays open."""
     try:
         "".encode(encoding)
@@ -63,17 +62,11 @@ def opened(source: str | os.PathLike[str] | IO[Any], encoding: str) -> Iterator[
                     stream = stack.enter_context(gzip.open(stream))
                 stream = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="")
                 stack.callback(stream.detach)
-            yield _chunks(stream)
+            yield from _chunks(stream)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"cannot be read: {getattr(error, 'strerror', None) or error}") from None
     except UnicodeError as error:
         raise InputError(f"cannot be decoded: {error}; try another `encoding`") from None
-
-
-def peek(chunks: Iterator[Chunk]) -> tuple[Chunk, Iterator[Chunk]]:
-    """The first chunk that is not blank, and all chunks from it on."""
-    first = next((chunk for chunk in chunks if not chunk.text.isspace()), Chunk("\n", 1))
-    return first, chain([first], chunks)
 
 
 def composed(chunk: Chunk) -> Chunk:

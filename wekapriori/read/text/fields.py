@@ -44,6 +44,12 @@ class Fields(NamedTuple):
             starts=self.starts[keep], lengths=self.lengths[keep], lines=self.lines[keep]
         )
 
+    def filled_lengths(self) -> Array:
+        """How many fields of each row are not empty."""
+        is_filled = np.fromiter(map(bool, self.texts), bool, len(self.texts)).take(self.codes)
+        before = np.append(0, is_filled.cumsum())
+        return before.take(self.starts + self.lengths) - before.take(self.starts)
+
     def matrix(self, width: int) -> Array:
         """The first `width` codes of each row, which has at least so many."""
         if len(self.codes) == width * len(self.starts):
@@ -79,9 +85,9 @@ def plain_numbers(texts: Sequence[str]) -> Array:
     return np.fromiter(numbers, np.float64, len(numbers))
 
 
-def used_texts(texts: list[str], codes: Array) -> tuple[list[str], Array]:
-    """The texts and codes without, if they are many, the texts that no code stands for."""
-    if len(texts) > _FEW_TEXTS:
+def used_texts(texts: list[str], codes: Array, few: int = _FEW_TEXTS) -> tuple[list[str], Array]:
+    """The texts and codes without, if they are more than `few`, those that are not used."""
+    if len(texts) > few:
         used, position = factorize(codes.reshape(-1))
         if len(used) < len(texts):
             return np.array(texts, object).take(used).tolist(), position.reshape(codes.shape)
@@ -201,13 +207,14 @@ def _representatives(keys: list[Array], attempt: int = 0) -> Array:
 class Vocabulary:
     """Numbers texts across the chunks of a file."""
 
-    def __init__(self) -> None:
-        self._number: dict[str | None, int] = defaultdict(count().__next__, {None: -1})
+    def __init__(self, gaps: Iterable[str] = ()) -> None:
+        unnumbered: dict[str | None, int] = dict.fromkeys([None, *gaps], -1)
+        self._number: dict[str | None, int] = defaultdict(count().__next__, unnumbered)
 
     def numbers(self, texts: Sequence[str | None]) -> Array:
-        """Each text's number; -1 for None."""
+        """Each text's number; -1 for None and the gaps."""
         numbers = np.fromiter(map(self._number.__getitem__, texts), np.int32, len(texts))
         return numbers.astype(index_type(len(self._number)))
 
     def texts(self) -> list[str]:
-        return [text for text in self._number if text is not None]
+        return [text for text, number in self._number.items() if text is not None and number >= 0]

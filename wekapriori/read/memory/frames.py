@@ -8,15 +8,17 @@ import numpy as np
 
 from wekapriori.base import budget
 from wekapriori.base.arrays import Array
-from wekapriori.base.data import Column, Data, Nominal, Table
+from wekapriori.base.data import Column, Form, Nominal, Numeric
 from wekapriori.base.errors import InputError, import_extra, shown
 from wekapriori.base.names import name_of
-from wekapriori.read import columns, hints, layouts
+from wekapriori.read import columns
+from wekapriori.read.memory.values import COLLECTIONS, column_of
+from wekapriori.read.parts import ColumnsPart
 from wekapriori.read.settings import Settings
-from wekapriori.read.values import COLLECTIONS, column_of, read_lists
+from wekapriori.read.shape.header import column_names
 
 
-def read_parquet(source: Any, settings: Settings) -> Data:
+def read_parquet(source: Any, settings: Settings) -> Any:
     """The columns that pandas gives: those of the folders too, and an index only if it is named."""
     parquet, arrow = (import_extra(name, "pandas") for name in ("pyarrow.parquet", "pyarrow"))
     try:
@@ -37,7 +39,7 @@ def read_parquet(source: Any, settings: Settings) -> Data:
             frame = frame.append_column(
                 name, arrow.repeat(arrow.scalar(value, "string"), len(frame))
             )
-    return read_frame(frame, settings)
+    return frame
 
 
 def _is_wanted(index: object, others: list[str], settings: Settings) -> bool:
@@ -47,35 +49,57 @@ def _is_wanted(index: object, others: list[str], settings: Settings) -> bool:
     return settings.mentions(str(index)) or (settings.layout == "pairs" and len(others) == 1)
 
 
-def read_frame(native: Any, settings: Settings) -> Data:
-    for index in getattr(getattr(native, "index", None), "names", ()):
-        if _is_wanted(index, list(native.columns), settings):
-            native = native.reset_index(index)
-    try:
-        frame = nw.from_native(_without_views(native))
-    except (TypeError, ValueError) as error:
-        raise InputError(f"cannot read this frame: {' '.join(str(error).split())}") from None
-    frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
-    every = [field for key in frame.columns for field in _fields(key, frame.get_column(key))]
-    names = [name for name, _ in every]
-    kept, nominal = settings.kept(names), settings.as_labels(names)
-    if settings.layout == "pairs":
-        kept = kept[:2]
-    if settings.layout in ("pairs", "baskets"):
-        nominal = set(names)
-    series = dict(every[position] for position in kept)
+class FramePart(ColumnsPart):
+    def __init__(self, native: Any, settings: Settings) -> None:
+        for index in getattr(getattr(native, "index", None), "names", ()):
+            if _is_wanted(index, list(native.columns), settings):
+                native = native.reset_index(index)
+        if getattr(native.columns, "has_duplicates", False):
+            native = native.set_axis(column_names([str(name) for name in native.columns]), axis=1)
+        try:
+            frame = nw.from_native(_without_views(native))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"cannot read this frame: {' '.join(str(error).split())}") from None
+        frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
+        fields = [field for key in frame.columns for field in _fields(key, frame.get_column(key))]
+        self.names, self._series = [name for name, _ in fields], [cells for _, cells in fields]
+        self.n_rows = len(frame)
 
-    if settings.layout in (None, "onehot") and series and all(map(_is_marks, series.values())):
-        present = [_marked_rows(name, cells) for name, cells in series.items()]
-        return layouts.from_columns(list(series), present, len(frame))
-    if settings.layout in (None, "baskets") and len(series) == 1 and _holds_lists(*series.values()):
-        return read_lists(next(iter(series.values())).to_list())
+    def column(self, position: int, as_labels: bool) -> Column:
+        budget.Hold("data", 8 * self.n_rows)
+        return _column(self.names[position], self._series[position], as_labels)
 
-    budget.Hold("data", len(frame) * len(series) * 8)
-    table = Table(tuple(_column(n, cells, n in nominal) for n, cells in series.items()), len(frame))
-    if settings.layout is None:
-        return Table(table.columns, len(table), notices=tuple(hints.other_layouts(table)))
-    return layouts.reshaped(table, Settings(settings.layout))
+    def values(self, position: int, rows: slice) -> list[Any]:
+        cells = self._series[position]
+        return (
+            cells.to_native().iloc[rows].tolist()
+            if cells.implementation.is_pandas()
+            else cells[rows].to_list()
+        )
+
+    def is_marks(self, position: int) -> bool:
+        cells = self._series[position]
+        if cells.dtype == nw.Boolean:
+            return True
+        if (sparse := _sparse(cells)) is not None:
+            return sparse.dtype.subtype.kind in "biuf"
+        objects = _objects(cells)
+        return bool(objects) and all(isinstance(value, bool | np.bool_) for value in objects)
+
+    def holds_lists(self, position: int) -> bool:
+        return _holds_lists(self._series[position])
+
+    def marks(self, position: int) -> Column:
+        cells, attribute = self._series[position], Numeric(self.names[position])
+        sparse = _sparse(cells)
+        if sparse is not None and name_of(sparse.fill_value) in (None, "0", "False"):
+            return Column(attribute, sparse.sp_values, sparse.sp_index.indices)
+        values = np.asarray(cells.to_numpy()) if cells.dtype != nw.Categorical else np.array([""])
+        return (
+            Column(attribute, values)
+            if values.dtype.kind in "biuf"
+            else self.column(position, False)
+        )
 
 
 def _without_views(native: Any) -> Any:
@@ -110,31 +134,6 @@ def _objects(cells: "nw.Series[Any]") -> list[Any]:
     return native.dropna().head(100).tolist() if native.dtype == object else []
 
 
-def _is_marks(cells: "nw.Series[Any]") -> bool:
-    if cells.dtype == nw.Boolean:
-        return True
-    if (sparse := _sparse(cells)) is not None:
-        return sparse.dtype.subtype.kind in "biuf"
-    objects = _objects(cells)
-    is_truths = bool(objects) and all(isinstance(value, bool | np.bool_) for value in objects)
-    return is_truths and set(cells.drop_nulls().to_list()) <= {True, False}
-
-
-def _marked_rows(name: str, cells: "nw.Series[Any]") -> Array:
-    """A gap is absent."""
-    if (sparse := _sparse(cells)) is None:
-        values: Array = cells.to_numpy()
-        if values.dtype != bool:
-            values = np.array([name_of(value) == "True" for value in cells.to_list()], bool)
-        return values.nonzero()[0]
-    is_fill_absent = name_of(sparse.fill_value) in (None, "0", "False")
-    rows = sparse.sp_index.indices if is_fill_absent else np.arange(len(sparse))
-    values = sparse.sp_values if is_fill_absent else np.asarray(sparse)
-    for bad in (values < 0).nonzero()[0][:1]:
-        raise InputError(f"row {rows[bad] + 1}: {layouts.bad_mark(name, values[bad])}")
-    return rows[values > 0]
-
-
 def _holds_lists(cells: "nw.Series[Any]") -> bool:
     return cells.dtype.is_nested() or any(isinstance(c, COLLECTIONS) for c in _objects(cells))
 
@@ -143,25 +142,27 @@ def _column(name: str, cells: "nw.Series[Any]", as_labels: bool) -> Column:
     dtype = cells.dtype
     if _holds_lists(cells):
         raise InputError(
-            f"column {shown(name)} holds lists; if they are baskets, `ignore` the others"
+            f"column {shown(name)} holds lists; if they are baskets, name it with `item`"
         )
     if (sparse := _sparse(cells)) is not None:
         return column_of(name, np.asarray(sparse), as_labels)
     is_mixed = dtype == nw.String and str(getattr(cells.to_native(), "dtype", "")) == "object"
-    if dtype in (nw.Object, nw.Unknown, nw.Decimal) or is_mixed:
+    if dtype in (nw.Object, nw.Unknown, nw.Decimal, nw.Time) or is_mixed:
         return column_of(name, np.fromiter(cells.to_list(), object, len(cells)), as_labels)
-    if dtype in (nw.Date, nw.Datetime):
+    form: Form = "date" if dtype in (nw.Date, nw.Datetime) else "number"
+    if form == "date":
         cells = cells.cast(nw.Datetime("ms")) if dtype == nw.Date else cells
         cells, dtype = cells.dt.timestamp("ms"), nw.Int64()
     elif dtype == nw.Duration:
         cells, dtype = cells.dt.total_milliseconds(), nw.Int64()
-    if dtype.is_numeric() and not (as_labels and dtype.is_integer()):  # long ids are not floats
+    if dtype.is_numeric() and not (as_labels and dtype.is_integer() and form == "number"):
         numbers = cells.to_numpy()
         if numbers.dtype == object:
             numbers = cells.cast(nw.Float64).to_numpy()
-        column = columns.numeric(name, np.asarray(numbers, np.float64))
+        column = columns.numeric(name, np.asarray(numbers, np.float64), form)
         return columns.as_labels(column) if as_labels else column
 
+    # As labels, whole numbers come here too: long ids would merge as floats.
     declared, (values, codes) = _categories(cells), _factorized(cells)
     labels, code_of = columns.recoded(declared + values, len(declared) + np.arange(len(values)))
     attribute: Nominal = columns.nominal(name, tuple(labels))

@@ -1,0 +1,126 @@
+"""Conditions as people write them: `age>60`, `35<age<=60`, `day>=2024-03-01`, `country!=France`."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wekapriori.base.arrays import Array
+from wekapriori.base.data import Column, Form, Nominal
+from wekapriori.base.errors import InputError, shown
+from wekapriori.base.names import spelling_key
+
+_COMPARE = {
+    "=": np.equal,
+    "!=": np.not_equal,
+    "<": np.less,
+    "<=": np.less_equal,
+    ">": np.greater,
+    ">=": np.greater_equal,
+}
+_OPERATOR = re.compile(r"\s*(<=|>=|!=|==?|<|>)\s*")
+_MIRRORED = {"<": ">", "<=": ">="}
+_DAY = 86_400_000
+
+
+class Condition(NamedTuple):
+    """Comparisons of one column, which must all hold. A missing value meets none."""
+
+    column: str
+    tests: tuple[tuple[str, str], ...]  # an operator, and a value as it is written
+
+    def __str__(self) -> str:
+        if len(self.tests) == 1:
+            return self.column + "".join(self.tests[0])
+        (above, low), below = self.tests
+        return f"{low}{above.replace('>', '<')}{self.column}{''.join(below)}"
+
+    @property
+    def is_equality(self) -> bool:
+        return self.tests[0][0] in ("=", "!=")
+
+    def holds(self, column: Column, n_rows: int) -> Array:
+        attribute, cells = column.attribute, column.dense(n_rows)
+        if isinstance(attribute, Nominal):
+            return np.append(self.holds_for_labels(attribute.labels), False).take(cells)
+        return self.holds_for_numbers(cells, attribute.form)
+
+    def holds_for_numbers(self, numbers: Array, form: Form) -> Array:
+        holds: Array = ~np.isnan(numbers)
+        for operator, text in self.tests:
+            value = value_of(text, form)
+            if value is None:
+                example = {"number": "2.5", "date": "2024-03-01", "time": "09:30"}[form]
+                raise InputError(
+                    f"{shown(self)} needs a {form} such as {example}, not {shown(text)}"
+                )
+            is_whole_day = form == "date" and len(text) == len("2024-03-01")
+            holds &= _COMPARE[operator](
+                np.floor(numbers / _DAY) * _DAY if is_whole_day else numbers, value
+            )
+        return holds
+
+    def holds_for_labels(self, labels: Sequence[str]) -> Array:
+        operator, text = self.tests[0]
+        if self.is_equality:
+            is_equal = [label == text for label in labels]
+            if not any(is_equal):
+                key, number = spelling_key(text), value_of(text, "number")
+                is_equal = [
+                    spelling_key(label) == key
+                    or (number is not None and value_of(label, "number") == number)
+                    for label in labels
+                ]
+            return np.array(is_equal, bool) ^ (operator == "!=")
+        values = [value_of(label, "number") for label in labels]
+        if None in values:
+            raise InputError(
+                f"{shown(self)} compares numbers, but {shown(self.column)} has labels such as "
+                f"{shown(labels[values.index(None)])}; use = or !="
+            )
+        return self.holds_for_numbers(np.array(values, float), "number")
+
+
+def parse(text: str, columns: Sequence[str]) -> Condition | None:
+    """The condition that a text states about one of the columns, whose names may hold anything.
+
+    >>> parse("35 < age <= 60", ["age"]).tests
+    (('>', '35'), ('<=', '60'))
+    >>> str(parse("a>b=>5", ["a", "a>b"]))
+    'a>b=>5'
+    """
+    text = text.strip()
+    cuts = list(_OPERATOR.finditer(text))
+    for cut in reversed(cuts):  # the longest name wins
+        test = (cut[1].replace("==", "="), text[cut.end() :])
+        if text[: cut.start()] in columns:
+            return Condition(text[: cut.start()], (test,))
+        name, first = text[cuts[0].end() : cut.start()], cuts[0][1]
+        if name in columns and first in _MIRRORED and cut[1] in _MIRRORED:
+            return Condition(name, ((_MIRRORED[first], text[: cuts[0].start()]), test))
+    return None
+
+
+def subject_of(text: str) -> str:
+    """What was probably meant as the column's name, for a message."""
+    words = _OPERATOR.split(text.strip())
+    return words[2] if len(words) == 5 else words[0]
+
+
+def value_of(text: str, form: Form) -> float | None:
+    """
+    >>> value_of("1970-01-02", "date"), value_of("0:01", "time"), value_of("tea", "number")
+    (86400000.0, 60000.0, None)
+    """
+    import datetime
+
+    try:
+        if form == "number":
+            return float(text)
+        if form == "time":
+            text = f"1970-01-01 {text if text[1:2] != ':' else '0' + text}"
+        moment = datetime.datetime.fromisoformat(text.removesuffix(" UTC"))
+    except ValueError:
+        return None
+    return float(round(moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp() * 1000))
