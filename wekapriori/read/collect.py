@@ -276,7 +276,7 @@ class Collector:
                 cure = f"`where='{key.attribute.name}!='` leaves such rows out"
                 raise InputError(f"{self._place_of(row)}: {problem}; {cure}")
             combined = (
-                factorize(combined)[1] * len(key.attribute.labels) + codes
+                factorize(factorize(combined)[1] * len(key.attribute.labels) + codes)[1]
                 if combined.any()
                 else codes.astype(np.int64)
             )

@@ -18,7 +18,7 @@ _NO_AND_YES += [("absent", "present"), ("negative", "positive"), ("off", "on")]
 def labelled(name: str, texts: Sequence[str], codes: Array) -> Column[Nominal]:
     """A nominal column whose labels are the distinct `texts` that it has, by first appearance."""
     used, values = by_first_appearance(codes)
-    return Column(nominal(name, tuple(texts[code] for code in used.tolist())), values)
+    return Column(nominal(name, tuple(map(texts.__getitem__, used.tolist()))), values)
 
 
 def nominal(name: str, labels: tuple[str, ...]) -> Nominal:

@@ -61,8 +61,13 @@ class FramePart(ColumnsPart):
         except (TypeError, ValueError) as error:
             raise InputError(f"cannot read this frame: {' '.join(str(error).split())}") from None
         frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
-        fields = [field for key in frame.columns for field in _fields(key, frame.get_column(key))]
-        self.names, self._series = [name for name, _ in fields], [cells for _, cells in fields]
+        fields = [
+            f
+            for key, dtype in frame.schema.items()
+            for f in _fields(key, frame.get_column(key), dtype)
+        ]
+        self.names, self._series = [field[0] for field in fields], [field[1] for field in fields]
+        self._is_boolean = [isinstance(field[2], nw.Boolean) for field in fields]
         self.n_rows = len(frame)
 
     def column(self, position: int, as_labels: bool) -> Column:
@@ -79,7 +84,7 @@ class FramePart(ColumnsPart):
 
     def is_marks(self, position: int) -> bool:
         cells = self._series[position]
-        if cells.dtype == nw.Boolean:
+        if self._is_boolean[position]:
             return True
         if (sparse := _sparse(cells)) is not None:
             return sparse.dtype.subtype.kind in "biuf"
@@ -91,6 +96,8 @@ class FramePart(ColumnsPart):
 
     def marks(self, position: int) -> Column:
         cells, attribute = self._series[position], Numeric(self.names[position])
+        if self._is_boolean[position] and (values := cells.to_numpy()).dtype == bool:
+            return Column(attribute, values)
         sparse = _sparse(cells)
         if sparse is not None and name_of(sparse.fill_value) in (None, "0", "False"):
             return Column(attribute, sparse.sp_values, sparse.sp_index.indices)
@@ -112,12 +119,15 @@ def _without_views(native: Any) -> Any:
     return native
 
 
-def _fields(key: object, cells: "nw.Series[Any]") -> list[tuple[str, "nw.Series[Any]"]]:
-    """A column with its name; of a struct, each field."""
-    if isinstance(cells.dtype, nw.Struct):
-        inner = [field.name for field in cells.dtype.fields]
-        return [field for name in inner for field in _fields(name, cells.struct.field(name))]
-    return [(str(name_of(key)).strip(), cells)]
+def _fields(key: object, cells: "nw.Series[Any]", dtype: object) -> list[tuple[str, Any, object]]:
+    """A column's name, cells and type; of a struct, those of each field."""
+    if isinstance(dtype, nw.Struct):
+        return [
+            f
+            for own in dtype.fields
+            for f in _fields(own.name, cells.struct.field(own.name), own.dtype)
+        ]
+    return [(str(name_of(key)).strip(), cells, dtype)]
 
 
 def _sparse(cells: "nw.Series[Any]") -> Any:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from wekapriori.base.errors import InputError, shown
 from wekapriori.read.baskets import ANSWERS, BRACKETS, TRUTHS, items_in, marks
@@ -63,7 +63,7 @@ class SlotSigns:
         self.repeats = share([len(set(basket)) < len(basket) for basket in baskets])
         self.inner_gaps = share([list(row[: len(b)]) != b for row, b in zip(rows, baskets)])
         self.has_gaps = len({len(basket) for basket in baskets}) > 1
-        counts = sum((slot.counts for slot in slots), Counter[str]())
+        counts = Counter(chain.from_iterable(baskets))
         n_slots = Counter(cell for slot in slots for cell in slot.counts)
         recurring = sum(count for count in counts.values() if count > 1)
         self.shared = sum(counts[cell] for cell, n in n_slots.items() if n > 1) / max(recurring, 1)
@@ -82,9 +82,11 @@ class SlotSigns:
 
 def as_slots(sample: Sample, slots: Sequence[Profile], others: Sequence[Profile]) -> Reading:
     """Words such as NA are padding if they never stand before an item."""
-    rows = zip(*(slot.cells for slot in slots))
-    inner = {cell for row in rows for cell, after in pairwise(row) if after not in GAPS}
-    gaps = tuple((GAPS & sample.cells) - inner - {"?"}) if sample.raggedness < 0.05 else ()
+    words = (GAPS & sample.cells) - {"", "?"} if sample.raggedness < 0.05 else frozenset()
+    rows = zip(*(slot.cells for slot in slots if words))
+    gaps = tuple(
+        words - {cell for row in rows for cell, after in pairwise(row) if after not in GAPS}
+    )
     ids = [c.position for c in others if c.all_differ or c.is_named_as_id][:1]
     return Reading("slots", tuple(slot.position for slot in slots), tuple(ids), gaps=gaps)
 
@@ -100,7 +102,7 @@ def find_slots(
         slots = columns[run.start : run.stop + (sum(not c.name for c in columns[run.stop :]))]
     elif sample.has_header and any(slot.name for slot in slots[1:]) and not is_named_freely:
         return _one_item_a_column(sample, slots, ids)
-    if len(slots) < 2:
+    if len(slots) < 2 or any(slot.is_numbers and not slot.is_whole for slot in slots[:2]):
         return None
     signs, others = SlotSigns(slots), [column for column in columns if column not in slots]
     is_of_items = bool(_ITEM_WORD.fullmatch(stem))
@@ -205,7 +207,7 @@ def find_lists(columns: list[Profile]) -> Reading | None:
 def is_marks(column: Profile) -> bool:
     """0 and 1, false and true, or one mark and nothing."""
     words = (
-        {cell.lower().removesuffix(".0") for cell in column.counts}
+        {re.sub(r"[.,]0+(?:e\+?0+)?$", "", cell.lower()) for cell in column.counts}
         if len(column.counts) < 7
         else {""}
     )

@@ -92,15 +92,7 @@ def _of_text(top: TextTop, settings: Settings) -> Shape:
         raise InputError("there are no data rows")
     if len(filled[0].cells) > MAX_COLUMNS and not top.is_basket_file:
         raise LineError(filled[0].line, f"the columns pass the limit of {MAX_COLUMNS:,}")
-    comments = next(
-        (
-            at
-            for at, row in enumerate(filled)
-            if not re.match(r"#( |$)", row.cells[0])
-            or (row.cells[0] == "#" and len(row.cells) > 1 and top.dialect.separator != " ")
-        ),
-        0,
-    )
+    comments = next((at for at, row in enumerate(filled) if not _is_comment(row.cells, top)), 0)
     titles = comments or header.n_title_rows([row.cells for row in top.rows])
     shape = _below_titles(top, settings, titles)
     if (
@@ -112,6 +104,12 @@ def _of_text(top: TextTop, settings: Settings) -> Shape:
         is_set_off = filled[titles].line - filled[titles - 1].line > 1 and not top.is_basket_file
         return shape if is_set_off else _below_titles(top, settings, 0)
     return shape
+
+
+def _is_comment(cells: list[str], top: TextTop) -> bool:
+    """A lone # between separators is a column's name."""
+    is_lone = len(cells) == 1 or top.dialect.separator == " "
+    return cells[0].startswith("# ") or cells[0] == "sep=" or (cells[0] == "#" and is_lone)
 
 
 def _below_titles(top: TextTop, settings: Settings, n_titles: int) -> Shape:
@@ -257,7 +255,7 @@ def _layout_without(
     """The layout without the ignored columns, and those. An item's name wins over a position."""
     named = {names.index(word) for word in words if word in names and sample.has_header}
     doubtful = [word for word in words if word not in names and word in sample.cells]
-    if doubtful or (prior.says_baskets and not sample.has_header):
+    if doubtful or (words and prior.says_baskets and not sample.has_header):
         reading = find_layout(sample, names, named, settings, prior)
         if reading.layout in ("slots", "lists", "log"):
             held = {cell for at in reading.mined for cell in sample.columns[at].counts}

@@ -49,9 +49,9 @@ def find_dialect(text: str, is_basket_file: bool) -> Dialect:
     if len(unparted) > 0.8 * len(lines) and are_words_items(unparted, is_basket_file):
         return Dialect(BLANKS)
     dialects = [Dialect(s, _has_apostrophes(lines, s)) for s in SEPARATORS if s in text]
-    scores = {dialect: _score(text, dialect) for dialect in dialects}
+    scores = {dialect: _score(lines, dialect) if len(dialects) > 1 else () for dialect in dialects}
     best = max(dialects, key=scores.__getitem__, default=Dialect(BLANKS if is_basket_file else ","))
-    only_ends_lines = not any(best.separator in line.strip() for line in text.split("\n"))
+    only_ends_lines = best.separator == "\t" and not re.search(r"\S *\t[ \t]*\S", text)
     return Dialect(BLANKS) if is_basket_file and only_ends_lines else best
 
 
@@ -70,6 +70,7 @@ def are_words_items(lines: list[str], is_basket_file: bool) -> bool:
 def first_rows(chunk: Chunk, dialect: Dialect, most: int) -> list[Row]:
     """Reading the rows will name any fault, so here a fault just ends them."""
     text, rows, n_cells = dialect.restated(chunk).text, list[Row](), 0
+    text = text.removesuffix(text.split("\n", most)[-1])
     if dialect.separator == BLANKS:
         split = enumerate(re.sub("[,;]", " ", line).split() for line in text.split("\n", most)[:-1])
     with suppress(csv.Error):
@@ -90,8 +91,8 @@ def _lines(text: str) -> list[str]:
     return [line for line in lines if line.strip() and not line.startswith("```")]
 
 
-def _score(text: str, dialect: Dialect) -> tuple[float, int, bool]:
-    top = Chunk("\n".join([*_lines(text), ""]), 1)
+def _score(lines: list[str], dialect: Dialect) -> tuple[float, int, bool]:
+    top = Chunk("\n".join([*lines, ""]), 1)
     rows = [row.cells for row in first_rows(top, dialect, _LINES_JUDGED) if any(row.cells)]
     widths = Counter(len(row) for row in rows if len(row) > 1)
     width, fitting = widths.most_common(1)[0] if widths else (1, 0)

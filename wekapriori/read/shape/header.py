@@ -135,7 +135,11 @@ def heads_baskets(first: Sequence[str], body: Sample) -> bool | None:
     run = numbered_run(first)[1]
     if len(run) > 2 and len(run) >= body.width - 1 and first[run[0]] in ("0", "1"):
         are_codes = body.columns[run[0]].is_numbers
-        if not are_codes or (first[run[0]] == "0" and "" in body.cells and not body.raggedness):
+        if (
+            not are_codes
+            or not first[0]
+            or (first[run[0]] == "0" and "" in body.cells and not body.raggedness)
+        ):
             return True  # as pandas names them
     if not body.rows or any(cell in body.cells for cell in cells):
         return False

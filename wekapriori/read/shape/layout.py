@@ -172,7 +172,8 @@ def _guessed(
     ):
         return _as_baskets(sample, columns, settings, prior) if prior.says_baskets else None
 
-    wants_baskets = settings.like is not None
+    if is_plain_baskets and len(columns) > 2 and len(sample.cells) > 20 and columns[-1].is_whole:
+        return _as_baskets(sample, columns, settings, prior)  # codes, equally many in each line
     reading = baskets.find_slots(sample, columns)
     if reading is None and prior.typed and _is_named_by_a_basket(sample, columns):
         raise InputError(
@@ -184,7 +185,7 @@ def _guessed(
     if reading is None and (onehot := baskets.find_onehot(sample, columns)):
         return None if settings.keeps_zeros or speaks_of_zeros else onehot
     reading = reading or logs.find_log(columns)
-    if reading is None and settings.like and wants_baskets:
+    if reading is None and settings.like:
         if share([settings.like.item(c.name) is not None for c in columns]) > 0.5:
             return baskets.as_onehot(columns)
         return _as_baskets(sample, columns, settings, prior) if not sample.has_header else None

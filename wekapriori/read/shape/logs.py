@@ -64,7 +64,7 @@ class _Grouping:
             len(groups) > 2 and share([len(set(g)) == len(column.counts) for g in groups]) > 0.7
         )
         is_sequence = len(groups) > 5 and commonest_start > 0.9 * len(groups)
-        is_sequence &= len(column.counts) < 1.5 * max(map(len, groups), default=0)
+        is_sequence &= len(column.counts) < min(1.5 * max(map(len, groups), default=0), 30)
         return (
             new >= (0.2 if _ITEM.fullmatch(column.words) else 0.6) * later > 0
             and len(column.counts) > 2
@@ -99,9 +99,7 @@ def find_log(
     for key in candidates:
         grouping = _Grouping(key)
         items = [item] if item else [c for c in named if is_known or grouping.may_hold_items(c)]
-        is_sure = (
-            bool(items) or is_known or (len(columns) <= 3 and not _PERSON.fullmatch(key.words))
-        )
+        is_sure = is_known or names_a_key(key) or len(columns) == 2
         if not items:
             items = [c for c in columns if c not in keys and grouping.may_hold_items(c)]
             items = (
@@ -169,7 +167,10 @@ def _key_candidates(columns: list[Profile], has_named_item: bool) -> list[Profil
         c for c in columns if c.counts.total() > len(c.counts) >= max(2, len(c.cells) / 200)
     ]
     codes = [c for c in recurring if (c.is_whole or not c.is_numbers) and not c.is_moments]
-    baskets = sorted((c for c in codes if _BASKET.fullmatch(c.words)), key=lambda c: -len(c.counts))
+    baskets = sorted(
+        (c for c in recurring if _BASKET.fullmatch(c.words) and not c.is_moments),
+        key=lambda c: -len(c.counts),
+    )
     people = [
         c for c in codes if _PERSON.fullmatch(c.words) and (has_named_item or len(columns) <= 3)
     ]

@@ -10,7 +10,7 @@ from wekapriori.read.columns import MISSING
 from wekapriori.read.text.values import ERRORS, GAP_WORDS
 
 GAPS = frozenset([*MISSING, *GAP_WORDS, *ERRORS, "None"])
-MOST_ROWS, MOST_CELLS, FEWEST_ROWS = 1000, 30_000, 40
+MOST_ROWS, MOST_CELLS, FEWEST_ROWS = 1000, 3000, 60
 
 NUMBER = re.compile(
     r"[-+(]?[$€£¥₹]? ?-?(?=[.,]?\d)[\d.,' \xa0\u202f]+(?:[eE][-+]?\d+)? ?[$€£¥₹%]?\)?"

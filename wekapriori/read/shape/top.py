@@ -66,8 +66,8 @@ def frame_rows(part: ColumnsPart, rows: slice | None = None) -> list[list[str]]:
 
 
 def _text(value: Any) -> str:
-    if type(value) in (str, int):
-        return str(value).strip()
+    if type(value) in (str, int, float):
+        return str(value).strip() if value == value else ""
     if isinstance(value, COLLECTIONS):
         return str([name_of(item) for item in value])
     return name_of(value) or ""

@@ -10,6 +10,8 @@ from contextlib import ExitStack
 from itertools import count
 from typing import IO, Any, NamedTuple
 
+import numpy as np
+
 from wekapriori.base import progress
 from wekapriori.base.errors import InputError, LineError, shown
 from wekapriori.read.sources import name_of
@@ -74,6 +76,13 @@ def composed(chunk: Chunk) -> Chunk:
     return chunk._replace(text=unicodedata.normalize("NFC", chunk.text))
 
 
+def _n_lines(text: str) -> int:
+    """NumPy counts several times faster than `str.count`."""
+    return int(
+        np.count_nonzero(np.frombuffer(text.encode(errors="replace"), np.uint8) == ord("\n"))
+    )
+
+
 def _chunks(stream: IO[str]) -> Iterator[Chunk]:
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     line, unfinished = 1, [""]
@@ -88,7 +97,7 @@ def _chunks(stream: IO[str]) -> Iterator[Chunk]:
         end = text.rfind("\n") + 1
         if end:
             yield Chunk("".join([*unfinished, text[:end]]), line)
-            line, unfinished = line + text.count("\n"), []
+            line, unfinished = line + _n_lines(text), []
             progress.report(f"loading: line {line:,}")
         unfinished.append(text[end:])
         if sum(map(len, unfinished)) > MAX_LINE_LENGTH:

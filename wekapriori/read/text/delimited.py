@@ -11,7 +11,7 @@ import numpy as np
 from wekapriori.base.arrays import Array
 from wekapriori.base.errors import LineError
 from wekapriori.read.text.chunks import Chunk
-from wekapriori.read.text.fields import Fields, inside_quotes, split_on_runs
+from wekapriori.read.text.fields import Fields, Spans, inside_quotes, split_on_runs
 
 BLANKS, WHOLE_LINES = " ", "\x1f"  # as separators
 
@@ -42,12 +42,24 @@ class Dialect(NamedTuple):
         fields = _in_bulk(chunk, self.separator) or _row_by_row(chunk, self.separator)
         return fields._replace(texts=list(map(str.strip, fields.texts)))
 
-    def split_only(self, chunk: Chunk, columns: Sequence[int], width: int) -> Fields | None:
-        """Just some columns, if each line plainly has `width` fields; the others cost little."""
-        fields = (
-            None if self.separator == BLANKS else _in_bulk(chunk, self.separator, columns, width)
-        )
-        return fields and fields._replace(texts=list(map(str.strip, fields.texts)))
+    def split_only(self, chunk: Chunk, columns: Sequence[int], width: int) -> Spans | None:
+        """Just some columns, row by row, if each line plainly has `width` fields."""
+        raw = chunk.encoded()
+        is_line_end, ends_cell = _ends(raw, self.separator)
+        ends, n_lines = ends_cell.nonzero()[0], np.count_nonzero(is_line_end)
+        is_plain = len(ends) == n_lines * width and is_line_end.take(ends[width - 1 :: width]).all()
+        if self.separator == BLANKS or not is_plain:
+            return None
+        cells = (np.arange(n_lines)[:, None] * width + columns).reshape(-1)
+        begins = ends.take(cells - 1) + 1
+        begins[: int(columns[0] == 0)] = 0
+        ends = ends.take(cells)
+        if b'"' in raw:  # leave out the quotes around a cell; any others need the careful way
+            byte = np.frombuffer(raw, np.uint8)
+            is_quoted = (byte.take(begins) == ord('"')) & (byte.take(ends - 1) == ord('"'))
+            begins, ends = begins + is_quoted, ends - is_quoted
+        spans = Spans.of(raw, begins, ends)
+        return None if b'"' in spans.joined else spans
 
     def whole_records(self, chunks: Iterator[Chunk]) -> Iterator[Chunk]:
         """The chunks, joined wherever one ends inside a quoted cell that has line breaks."""
@@ -103,38 +115,29 @@ def _row_by_row(chunk: Chunk, separator: str) -> Fields:
     return Fields.of_rows([row for _, row in rows], (chunk.first_line + line for line, _ in rows))
 
 
-def _in_bulk(
-    chunk: Chunk, separator: str, columns: Sequence[int] | None = None, width: int = 0
-) -> Fields | None:
-    """Split as though quotes stood only around cells; None if that proves wrong."""
-    raw = chunk.encoded()
+def _ends(raw: bytes, separator: str) -> tuple[Array, Array]:
+    """Which bytes end a line, and which a cell, if quotes stand only around cells."""
     byte = np.frombuffer(raw, np.uint8)
     is_line_end = byte == ord("\n")
     ends_cell = is_line_end | (byte == ord(separator))
-    has_quotes = b'"' in raw
-    if has_quotes:
+    if b'"' in raw:
         ends_cell &= ~inside_quotes(byte == ord('"'))
-        if not ends_cell[-1]:
-            return None
+    return is_line_end, ends_cell
+
+
+def _in_bulk(chunk: Chunk, separator: str) -> Fields | None:
+    """Split as though quotes stood only around cells; None if that proves wrong."""
+    raw = chunk.encoded()
+    (is_line_end, ends_cell), has_quotes = _ends(raw, separator), b'"' in raw
+    if not ends_cell[-1]:
+        return None
 
     ends = ends_cell.nonzero()[0]
-    if columns is None:
-        line_ends = is_line_end.nonzero()[0]
-        ends_row = ends_cell.take(line_ends).nonzero()[0]
-        lines = chunk.first_line + np.append(0, ends_row + 1)[:-1]
-        row_ends = ends.searchsorted(line_ends.take(ends_row)) + 1
-        begins = np.append(0, ends + 1)[:-1]
-    else:
-        n_lines = np.count_nonzero(is_line_end)
-        if len(ends) != n_lines * width or not is_line_end.take(ends[width - 1 :: width]).all():
-            return None
-        cells: Array = (np.arange(n_lines)[:, None] * width + columns).reshape(-1)
-        begins, ends = np.where(cells > 0, ends.take(cells - 1) + 1, 0), ends.take(cells)
-        lines, row_ends = (
-            chunk.first_line + np.arange(n_lines),
-            np.arange(1, n_lines + 1) * len(columns),
-        )
-    fields = Fields.of_spans(raw, begins, ends, row_ends, lines)
+    line_ends = is_line_end.nonzero()[0]
+    ends_row = ends_cell.take(line_ends).nonzero()[0]
+    lines = chunk.first_line + np.append(0, ends_row + 1)[:-1]
+    row_ends = ends.searchsorted(line_ends.take(ends_row)) + 1
+    fields = Fields.of_spans(raw, np.append(0, ends + 1)[:-1], ends, row_ends, lines)
     for position, text in enumerate(fields.texts) if has_quotes else ():
         if '"' in text:
             if not _QUOTED_CELL.fullmatch(text):

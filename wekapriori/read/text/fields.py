@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import chain, count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -34,8 +34,8 @@ class Fields(NamedTuple):
         cls, raw: bytes, begins: Array, ends: Array, row_ends: Array, lines: Array
     ) -> "Fields":
         """Field i is `raw[begins[i]:ends[i]]`; `row_ends` counts fields to each row's end."""
-        lengths = np.diff(row_ends, prepend=0)
-        return cls(*_distinct_spans(raw, begins, ends), row_ends - lengths, lengths, lines)
+        lengths, spans = np.diff(row_ends, prepend=0), Spans.of(raw, begins, ends)
+        return cls(spans.texts(), spans.codes, row_ends - lengths, lengths, lines)
 
     def where(self, keep: Array) -> "Fields":
         if keep.all():
@@ -138,21 +138,50 @@ def by_first_appearance(codes: Array) -> tuple[Array, Array]:
     >>> [part.tolist() for part in by_first_appearance(np.array([7, -1, 3, 7]))]
     [[7, 3], [0, -1, 1, 0]]
     """
-    unique, position = factorize(codes.astype(np.intp) + 1)
-    first = np.empty(len(unique), np.intp)
-    first[position[::-1]] = np.arange(len(codes))[::-1]  # of repeated indexes the last one wins
-    order = first.argsort()
-    order = order[unique.take(order) > 0]
-    renumbered = positions_in(order, len(unique)).astype(index_type(len(order)))
-    return unique.take(order) - 1, renumbered.take(position)
+    size, codes = int(codes.max(initial=-1)) + 1, codes.astype(np.intp, copy=False)
+    is_used = np.zeros(size + 1, bool)
+    is_used[codes] = True
+    for n_seen in (2**10, len(codes)):  # mostly the first few rows have them all
+        first, seen = np.full(size + 1, len(codes)), codes[:n_seen]
+        first[seen[::-1]] = np.arange(len(seen))[::-1]  # of repeated indexes the last one wins
+        used = (first[:-1] < len(codes)).nonzero()[0]
+        if len(used) == np.count_nonzero(is_used[:-1]):
+            break
+    used = used.take(first.take(used).argsort())
+    return used, positions_in(used, size).astype(index_type(len(used))).take(codes)
 
 
-def _distinct_spans(raw: bytes, begins: Array, ends: Array) -> tuple[list[str], Array]:
+class Spans(NamedTuple):
+    """Fields that Python has not yet seen: the distinct ones' bytes, each ended by a zero."""
+
+    joined: bytes
+    codes: Array
+
+    @classmethod
+    def of(cls, raw: bytes, begins: Array, ends: Array) -> "Spans":
+        return cls(*_distinct_spans(raw, begins, ends))
+
+    @classmethod
+    def merged(cls, parts: Sequence["Spans"]) -> "Spans":
+        """Those of many chunks, with what they share held once."""
+        raw = b"".join(part.joined for part in parts)
+        ends = (np.frombuffer(raw, np.uint8) == 0).nonzero()[0]
+        joined, code = _distinct_spans(raw, np.append(0, ends + 1)[:-1], ends)
+        firsts = ends.searchsorted(np.cumsum([0, *(len(part.joined) for part in parts)]))
+        return cls(
+            joined, np.concatenate([code[at:].take(p.codes) for p, at in zip(parts, firsts)])
+        )
+
+    def texts(self) -> list[str]:
+        return self.joined.decode().split("\0")[:-1]
+
+
+def _distinct_spans(raw: bytes, begins: Array, ends: Array) -> tuple[bytes, Array]:
     lengths = ends - begins
     if lengths.max(initial=0) > _LONGEST_IN_BULK:
         spans = [raw[begin:end] for begin, end in zip(begins.tolist(), ends.tolist())]
         unique, codes, _ = numbered([spans])
-        return [span.decode() for span in unique], codes
+        return b"\0".join([*unique, b""]), codes
 
     # The eight bytes that start at every offset, as overlapping 64-bit words.
     words = np.ndarray(len(raw) + 1, "<u8", raw + bytes(8), strides=(1,))
@@ -164,7 +193,7 @@ def _distinct_spans(raw: bytes, begins: Array, ends: Array) -> tuple[list[str], 
     sizes = lengths.take(originals) + 1
     joined = np.frombuffer(raw, np.uint8).take(ranges(begins.take(originals), sizes)[1])
     joined[sizes.cumsum() - 1] = 0
-    return joined.tobytes().decode().split("\0")[:-1], code.take(twin)
+    return joined.tobytes(), code.take(twin)
 
 
 def _twins(words: Array, begins: Array, lengths: Array, group: Array | None = None) -> Array:
@@ -210,6 +239,7 @@ class Vocabulary:
     def __init__(self, gaps: Iterable[str] = ()) -> None:
         unnumbered: dict[str | None, int] = dict.fromkeys([None, *gaps], -1)
         self._number: dict[str | None, int] = defaultdict(count().__next__, unnumbered)
+        self._n_gaps = len(unnumbered)
 
     def numbers(self, texts: Sequence[str | None]) -> Array:
         """Each text's number; -1 for None and the gaps."""
@@ -217,4 +247,4 @@ class Vocabulary:
         return numbers.astype(index_type(len(self._number)))
 
     def texts(self) -> list[str]:
-        return [text for text, number in self._number.items() if text is not None and number >= 0]
+        return cast(list[str], list(self._number)[self._n_gaps :])

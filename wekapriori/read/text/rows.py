@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import chain, pairwise
-from typing import NamedTuple, TypeVar
+from itertools import chain, groupby, islice, pairwise
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -15,11 +15,12 @@ from wekapriori.read.shape import Shape
 from wekapriori.read.shape.dialect import SPMF_NOTE, find_dialect, first_rows
 from wekapriori.read.shape.header import column_names, is_totals
 from wekapriori.read.text.chunks import Chunk
-from wekapriori.read.text.fields import Fields
+from wekapriori.read.text.fields import Fields, Spans
 
 Result = TypeVar("Result")
 
 _MOST_ROWS_ABOVE = 30
+_CHUNKS_PER_BLOCK = 128
 
 
 class Block(NamedTuple):
@@ -38,7 +39,24 @@ def map_blocks(part: TextPart, shape: Shape, work: Callable[[Block], Result]) ->
     reader = _Reader(part, shape)
     chunks = reader.dialect.whole_records(reader.without_notes(part.chunks()))
     with_next = pairwise(chain(chunks, [None]))
-    return threads.in_parallel(lambda pair: work(reader.block(*pair)), with_next)
+
+    def read(pair: tuple[Chunk | None, Chunk | None]) -> _Picked | list[Result]:
+        chunk, following = pair
+        assert chunk is not None
+        picked = reader.picked(chunk) if following else None
+        return picked or [work(reader.block(chunk, is_last=following is None))]
+
+    for kind, run in groupby(threads.in_parallel(read, with_next), type):
+        while batch := list(islice(run, _CHUNKS_PER_BLOCK if kind is _Picked else 1)):
+            picked = [entry for entry in batch if isinstance(entry, _Picked)]
+            yield from [work(reader.joined(picked))] if picked else cast(list[Result], batch[0])
+
+
+class _Picked(NamedTuple):
+    """A few columns of a chunk. In a log most of their texts recur only across many chunks."""
+
+    spans: Spans
+    lines: Array
 
 
 class _Reader:
@@ -84,20 +102,37 @@ class _Reader:
             self.item_names.update(re.findall(r"(?m)^@ITEM=(\S+?)=(.*\S)", chunk.text))
         return (chunk._replace(text=SPMF_NOTE.sub("", chunk.text)) for chunk in held)
 
-    def block(self, chunk: Chunk | None, following: Chunk | None) -> Block:
-        assert chunk is not None
-        is_plain = following is not None and chunk.first_line > self.first_line
-        if is_plain and not self.shape.is_ragged and len(self.wanted) < len(self.names):
-            fields = self.dialect.split_only(chunk, self.wanted, len(self.names))
-            if fields and not self._may_hide_rows(fields):
-                cells = fields.matrix(len(self.wanted))
-                return Block(fields.texts, cells, None, fields.lines, np.ones(len(cells), bool), [])
+    def picked(self, chunk: Chunk) -> _Picked | None:
+        """The wanted columns alone, unless the others are needed to tell what a row is."""
+        if self.shape.layout != "log" or chunk.first_line <= self.first_line:
+            return None
+        spans = self.dialect.split_only(chunk, self.wanted, len(self.names))
+        if spans is None:
+            return None
+        heading = (self.header or self.names)[self.wanted[0]].encode()
+        texts = b"\0" + spans.joined
+        if heading in texts:
+            return None
+        if b"\0\0" in texts or b"\0 \0" in texts:  # an empty cell, or else a blank row?
+            is_blank = np.array([not text.strip() for text in spans.texts()]).take(spans.codes)
+            if is_blank.reshape(-1, len(self.wanted)).all(axis=1).any():
+                return None
+        return _Picked(spans, chunk.first_line + np.arange(len(spans.codes) // len(self.wanted)))
 
+    def joined(self, parts: list[_Picked]) -> Block:
+        spans, lines = (
+            Spans.merged([part.spans for part in parts]),
+            np.concatenate([p.lines for p in parts]),
+        )
+        texts, cells = list(map(str.strip, spans.texts())), spans.codes.reshape(len(lines), -1)
+        return Block(texts, cells, None, lines, np.ones(len(lines), bool), [])
+
+    def block(self, chunk: Chunk, is_last: bool) -> Block:
         fields, notes = self.dialect.split(chunk), list[str]()
         fields = self._without_headers(fields.where(fields.lines >= self.first_line), notes)
         n_filled = fields.filled_lengths() if "" in fields.texts else fields.lengths
         keep = (n_filled > 0) | ((fields.lengths > 1) & self.shape.keeps_empty_rows)
-        if following is None and self.shape.header and not self.shape.settings.as_is:
+        if is_last and self.shape.header and not self.shape.settings.as_is:
             self._drop_footer(fields, n_filled, keep, notes)
         fields, is_filled = fields.where(keep), n_filled[keep] > 0
         if not self.shape.is_ragged:
@@ -107,11 +142,6 @@ class _Reader:
         )
         loose = self._loose(fields) if self.shape.is_ragged else None
         return Block([*texts, ""], self._cells(fields), loose, fields.lines, is_filled, notes)
-
-    def _may_hide_rows(self, fields: Fields) -> bool:
-        """Whether some columns alone cannot tell a data row from a blank one or a header."""
-        has_heading = self.header and self.header[self.wanted[0]] in fields.texts
-        return bool(has_heading or ("" in fields.texts and not fields.filled_lengths().all()))
 
     def _without_headers(self, fields: Fields, notes: list[str]) -> Fields:
         """Exports that were joined by hand repeat their header."""

@@ -53,17 +53,22 @@ class Values:
             found[ends.searchsorted(is_it.nonzero()[0])] = True
             return found
 
-        has_comma = having(raw == ord(","))
+        has_comma = having(raw == ord(",")) if "," in self.joined else np.zeros(len(texts), bool)
         dotted = self.joined.replace(",", ".").split("\0") if has_comma.any() else texts
         self.numbers = plain_numbers(dotted)
         fourth_last, size = raw.take(ends - 4, mode="clip"), np.abs(self.numbers)
         may_group = ((fourth_last == ord(".")) | (fourth_last == ord(","))) & (size >= 1)
         may_group &= (size < 1000) & (np.diff(ends, prepend=-1) > 5)
-        mark = np.where(has_comma, COMMA, having(raw == ord(".")) * POINT)
-        self.bits: Array = (NUMBER | np.where(may_group, 4 * mark, mark)).astype(np.uint32)
+        has_point = (np.floor(size) < size) | (fourth_last == ord("."))
+        if "e-" in self.joined or "E-" in self.joined:
+            has_point = having(raw == ord("."))
+        mark = np.where(has_comma, np.uint32(COMMA), has_point * np.uint32(POINT))
+        self.bits: Array = np.where(may_group, 4 * mark, mark) | np.uint32(NUMBER)
 
         # Python also reads 1_0, and the digits of every script.
-        is_odd = ~np.isfinite(self.numbers) | having((raw == ord("_")) | (raw > 127))
+        is_odd = ~np.isfinite(self.numbers)
+        if "_" in self.joined or not self.joined.isascii():
+            is_odd |= having((raw == ord("_")) | (raw > 127))
         if any(not math.isnan(number) for number in plain_numbers(list(gaps))):
             is_odd |= np.array([text in gaps for text in texts], bool)
         odd = is_odd.nonzero()[0]
