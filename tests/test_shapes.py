@@ -95,6 +95,11 @@ SHAPES = {
     "own names": lambda b: marked(b, lambda item: item, ""),
     "quantities after an id": lambda b: after("InvoiceNo", range(7, 10**6, 7), marked(b, len, 0)),
     "log": lambda b: log(b, ["Transaction", "Item"], lambda n, item: [n, item]),
+    "lists of words": lambda b: [
+        ["TID", "items"],
+        *after(None, RUNNING, [["\u3001".join(x)] for x in b]),
+    ],
+    "log after a date": lambda b: log(b, [], lambda n, item: [day(n), n + 1, item])[1:],
     "log in another language": lambda b: log(b, ["kvitto", "vara"], lambda n, item: [n, item]),
     "log with no header": lambda b: log(b, [], lambda n, item: [f"B{n}", item])[1:],
     "log among other columns": lambda b: log(
@@ -118,7 +123,12 @@ def test_the_same_baskets_in_every_shape(write, request, shape, seed):
     rows, expected = SHAPES[shape](baskets), list(map(set, baskets))
     file = write("t.csv", as_csv(rows, ",;\t"[seed % 3]))
     assert cells_of(wa.load(file)) == expected
-    if len(set(map(len, rows))) == 1 and shape not in ("padded", "lists", "log with no header"):
+    if len(set(map(len, rows))) == 1 and shape not in (
+        "padded",
+        "lists",
+        "log with no header",
+        "log after a date",
+    ):
         assert cells_of(wa.load(pd.read_csv(file, sep=",;\t"[seed % 3]))) == expected
         middle = len(rows) // 3
         write("parts/1.csv", as_csv(rows[:middle]))
@@ -155,6 +165,19 @@ TABLES = {
     "dropping out": lambda r: slots(
         [r.sample(range(100, 180), r.randint(2, 5)) for _ in range(80)], "week{}"
     ),
+    "shared tickets": lambda r: [
+        ["class", "Ticket", "Cabin", "port", "age"],
+        *(
+            [
+                r.randint(1, 3),
+                r.randint(1, 400),
+                f"C{r.randint(1, 40)}",
+                r.choice("SCQ"),
+                r.random(),
+            ]
+            for _ in range(200)
+        ),
+    ],
     "places": lambda r: [
         ["place", "size"],
         *([f"{r.choice(WORDS)}, TX", r.choice("SML")] for _ in range(80)),

@@ -57,7 +57,7 @@ class Collector:
         self.shape, self.side, self.n_rows, self.notes = shape, shape.side, 0, list(shape.notes)
         self._builder = BasketBuilder(shape.gaps)
         self._blocks: list[Grid | Table] = []
-        self._surplus: list[slice] = []  # rows that turned out to be no data
+        self._surplus: list[slice | Array] = []  # rows that turned out to be no data
         self._held = budget.Hold("data", rows="fewer rows", cluster="`cluster='local'`")
 
     @property
@@ -138,13 +138,16 @@ class Collector:
         order = {
             name: at for at, name in enumerate(names if shape.is_ragged else shape.matched(names))
         }
+        n_rows, is_filled = part.n_rows, np.zeros(part.n_rows, bool)
         for position in shape.mined if shape.layout != "table" else ():
-            if shape.names[position] in order:
-                self._builder.add(
-                    *self._column_items(part, order[shape.names[position]], position), self.n_rows
-                )
+            if (own := order.get(shape.names[position])) is not None:
+                texts, rows, codes = self._column_items(part, own, position)
+                self._builder.add(texts, rows, codes, self.n_rows)
+                if shape.is_ragged:
+                    is_filled[rows[np.array(list(map(bool, texts))).take(codes)]] = True
+        if shape.is_ragged and not (shape.settings.layout or shape.settings.every_row or shape.ids):
+            self._surplus.append(self.n_rows + (~is_filled).nonzero()[0])  # as in the frame's file
 
-        n_rows = part.n_rows
         if not (part.is_declared or shape.settings.as_is) and n_rows > 2 and self.side:
             *above, last = frame_rows(part, slice(max(n_rows - 6, 0), n_rows))
             if is_totals(last, above):

@@ -199,4 +199,5 @@ def summary(data: Data) -> str:
     if isinstance(data, Baskets):
         n_items = np.count_nonzero(np.bincount(data.items))
         return f"read {len(data):,} baskets of {n_items:,} items"
-    return f"read a table of {len(data):,} rows and {len(data.columns):,} columns"
+    width = len(data.columns)
+    return f"read a table of {len(data):,} rows and {width:,} column{'s' * (width > 1)}"

@@ -1,19 +1,17 @@
 """The one decision. Options always win; one plausible reading is taken, and between two we ask."""
 
-import re
 from collections.abc import Iterable, Sequence
 
-from wekapriori.base import conditions
 from wekapriori.base.data import Baskets
-from wekapriori.base.errors import InputError, LineError, shown, unknown_name
-from wekapriori.base.names import as_list, name_of
+from wekapriori.base.errors import InputError, LineError, shown
 from wekapriori.read import sources
 from wekapriori.read.columns import MISSING
 from wekapriori.read.parts import ColumnsPart, Part, Parts, TextPart
-from wekapriori.read.settings import MAX_COLUMNS, Settings, columns_named, listed, positions
-from wekapriori.read.shape import Reading, Shape, header
-from wekapriori.read.shape.layout import Prior, find_layout
-from wekapriori.read.shape.sample import GAPS, MOST_ROWS, Sample, share
+from wekapriori.read.settings import MAX_COLUMNS, Settings
+from wekapriori.read.shape import Shape, header
+from wekapriori.read.shape.layout import Prior
+from wekapriori.read.shape.roles import shape_of
+from wekapriori.read.shape.sample import MOST_ROWS, Profile, Sample, share
 from wekapriori.read.shape.top import TextTop, frame_rows, text_top
 from wekapriori.read.text import values
 
@@ -31,7 +29,7 @@ def of_columns(parts: Iterable[Part], settings: Settings) -> Shape:
     frames: list[ColumnsPart] = []
     for part in parts:
         if isinstance(part, Baskets):
-            shape = _shape(
+            shape = shape_of(
                 Sample([]), settings.recalling(False), Prior(says_baskets=True, is_declared=True)
             )
             return shape._replace(is_declared=True)
@@ -49,26 +47,16 @@ def of_columns(parts: Iterable[Part], settings: Settings) -> Shape:
     settings = settings.recalling(recalls)._replace(header=None)
     prior = Prior(is_declared=first.is_declared, typed=first)
     is_moot = first.is_declared or settings.as_is or prior.is_all_marks(range(len(heading)))
-    needs_rows = (
-        not is_moot
-        or settings.layout == "pairs"
-        or as_list(settings.basket) + as_list(settings.item)
-    )
-    rows = [r for f in frames if needs_rows and f.names == first.names for r in frame_rows(f)][
-        :MOST_ROWS
-    ]
-    sample = Sample(rows, heading)
-    shape = _shape(sample, settings, prior)
-    signs = (
-        [
-            c
-            for c in sample.columns
-            if any(isinstance(v, str) for v in first.values(c.position, slice(0, 20)))
-        ]
-        if rows
-        else []
-    )
-    as_text = frozenset(c.position for c in signs if not is_moot and _needs_parsing(c.cells))
+    needs_rows = not is_moot or settings.layout == "pairs" or settings.basket or settings.item
+    alike = [frame for frame in frames if needs_rows and frame.names == first.names]
+    sample = Sample([row for frame in alike for row in frame_rows(frame)][:MOST_ROWS], heading)
+    shape = shape_of(sample, settings, prior)
+
+    def is_text(column: Profile) -> bool:
+        return any(isinstance(value, str) for value in first.values(column.position, slice(20)))
+
+    guessed = () if is_moot else (sample.columns[at] for at in shape.side)
+    as_text = frozenset(c.position for c in guessed if is_text(c) and _needs_parsing(list(c.cells)))
     return shape._replace(
         header=tuple(heading),
         as_text=as_text,
@@ -162,10 +150,10 @@ def _below_titles(top: TextTop, settings: Settings, n_titles: int) -> Shape:
     if len(data) > 2 and header.is_totals(data[-1], data[:-1]):
         data.pop()
     sample = Sample(data, first) if has_header else Sample([first, *data])
-    shape = _shape(sample, settings, prior)
+    shape = shape_of(sample, settings, prior)
     if not shape.is_ragged and len(shape.names) > len(first):  # a longer row is a fault
         sample = Sample([row[: len(first)] for row in sample.rows], first if has_header else ())
-        shape = _shape(sample, settings, prior)
+        shape = shape_of(sample, settings, prior)
     if not has_header and shape.layout in ("table", "onehot", "log") and settings.header is None:
         notes.append("the first row is data, so the columns are numbered")
     rest = filled[n_titles + n_header_rows :]
@@ -193,82 +181,3 @@ def _is_recalled(settings: Settings, first: list[str]) -> bool:
     if own.get("heading"):
         return set(own["heading"]) == set(first)
     return "width" in own and own["shape"] != "slots" and own["width"] == len(first)
-
-
-def _shape(sample: Sample, settings: Settings, prior: Prior) -> Shape:
-    """The layout that the sample has under the options, and what the options say of each column."""
-    names = tuple(header.column_names(sample.names))
-    words = listed(settings.ignore, {*names, *sample.cells})
-    reading, ignored = _layout_without(words, sample, names, settings, prior)
-    is_table = reading.layout == "table"
-    items = [word for word in words if not {*positions(word, names)} & ignored]
-    for word in items if reading.layout in ("table", "onehot") and not prior.says_baskets else ():
-        if not (is_table and conditions.parse(word, names)) and not settings.like:
-            raise unknown_name("column", word, names)
-    if isinstance(settings.ignore, str) and "," in settings.ignore and not is_table:
-        items.append(settings.ignore)  # one item may hold a comma
-
-    tests, required = [], []
-    for text in map(str, map(name_of, as_list(settings.where))):
-        if condition := conditions.parse(text, names):
-            tests.append(condition)
-        elif is_table or (re.search("[<>=]", text) and names and sample.has_header):
-            raise unknown_name("column", conditions.subject_of(text), names)
-        else:
-            required.append(text)
-
-    nominal = set(columns_named(settings.nominal, names)) if reading.layout != "slots" else set()
-    own_nominal = listed(settings.like.reading.get("nominal"), names) if settings.like else []
-    as_spelt = {names[at] for at in nominal} | set(own_nominal)
-    known = settings.like.attributes if settings.like else ()
-    labelled = {name_of(attribute.name) for attribute in known if attribute.cuts is None}
-    as_labels = nominal | {at for at, name in enumerate(names) if name in labelled}
-    for at in reading.ids:  # as numbers, 007 and 7 would be one id
-        is_plain = all(re.fullmatch(r"0|[1-9]\d{0,14}", cell) for cell in sample.columns[at].counts)
-        as_labels |= set() if is_plain and reading.layout != "log" else {at}
-
-    gaps = [*MISSING, *listed(settings.missing)]
-    if settings.missing is None and not settings.as_is:
-        gaps += [*values.ERRORS, *reading.gaps]
-        numbers = [column for column in sample.columns if is_table and column.is_numbers]
-        gaps += {word for column in numbers for word in GAPS.intersection(column.cells)} - {"None"}
-    if prior.is_declared or (reading.layout == "slots" and "?" not in sample.cells):
-        gaps = [gap for gap in gaps if gap != "?"]
-    is_guessing = is_table and not settings.as_is
-    return Shape(
-        *reading._replace(gaps=tuple(gaps)),
-        settings=settings,
-        names=names,
-        ignored=frozenset(ignored),
-        ignored_items=tuple(items),
-        conditions=tuple(tests),
-        required_items=tuple(required),
-        as_labels=frozenset(as_labels),
-        as_spelt=frozenset(as_spelt),
-        measures=frozenset(c.position for c in sample.columns if is_guessing and c.is_measure),
-    )
-
-
-def _layout_without(
-    words: list[str], sample: Sample, names: tuple[str, ...], settings: Settings, prior: Prior
-) -> tuple[Reading, set[int]]:
-    """The layout without the ignored columns, and those. An item's name wins over a position."""
-    named = {names.index(word) for word in words if word in names and sample.has_header}
-    doubtful = [word for word in words if word not in names and word in sample.cells]
-    if doubtful or (words and prior.says_baskets and not sample.has_header):
-        reading = find_layout(sample, names, named, settings, prior)
-        if reading.layout in ("slots", "lists", "log"):
-            held = {cell for at in reading.mined for cell in sample.columns[at].counts}
-            is_plain = reading.layout == "slots" and prior.says_baskets and not sample.has_header
-            words = [
-                w
-                for w in words
-                if w not in held
-                and not (
-                    is_plain and w.isdecimal() and sample.columns and sample.columns[-1].is_whole
-                )
-            ]
-    ignored = named | {at for word in words for at in positions(word, names)}
-    if sample.width and len(ignored) == sample.width:
-        raise InputError("`ignore` leaves no attributes")
-    return find_layout(sample, names, ignored, settings, prior), ignored

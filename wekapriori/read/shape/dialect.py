@@ -45,6 +45,8 @@ def find_dialect(text: str, is_basket_file: bool) -> Dialect:
         and not is_basket_file
     ):
         return Dialect(";")  # one column, with decimal commas
+    if share([re.fullmatch(r"[\d ]+:\d+:[\d ]+", line) for line in lines]) > 0.8 and " " in text:
+        return Dialect(BLANKS, has_utilities=True)
     unparted = [line for line in lines if not has_separator(line.strip())]
     if len(unparted) > 0.8 * len(lines) and are_words_items(unparted, is_basket_file):
         return Dialect(BLANKS)

@@ -141,13 +141,14 @@ def heads_baskets(first: Sequence[str], body: Sample) -> bool | None:
             or (first[run[0]] == "0" and "" in body.cells and not body.raggedness)
         ):
             return True  # as pandas names them
-    if not body.rows or any(cell in body.cells for cell in cells):
+    if not body.rows or {*map(str.lower, cells)} & {*map(str.lower, body.cells)}:
         return False
     if run and not first[run[0]].isdecimal():
         return len(run) >= body.width / 2
     if any(_HEADING.fullmatch(words_of(cell)) for cell in cells) or (not first[0] and run):
         return True
-    if not NUMBER.fullmatch(first[0]) and body.columns[0].is_numbers and len(body.rows) > 3:
+    is_above_ids = body.columns[0].is_numbers or body.columns[0].running_from is not None
+    if is_above_ids and not re.search(r"\d", first[0]) and len(body.rows) > 3:
         return True
     counts = Counter(cell for row in body.rows for cell in row if cell not in GAPS)
     chance_of_a_new_item = (sum(count == 1 for count in counts.values()) + 1) / counts.total()

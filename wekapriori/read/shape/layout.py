@@ -1,14 +1,14 @@
 """Which layout a sample has: the one that is given, or else the first whose signs it shows."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from wekapriori.base import conditions
 from wekapriori.base.errors import InputError, shown
 from wekapriori.base.names import as_list, name_of
 from wekapriori.read.parts import ColumnsPart
 from wekapriori.read.settings import Settings, columns_named, positions
-from wekapriori.read.shape import Reading, baskets, header, logs
+from wekapriori.read.shape import Reading, header, lists, logs, onehot, slots
 from wekapriori.read.shape.sample import GAPS, Profile, Sample, share
 
 _MEASURES = (
@@ -55,18 +55,22 @@ class Prior(NamedTuple):
             is_full = whole.raggedness < 0.3 and len(first) == whole.width and "" not in first[1:]
             if is_full and not ({*first} - GAPS) & body.cells:
                 return heads_table
-            is_told = baskets.find_slots(body, body.columns) is not None and not (
-                heads_table and all(len(column.counts) <= 1 for column in body.columns[1:])
-            )
+            is_told = slots.find_slots(body, body.columns) is not None
+            if is_told and heads_table and all(len(c.counts) <= 1 for c in body.columns[1:]):
+                return first not in body.rows or _ask_for_header(first)  # each item has its column
         if not is_told:
             return heads_table
         verdict = header.heads_baskets(first, body)
         if verdict is None and not self.says_baskets and not settings.layout:
-            raise InputError(
-                f"the first line, {shown(', '.join(filter(None, first)))}, may be a heading or a "
-                "basket; give `header=True` or `header=False`"
-            )
+            _ask_for_header(first)
         return bool(verdict)
+
+
+def _ask_for_header(first: Sequence[str]) -> NoReturn:
+    raise InputError(
+        f"the first line, {shown(', '.join(filter(None, first)))}, may be a heading or a basket; "
+        "give `header=True` or `header=False`"
+    )
 
 
 def find_layout(
@@ -110,9 +114,13 @@ def _given(
         for own in (settings.basket, settings.item)
     )
     if len(items) > 1:
-        slots = baskets.as_slots(sample, items, keys or [c for c in columns if c not in items])
-        return slots._replace(layout="log", ids=tuple(k.position for k in keys)) if keys else slots
-    if items and (separator := baskets.list_separator(items[0], may_be_blanks=False)):
+        reading = slots.as_slots(sample, items, keys or [c for c in columns if c not in items])
+        return (
+            reading._replace(layout="log", ids=tuple(k.position for k in keys)) if keys else reading
+        )
+    if items and (
+        separator := lists.list_separator(items[0], may_be_blanks=not keys and len(columns) <= 2)
+    ):
         ids = (
             keys
             or [column for column in columns if column.all_differ and column.is_named_as_id][:1]
@@ -129,7 +137,7 @@ def _given(
         return (
             Reading("onehot", tuple(c.position for c in columns))
             if not sample.rows or settings.as_is
-            else baskets.as_onehot(columns)
+            else onehot.as_onehot(columns)
         )
     return _as_baskets(sample, columns, settings, prior) if settings.layout == "baskets" else None
 
@@ -138,18 +146,20 @@ def _as_baskets(
     sample: Sample, columns: list[Profile], settings: Settings, prior: Prior
 ) -> Reading:
     if settings.as_is or prior.is_surely_baskets or not sample.rows:
-        lists = [c.position for c in columns if prior.typed and prior.typed.holds_lists(c.position)]
+        listed = [
+            c.position for c in columns if prior.typed and prior.typed.holds_lists(c.position)
+        ]
         return (
-            Reading("lists", tuple(lists[:1]))
-            if lists
+            Reading("lists", tuple(listed[:1]))
+            if listed
             else Reading("slots", tuple(c.position for c in columns))
         )
-    if sample.raggedness < 0.02 and (lists_reading := baskets.find_lists(columns)):
+    if sample.raggedness < 0.02 and (lists_reading := lists.find_lists(columns)):
         return lists_reading
-    ids = baskets.leading_ids(
+    ids = slots.leading_ids(
         sample, columns, is_cautious=not sample.has_header and prior.says_baskets
     )
-    return baskets.as_slots(sample, columns[len(ids) :], ids)
+    return slots.as_slots(sample, columns[len(ids) :], ids)
 
 
 def _guessed(
@@ -161,8 +171,8 @@ def _guessed(
     speaks_of_zeros = any(conditions.parse(str(n), sample.names) for n in settings.spoken_of)
     if prior.is_all_marks(every) and not speaks_of_zeros:
         return Reading("onehot", every)
-    lists = [at for at in every if prior.typed and prior.typed.holds_lists(at)]
-    if len(lists) == 1 and len(every) == 1:
+    listed = [at for at in every if prior.typed and prior.typed.holds_lists(at)]
+    if len(listed) == 1 and len(every) == 1:
         return Reading("lists", every)
     is_plain_baskets = prior.says_baskets and not sample.has_header
     if (
@@ -174,25 +184,25 @@ def _guessed(
 
     if is_plain_baskets and len(columns) > 2 and len(sample.cells) > 20 and columns[-1].is_whole:
         return _as_baskets(sample, columns, settings, prior)  # codes, equally many in each line
-    reading = baskets.find_slots(sample, columns)
+    reading = slots.find_slots(sample, columns)
     if reading is None and prior.typed and _is_named_by_a_basket(sample, columns):
         raise InputError(
             f"the column names, such as {shown(columns[0].name)}, look like a first basket; "
             "read the file with no header, or give `layout='baskets'` or `layout='table'`"
         )
     if reading is None and sample.raggedness < 0.05:
-        reading = baskets.find_lists(columns)
-    if reading is None and (onehot := baskets.find_onehot(sample, columns)):
-        return None if settings.keeps_zeros or speaks_of_zeros else onehot
+        reading = lists.find_lists(columns)
+    if reading is None and (marks := onehot.find_onehot(sample, columns)):
+        return None if settings.keeps_zeros or speaks_of_zeros else marks
     reading = reading or logs.find_log(columns)
     if reading is None and settings.like:
         if share([settings.like.item(c.name) is not None for c in columns]) > 0.5:
-            return baskets.as_onehot(columns)
+            return onehot.as_onehot(columns)
         return _as_baskets(sample, columns, settings, prior) if not sample.has_header else None
     if reading is None and (
         is_plain_baskets or (sample.raggedness > 0.5 and not sample.has_header)
     ):
-        signs = baskets.SlotSigns(columns)
+        signs = slots.SlotSigns(columns)
         is_table = sample.raggedness < 0.02 and (signs.repeats > 0.5 or signs.is_measures)
         return None if is_table else _as_baskets(sample, columns, settings, prior)
     return reading
@@ -200,7 +210,7 @@ def _guessed(
 
 def _is_named_by_a_basket(sample: Sample, columns: list[Profile]) -> bool:
     recurs = share([column.name in sample.cells for column in columns if column.name]) > 0.5
-    return recurs and baskets.find_slots(sample, columns, is_named_freely=True) is not None
+    return recurs and slots.find_slots(sample, columns, is_named_freely=True) is not None
 
 
 def _as_table(

@@ -11,7 +11,7 @@ from wekapriori.read.shape.sample import GAPS, Profile, share
 
 _ID = r"(?: ?(?:id|no|nr|num|number|code|key|ref|#))?"
 _BASKET = re.compile(
-    r"(?:id |no |num )?(?:sales? )?"
+    r"(?:id |no |num |kode )?(?:sales? )?"
     r"(?:basket|order|transaction|trans|txn|trx|tx|tid|t id|invoice|receipt|bill|ticket|cart|"
     rf"session|purchase|bon|beleg|bestellung|pedido|factura|commande|transaksi)s?{_ID}"
 )
@@ -32,9 +32,10 @@ class _Grouping:
 
     def __init__(self, key: Profile) -> None:
         self.key = key
-        self.recurs = 1 < len(key.counts) < key.counts.total()
-        self.is_in_runs = (
-            self.recurs and sum(1 for _ in groupby(key.cells)) < 1.1 * len(key.counts) + 1
+        self.recurs = key.recurs and len(key.counts) > 1
+        n_runs = sum(1 for _ in groupby(key.cells))
+        self.is_in_runs = self.recurs and n_runs < min(
+            1.1 * len(key.counts) + 1, 0.85 * len(key.cells)
         )
 
     def groups(self, column: Profile) -> list[list[str]]:
@@ -91,56 +92,59 @@ def find_log(
     columns: list[Profile], keys: Sequence[Profile] = (), item: Profile | None = None
 ) -> Reading | None:
     """A log, if there is one plausible key and item. Either may be given."""
-    is_known = bool(keys or item)
-    named = [column for column in columns if _ITEM.fullmatch(column.words) and column not in keys]
+    is_known, given = bool(keys or item), [",".join(key.title for key in keys)] if keys else []
+    named = [item] if item else [c for c in columns if _ITEM.fullmatch(c.words) and c not in keys]
     candidates = list(keys[:1]) or _key_candidates(
-        [c for c in columns if c is not item], bool(named or item)
+        [c for c in columns if c is not item], bool(named)
     )
     for key in candidates:
-        grouping = _Grouping(key)
-        items = [item] if item else [c for c in named if is_known or grouping.may_hold_items(c)]
-        is_sure = is_known or names_a_key(key) or len(columns) == 2
-        if not items:
-            items = [c for c in columns if c not in keys and grouping.may_hold_items(c)]
-            items = (
-                items
-                if len(columns) == 2
-                else [c for c in items if not c.is_numbers or c.is_named_as_id]
+        grouping, is_basket = _Grouping(key), bool(_BASKET.fullmatch(key.words))
+        items = [column for column in named if is_known or grouping.may_hold_items(column)]
+        items = [column for column in items if is_known or is_basket or column.recurs]
+        if items:
+            is_sure = (
+                is_known
+                or is_basket
+                or len(columns) == 2
+                or (names_a_key(key) and len(columns) <= 6)
             )
-            is_till = _BASKET.fullmatch(key.words) and not (
-                key.words == "session" and len(columns) > 2
-            )
-            is_sure = is_known or bool(is_till) or len(columns) == 2
-            items = [c for c in items if is_sure or len(c.counts) >= 10]
-            items = [c for c in items if is_known or c.counts.total() > len(c.counts)]
+        else:
+            others = [column for column in columns if column not in keys]
+            items, is_sure = _unnamed_items(grouping, others, is_known)
+        items = [column for column in items if is_sure or len(column.counts) >= 10]
         if not items:
             continue
-        others = [c for c in columns if c is not key and c not in items]
-        if (
-            not is_known
-            and not _BASKET.fullmatch(key.words)
-            and sum(not c.is_moments for c in others) > 4
-        ):
-            return None  # a table in which people recur
-        items, days = _without_aliases(items), [c for c in others if c.is_moments and _has_days(c)]
-        spans_days = [day for day in days if grouping.varies(day)]
-        rivals = [c for c in candidates if c is not key and not _are_aliases(c, key)]
-        rivals = [
-            c
-            for c in rivals
-            if _BASKET.fullmatch(c.words) and c.is_named_as_id >= key.is_named_as_id
-        ]
-        if len(items) == 1 and (keys or (is_sure and not spans_days and not rivals)):
+
+        items = _without_aliases(items)
+        days = [c for c in columns if c.is_moments and _has_days(c) and grouping.varies(c)]
+        rivals = [c for c in candidates if _is_rival(c, key)]
+        if len(items) == 1 and (keys or (is_sure and not days and not rivals)):
             return as_log(columns, keys or [key], items[0])
-        baskets = [c.name for c in (key, *rivals)] + [
-            f"{key.name},{day.name}" for day in spans_days[:1]
-        ]
-        raise question(columns, [",".join(k.name for k in keys)] if keys else baskets, items)
+        by_day = [f"{key.title},{day.title}" for day in days[:1]]
+        raise question(columns, given or [key.title, *(c.title for c in rivals), *by_day], items)
     if is_known:
-        raise question(
-            columns, [",".join(k.name for k in keys)] if keys else [], [item] if item else []
-        )
+        raise question(columns, given, named)
     return None
+
+
+def _unnamed_items(
+    grouping: _Grouping, columns: list[Profile], is_known: bool
+) -> tuple[list[Profile], bool]:
+    """The columns that may hold the items, by their cells alone, and whether it is surely a log."""
+    key, n_plain = grouping.key, sum(not column.is_moments for column in columns)
+    if not (is_known or grouping.is_in_runs or n_plain <= 3):
+        return [], False
+    items = [c for c in columns if grouping.may_hold_items(c) and (is_known or c.recurs)]
+    if n_plain > 2 and key.name:
+        items = [column for column in items if not column.is_numbers or column.is_named_as_id]
+    is_till = _BASKET.fullmatch(key.words) and key.words != "session" and n_plain <= 6
+    return items, bool(is_known or is_till or n_plain == 2)
+
+
+def _is_rival(column: Profile, key: Profile) -> bool:
+    """Another column that is as surely named for a basket, and groups the rows otherwise."""
+    is_named = _BASKET.fullmatch(column.words) and column.is_named_as_id >= key.is_named_as_id
+    return bool(is_named) and column is not key and not _are_aliases(column, key)
 
 
 def first_two(columns: list[Profile]) -> Reading:
@@ -162,39 +166,33 @@ def first_two(columns: list[Profile]) -> Reading:
 
 
 def _key_candidates(columns: list[Profile], has_named_item: bool) -> list[Profile]:
-    """By name, the surest first; or else a first column of codes that come in runs."""
-    recurring = [
-        c for c in columns if c.counts.total() > len(c.counts) >= max(2, len(c.cells) / 200)
+    """The columns that may name a basket, the surest first."""
+    least = max(2, len(columns[0].cells) / 200) if columns else 0
+    recurring = [c for c in columns if c.recurs and len(c.counts) >= least and not c.is_moments]
+    baskets = [column for column in recurring if _BASKET.fullmatch(column.words)]
+    codes = [
+        c for c in recurring if (c.is_whole or not c.is_numbers) and not _ITEM.fullmatch(c.words)
     ]
-    codes = [c for c in recurring if (c.is_whole or not c.is_numbers) and not c.is_moments]
-    baskets = sorted(
-        (c for c in recurring if _BASKET.fullmatch(c.words) and not c.is_moments),
-        key=lambda c: -len(c.counts),
-    )
     people = [
         c for c in codes if _PERSON.fullmatch(c.words) and (has_named_item or len(columns) <= 3)
     ]
-    unnamed = [
-        column
-        for column in codes
-        if column.is_named_as_id
-        and not _ITEM.fullmatch(column.words)
-        and (has_named_item or _Grouping(column).is_in_runs)
-    ]
-    if len(columns) == 2 and columns[0] in recurring and len(columns[0].counts) >= 4:
-        first, second = columns
-        is_code = all(re.search(r"\d", cell) for cell in first.counts) or has_named_item
-        are_apart = (
-            not second.is_whole or share([cell in first.counts for cell in second.counts]) < 0.5
-        )
-        are_apart |= first.is_whole and Profile(0, "", [*first.counts]).running_from in (0, 1)
-        is_long = len(first.counts) >= 10 and len(second.counts) >= 5
-        unnamed += (
-            [first]
-            if is_code and (are_apart or first.name) and is_long and _Grouping(first).is_in_runs
-            else []
-        )
-    return list(dict.fromkeys([*baskets, *people, *unnamed]))
+
+    def is_unnamed_key(column: Profile) -> bool:
+        if column.is_named_as_id:
+            return has_named_item or _Grouping(column).is_in_runs
+        is_code = len(column.counts) >= 10 and all(re.search(r"\d", cell) for cell in column.counts)
+        is_narrow = len(columns) == 2 or (len(columns) <= 4 and not column.name)
+        is_early = column.position == 0 or (column.position == 1 and columns[0].is_moments)
+        if not (is_code and is_early and (has_named_item or is_narrow)):
+            return False
+        # Two columns of one vocabulary may be baskets of two items, unless the first counts up.
+        is_apart = share([cell in column.counts for cell in columns[-1].counts]) < 0.5
+        counts_up = Profile(0, "", [*column.counts]).running_from in (0, 1)
+        is_apart &= len(columns) == 2 or not columns[-1].is_numbers
+        return bool(is_apart or counts_up or column.name) and _Grouping(column).is_in_runs
+
+    baskets.sort(key=lambda column: -len(column.counts))
+    return list(dict.fromkeys([*baskets, *people, *filter(is_unnamed_key, codes)]))
 
 
 def _has_days(column: Profile) -> bool:
@@ -217,12 +215,12 @@ def _without_aliases(items: list[Profile]) -> list[Profile]:
 def question(
     columns: Sequence[Profile], baskets: Sequence[str], items: Sequence[Profile], problem: str = ""
 ) -> InputError:
-    names = ", ".join(shown(c.name or f"column{c.position + 1}") for c in columns[:20])
+    names = ", ".join(shown(c.title) for c in columns[:20])
     problem = (
         problem or "this looks like a log with a row for each item, but can be read in several ways"
     )
     basket = either(*(f"`basket={name!r}`" for name in baskets if name)) or "`basket`"
-    item = either(*(f"`item={column.name!r}`" for column in items if column.name)) or "`item`"
+    item = either(*(f"`item={column.title!r}`" for column in items)) or "`item`"
     return InputError(
         f"{problem}; of the columns {names}, name the basket with {basket} and the item with "
         f"{item}, or give `layout='table'`"

@@ -16,6 +16,7 @@ NUMBER = re.compile(
     r"[-+(]?[$€£¥₹]? ?-?(?=[.,]?\d)[\d.,' \xa0\u202f]+(?:[eE][-+]?\d+)? ?[$€£¥₹%]?\)?"
 )
 ITEM_IN_LIST = r"""[^\s,;|\[\]{}'"](?:[^,;|\[\]{}'"]*[^\s,;|\[\]{}'"])?"""
+ITEM_WORD = re.compile(r"(?:item|product|prod|article|artikel|produ[kc]to?|sku|goods|basket) ?s?")
 WHOLE = re.compile(r"-?\d+(?:\.0+)?")
 MOMENT = re.compile(
     r"(?:\d{1,4}[-/.](?:\d\d?|[A-Za-z]{3})[-/.]\d{2,4}(?:[T ,].*)?|\d{4}[-/]\d\d?[-/]\d)"
@@ -48,6 +49,15 @@ class Profile:
 
     def __init__(self, position: int, name: str, cells: Sequence[str]) -> None:
         self.position, self.name, self.cells = position, name, cells
+
+    @property
+    def title(self) -> str:
+        """What an option can call it."""
+        return self.name or f"column{self.position + 1}"
+
+    @property
+    def recurs(self) -> bool:
+        return self.counts.total() > len(self.counts)
 
     @cached_property
     def words(self) -> str:
@@ -96,6 +106,12 @@ class Profile:
         return bool(_ID_NAME.fullmatch(self.words)) and not _ENDS_IN_ID_BY_CHANCE.fullmatch(
             self.words
         )
+
+    @property
+    def is_aside(self) -> bool:
+        """An id, a date or nothing: it does not make a table."""
+        is_key = self.all_differ and (self.is_whole or not self.is_numbers)
+        return is_key or self.is_moments or self.is_named_as_id or not self.counts
 
     @cached_property
     def running_from(self) -> int | None:

@@ -23,10 +23,13 @@ IN_APOSTROPHES = r"'((?:[^'\\\n]++|\\.)*+)'"
 class Dialect(NamedTuple):
     separator: str
     has_apostrophes: bool = False  # Weka and Python quote so
+    has_utilities: bool = False  # SPMF's "items:total:utilities"
 
     def restated(self, chunk: Chunk) -> Chunk:
         """The chunk in plain CSV, and without the fence that a chat puts around it."""
         text = re.sub(r"(?m)^```\w*$", "", chunk.text) if "`" in chunk.text else chunk.text
+        if self.has_utilities:
+            text = re.sub(":.*", "", text)
         if self.has_apostrophes:
             ends = re.escape(self.separator) + r"\n"
             text = re.sub(rf"(?<![^{ends}]) *{IN_APOSTROPHES}(?= *[{ends}])", _requoted, text)
