@@ -23,7 +23,7 @@ def engine(request, monkeypatch):
         request.getfixturevalue("tiny_blocks")
     if request.param == "sparse":
         monkeypatch.setattr(
-            LocalRows, "counter", lambda s, i: SparseCounter(*s._occurrences(i), len(i))
+            LocalRows, "counter", lambda s, i: SparseCounter(*s.occurrences(i), len(i))
         )
 
 

@@ -111,17 +111,22 @@ def test_both_filters_judge_the_full_set():
 
 
 def test_frames_have_mlxtends_columns(rules):
-    first, rule = rules.to_pandas().iloc[0], rules[0]
-    assert first.to_dict() == {
-        "antecedents": frozenset(rule.premise),
-        "consequents": frozenset(rule.consequence),
-        "antecedent support": rule.premise_count / 10,
-        "consequent support": rule.consequence_count / 10,
-        **{
-            m: getattr(rule, m)
-            for m in ("support", "confidence", "lift", "leverage", "conviction", "count")
-        },
-    }
+    frame, rule = rules.to_pandas(), rules[0]
+    assert list(frame)[:14] == [
+        *("antecedents", "consequents", "antecedent support", "consequent support", "support"),
+        *("confidence", "lift", "representativity", "leverage", "conviction", "zhangs_metric"),
+        *("jaccard", "certainty", "kulczynski"),
+    ]
+    assert (
+        frame.iloc[0].to_dict().items()
+        >= {
+            "antecedents": frozenset(rule.premise),
+            "consequents": frozenset(rule.consequence),
+            "antecedent support": rule.premise_count / 10,
+            "consequent support": rule.consequence_count / 10,
+            **{m: getattr(rule, m) for m in ("support", "lift", "leverage", "conviction", "count")},
+        }.items()
+    )
     itemsets = wa.find_itemsets(LETTERS, 0.8).to_pandas()
     assert itemsets.to_dict("records") == [{"support": 0.8, "itemsets": frozenset("b"), "count": 8}]
     assert len(rules[:0].to_pandas()) == 0

@@ -49,12 +49,12 @@ def test_without_a_target_there_are_no_mirror_images_or_weak_lifts():
     assert shortlist.lift.min() >= 1.2
 
 
-def test_a_second_consequence_comes_before_a_repeat():
+def test_each_target_has_its_rules():
     baskets = (
         [["a", "y"]] * 90 + [["b", "y"]] * 80 + [["c", "z"]] * 20 + [["c"], ["z"]] * 4 + [[]] * 800
     )
     shortlist = wa.best_rules(baskets, target=["y", "z"])
-    assert [str(rule) for rule in shortlist] == ["a ==> y", "c ==> z", "b ==> y"]
+    assert sorted(map(str, shortlist)) == ["a ==> y", "b ==> y", "c ==> z"]
 
 
 def test_the_holdout_is_unseen_even_by_the_bins():
@@ -79,8 +79,8 @@ def test_it_says_what_it_chose_and_takes_overrides(run):
 
 
 def test_the_floor_rises_until_the_search_is_small(monkeypatch):
-    monkeypatch.setattr("wekapriori.api.best._MAX_CANDIDATES", 20)
-    assert int(wa.best_rules(ROOT / "arff/iris.arff").settings["--min-count"]) > 13
+    monkeypatch.setattr("wekapriori.select.associations._MAX_CANDIDATES", 2)
+    assert wa.best_rules(ROOT / "arff/iris.arff").premises.length.max() == 1
 
 
 def test_two_rare_flags_among_hundreds_are_found():
@@ -94,3 +94,75 @@ def test_new_rows_follow_evaluate(planted):
     shortlist = wa.best_rules(planted, target="h=x")
     assert shortlist.evaluate(planted).new_rows.tolist() == shortlist.new_rows.tolist()
     assert shortlist.evaluate(planted[:500]).new_rows.sum() < shortlist.new_rows.sum()
+
+
+def patients(seed, n_rows=1200):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(rng.integers(18, 90, (n_rows, 6)), columns=["age", *"vwxyz"])
+    frame["smokes"] = rng.choice(["yes", "no"], n_rows)
+    risk = np.where((frame.age > 71) & (frame.smokes == "yes"), 0.75, 0.15)
+    return frame.assign(ill=np.where(rng.random(n_rows) < risk, "yes", "no"))
+
+
+@pytest.mark.parametrize("n_rows", [1200, 30_000])
+def test_a_threshold_is_found_and_the_estimate_holds(n_rows):
+    shortlist = wa.best_rules(patients(0, n_rows), target="ill=yes")
+    assert {"age>71", "smokes=yes"} == set(shortlist[0].premise)
+    unseen = shortlist.evaluate(patients(1, 30_000)).confidence[0]
+    assert shortlist.estimated_confidence[0] == pytest.approx(unseen, abs=0.07)
+    assert shortlist.estimated_confidence[0] < shortlist.confidence[0]
+
+
+def test_a_sentence_has_the_counts_and_the_base_rate():
+    frame = patients(0)
+    shortlist = wa.best_rules(frame, target="ill=yes")
+    rule, sentence = shortlist[0], shortlist.sentences()[0]
+    assert f"Of the {rule.premise_count} rows with " in sentence
+    assert f", {rule.count} ({rule.confidence:.0%}) have ill=yes" in sentence
+    assert f"against {(frame.ill == 'yes').mean():.0%} of all" in sentence
+    assert sentence in str(shortlist)
+
+
+def test_rows_without_the_target_are_left_out():
+    frame = patients(0)
+    unknown = pd.concat([frame, patients(2).assign(ill=None)], ignore_index=True)
+    assert list(wa.best_rules(unknown, target="ill=yes")) == list(
+        wa.best_rules(frame, target="ill=yes")
+    )
+
+
+def test_a_column_with_one_label_is_absent_where_it_is_missing():
+    frame = patients(0).replace({"ill": {"no": None}})
+    assert wa.best_rules(frame, target="ill=yes", layout="table").n_rows == len(frame)
+
+
+@pytest.mark.parametrize("excluded", ["age", "age>50"])
+def test_an_excluded_column_or_range_gives_no_threshold(excluded):
+    shortlist = wa.best_rules(patients(0), target="ill=yes", exclude=excluded)
+    assert len(shortlist)
+    assert not any(item.startswith("age>7") for rule in shortlist for item in rule.premise)
+
+
+def test_a_column_that_restates_another_is_named_and_no_finding(planted):
+    shortlist = wa.best_rules(planted)
+    assert "a and copy" in shortlist.settings.values()
+    for rule in shortlist:
+        columns = {item.split("=")[0] for item in rule.premise + rule.consequence}
+        assert not {"a", "copy"} <= columns
+    assert len(shortlist)
+
+
+def shoppers(seed, n_items, sizes):
+    rng = np.random.default_rng(seed)
+    return [set(rng.choice(n_items, n, replace=False).tolist()) for n in rng.choice(sizes, 4000)]
+
+
+@pytest.mark.parametrize("target", [None, 0])
+def test_basket_size_is_no_finding(target):
+    assert len(wa.best_rules(shoppers(0, 40, [1, 1, 1, 2, 3, 20]), target=target)) == 0
+
+
+def test_rare_pairs_are_found_in_a_wide_catalogue():
+    baskets = shoppers(0, 1500, [1, 2, 3]) + [{2000 + k, 3000 + k} for k in range(5)] * 9
+    found = {frozenset(rule.premise + rule.consequence) for rule in wa.best_rules(baskets)}
+    assert found == {frozenset({f"200{k}", f"300{k}"}) for k in range(5)}

@@ -24,7 +24,7 @@ _HOMES = {
     "Rule": "results",
     "Rules": "results",
     "best_rules": "api.best",
-    "Shortlist": "api.best",
+    "Shortlist": "results",
     "train_classifier": "classify",
     "load_classifier": "classify",
     "Classifier": "classify",
@@ -38,7 +38,6 @@ _HOMES = {
 
 if TYPE_CHECKING:
     from wekapriori.api.apriori import apriori as apriori
-    from wekapriori.api.best import Shortlist as Shortlist
     from wekapriori.api.best import best_rules as best_rules
     from wekapriori.api.describe import describe as describe
     from wekapriori.api.itemsets import find_itemsets as find_itemsets
@@ -58,6 +57,7 @@ if TYPE_CHECKING:
     from wekapriori.results import Itemsets as Itemsets
     from wekapriori.results import Rule as Rule
     from wekapriori.results import Rules as Rules
+    from wekapriori.results import Shortlist as Shortlist
     from wekapriori.weka.descent import AprioriResult as AprioriResult
 else:
     __all__ = list(_HOMES)

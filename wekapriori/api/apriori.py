@@ -15,17 +15,18 @@ from wekapriori.base.names import Names
 from wekapriori.base.options import (
     DEFAULT_BINS,
     BinMethod,
+    Cuts,
     DecimalMark,
     Layout,
     WekaMetric,
     WekaRelease,
 )
 from wekapriori.base.progress import Progress
-from wekapriori.discretize.bins import binned_attribute
 from wekapriori.mine.count.rows import Rows
 from wekapriori.read import Source
 from wekapriori.read.sources import is_partitioned
 from wekapriori.weka.descent import AprioriResult, descend
+from wekapriori.weka.labels import binned_attribute
 from wekapriori.weka.report import Style
 from wekapriori.weka.settings import DEFAULT_MIN_METRIC, Descent
 from wekapriori.weka.versions import weka_version
@@ -51,6 +52,7 @@ def apriori(
     class_column: int | str | None = None,
     discretize: BinMethod = "width",
     bins: int = DEFAULT_BINS,
+    cuts: Cuts = None,
     layout: Layout | None = None,
     basket: Names = None,
     item: Names = None,
@@ -93,8 +95,9 @@ def apriori(
         The version whose report to match.
     zero_as_missing
         A column's first label, or its no, is no item.
-    discretize, bins, class_column
-        How numeric columns are cut, and into how many bins. The class is a name or a number from 1.
+    discretize, bins, cuts, class_column
+        How numeric columns are cut, and into how many bins; one column's own cuts, as "age=17,64"
+        or "age=child,17,adult"; and the class, by name or by number from 1.
     layout, basket, item, header, sheet, ignore, nominal, where, missing, decimal, as_is, encoding,
     item_names, max_memory, threads, progress
         As in `load`.

@@ -6,7 +6,7 @@ from wekapriori.api.prepare import Front, check_support
 from wekapriori.base import budget
 from wekapriori.base.errors import check_choice, check_whole
 from wekapriori.base.names import Names
-from wekapriori.base.options import DEFAULT_BINS, BinMethod, DecimalMark, Kind, Layout
+from wekapriori.base.options import DEFAULT_BINS, BinMethod, Cuts, DecimalMark, Kind, Layout
 from wekapriori.base.progress import Progress
 from wekapriori.mine.levels import mine
 from wekapriori.read import Source
@@ -26,6 +26,7 @@ def find_itemsets(
     class_column: int | str | None = None,
     discretize: BinMethod = "width",
     bins: int = DEFAULT_BINS,
+    cuts: Cuts = None,
     layout: Layout | None = None,
     basket: Names = None,
     item: Names = None,
@@ -58,8 +59,9 @@ def find_itemsets(
         The most items in an itemset.
     zero_as_missing
         A column's first label, or its no, is no item.
-    discretize, bins, class_column
-        How numeric columns are cut, and into how many bins. The class is a name or a number from 1.
+    discretize, bins, cuts, class_column
+        How numeric columns are cut, and into how many bins; one column's own cuts, as "age=17,64"
+        or "age=child,17,adult"; and the class, by name or by number from 1.
     layout, basket, item, header, sheet, ignore, nominal, where, missing, decimal, as_is, encoding,
     item_names, max_memory, threads, progress
         As in `load`.

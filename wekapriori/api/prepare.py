@@ -1,15 +1,18 @@
 """The front of the pipeline, which every public function shares: read, then discretize."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
 
-from wekapriori.base import job
-from wekapriori.base.data import Data, Table, class_named
+import numpy as np
+
+from wekapriori.base import conditions, job
+from wekapriori.base.data import Data, Table, class_named, column_named
 from wekapriori.base.errors import InputError, check_fraction, check_whole
 from wekapriori.base.names import Names, as_list, name_of
 from wekapriori.base.progress import Progress
 from wekapriori.discretize import Binning, binned
+from wekapriori.discretize.given import parse_cuts
 from wekapriori.mine.count.rows import LocalRows, Rows
 from wekapriori.read import Source, load_for_job
 from wekapriori.read.settings import Settings
@@ -27,14 +30,26 @@ class Front(NamedTuple):
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "Front":
         """From a function's `locals()`. Each spells its keywords out, for `help` and editors."""
-        binning = Binning(keywords["discretize"], keywords["bins"], keywords["class_column"])
+
+        def named(*roles: str) -> list[Any]:
+            return [name for role in roles for name in as_list(keywords.get(role))]
+
+        given = parse_cuts(keywords["cuts"])
+        wanted = tuple(str(name_of(name)) for name in named("target", "require"))
+        chosen = {"method": keywords["discretize"], "bins": keywords["bins"]}
+        binning = Binning(class_column=keywords["class_column"], given=given, wanted=wanted)
+        binning = binning._replace(**{k: value for k, value in chosen.items() if value is not None})
         binning.check()
-        limits = keywords["max_memory"], keywords["threads"], keywords["progress"]
-        roles = ("class_column", "target", "require", "exclude")
-        spoken_of = tuple(name for role in roles for name in as_list(keywords.get(role)))
+
+        def as_condition(text: object) -> object:
+            return next(filter(None, (own.as_condition(str(text)) for own in given.values())), text)
+
         reading = Settings.of(keywords)._replace(
-            spoken_of=spoken_of, keeps_zeros=bool(keywords.get("zero_as_missing"))
+            where=keywords["where"] and list(map(as_condition, named("where"))),
+            spoken_of=(*named("class_column", "target", "require", "exclude"), *given),
+            keeps_zeros=bool(keywords.get("zero_as_missing") or given),
         )
+        limits = keywords["max_memory"], keywords["threads"], keywords["progress"]
         return cls(reading, binning, limits, keywords.get("target"))
 
     def with_reading(self, **changes: Any) -> "Front":
@@ -55,9 +70,7 @@ class Front(NamedTuple):
         if binning.method == "mdl":
             binning = binning._replace(class_column=class_named(data, binning.class_column))
         if binning.class_column is None and targets and isinstance(data, Table):
-            first = f"{name_of(targets[0])}="
-            about = [name for name in data.names if first.startswith(f"{name_of(name)}=")]
-            binning = binning._replace(class_column=max(about, key=len, default=None))
+            binning = binning._replace(class_column=column_of(targets[0], data.names))
         return LocalRows(binned(data, binning))
 
     def rows(self, source: Source) -> Rows:
@@ -67,6 +80,27 @@ class Front(NamedTuple):
         from wekapriori.cluster.rows import cluster_rows
 
         return cluster_rows(source, self.reading, self.binning)
+
+
+def column_of(name: object, columns: Sequence[str]) -> str | None:
+    """The column that a name or a condition is about."""
+    if (position := column_named(columns, name)) is not None:
+        return columns[position]
+    condition = conditions.parse(str(name_of(name)), columns)
+    return condition and condition.column
+
+
+def split(data: Data, holdout: float | None, seed: int) -> tuple[Data, Data | None]:
+    """The rows to search, and those that are held out."""
+    check_whole("seed", seed, least=0)
+    if not holdout:
+        return data, None
+    check_fraction("holdout", holdout)
+    n_held = round(holdout * len(data))
+    if not 0 < n_held < len(data):
+        raise InputError(f"`holdout={holdout:g}` of {len(data):,} rows leaves one part empty")
+    shuffled = np.random.default_rng(seed).permutation(len(data))
+    return data.take(np.sort(shuffled[n_held:])), data.take(np.sort(shuffled[:n_held]))
 
 
 def check_support(min_support: float | None, min_count: int | None) -> None:

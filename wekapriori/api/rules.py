@@ -3,7 +3,9 @@
 import math
 from collections.abc import Callable, Iterable
 
-from wekapriori.api.prepare import Front, check_support
+import numpy as np
+
+from wekapriori.api.prepare import Front, check_support, split
 from wekapriori.base import budget
 from wekapriori.base.arrays import Array
 from wekapriori.base.errors import InputError, check_choice, check_fraction, check_whole
@@ -12,6 +14,7 @@ from wekapriori.base.options import (
     DEFAULT_BINS,
     BinMethod,
     Correction,
+    Cuts,
     DecimalMark,
     Layout,
     SortKey,
@@ -31,10 +34,11 @@ def find_rules(
     min_support: float | None = None,
     *,
     min_count: int | None = None,
-    min_confidence: float = 0.9,
+    min_confidence: float | None = None,
     min_lift: float | None = None,
     min_leverage: float | None = None,
     min_conviction: float | None = None,
+    min_length: int | None = None,
     max_length: int | None = None,
     max_consequence: int | None = None,
     target: Names = None,
@@ -46,10 +50,14 @@ def find_rules(
     n_tests: int | None = None,
     top: int | None = None,
     by: SortKey | None = None,
+    measures: Names = None,
+    holdout: float | None = None,
+    seed: int = 1,
     zero_as_missing: bool = False,
     class_column: int | str | None = None,
     discretize: BinMethod = "width",
     bins: int = DEFAULT_BINS,
+    cuts: Cuts = None,
     layout: Layout | None = None,
     basket: Names = None,
     item: Names = None,
@@ -76,9 +84,9 @@ def find_rules(
     min_support, min_count
         The least fraction of the rows, or number of rows, that hold both sides. Give one.
     min_confidence, min_lift, min_leverage, min_conviction
-        Thresholds on the measures.
-    max_length, max_consequence
-        The most items in both sides together, and in the consequence.
+        Thresholds on the measures. If none is given, the confidence must be 0.9.
+    min_length, max_length, max_consequence
+        The fewest and the most items in both sides together, and the most in the consequence.
     target
         Items or columns; each consequence is one of those items.
     require, exclude
@@ -90,17 +98,23 @@ def find_rules(
         search could have returned, or else for `n_tests`.
     top, by
         Sort by this measure, and keep so many. Without either the rules are not sorted.
+    measures
+        Further measures to show and export, such as "odds_ratio".
+    holdout, seed
+        Keep this fraction of the rows aside, drawn with this seed, and count each rule on it too.
     zero_as_missing
         A column's first label, or its no, is no item.
-    discretize, bins, class_column
-        How numeric columns are cut, and into how many bins. The class is a name or a number from 1.
+    discretize, bins, cuts, class_column
+        How numeric columns are cut, and into how many bins; one column's own cuts, as "age=17,64"
+        or "age=child,17,adult"; and the class, by name or by number from 1.
     layout, basket, item, header, sheet, ignore, nominal, where, missing, decimal, as_is, encoding,
     item_names, max_memory, threads, progress
         As in `load`.
     """
     front = Front.of(locals())
     check_support(min_support, min_count)
-    check_fraction("min_confidence", min_confidence)
+    check_fraction("min_confidence", min_confidence or 0)
+    check_whole("min_length", min_length)
     check_fraction("alpha", alpha or 0)
     check_whole("max_length", max_length, least=2)
     check_whole("max_consequence", max_consequence)
@@ -113,6 +127,9 @@ def find_rules(
     for name in (name for name, least in thresholds.items() if math.isnan(least)):
         raise InputError(f"`min_{name}` must be a number, not nan")
 
+    if min_confidence is None:
+        min_confidence = 0 if thresholds else 0.9
+
     is_filtered = non_redundant or alpha is not None
     has_one_consequence = max_consequence == 1 or as_list(target)
     remedies = {
@@ -120,12 +137,13 @@ def find_rules(
         "top": None if is_filtered else "a lower `top`" if top else "`top`",
     }
     with front.running(), budget.amending(remedies):
-        rows = front.rows(data)
+        searched, held_out = split(front.load(data) if holdout else data, holdout, seed)
+        rows = front.bin(searched) if holdout else front.rows(data)
         count = least_count(rows.n_rows, min_support, min_count)
         search = RuleSearch.by_name(rows, target, require, exclude, zero_as_missing)
         bounds = [least_confidence(*pair, count / rows.n_rows) for pair in thresholds.items()]
         source = search.source(count, max([min_confidence, *bounds]), max_length, max_consequence)
-        qualifying = _qualifying(source, thresholds)
+        qualifying = _qualifying(source, thresholds, min_length or 0)
         if top and not is_filtered:
             rules = Rules.of(source, _best(source, qualifying, top, by or "confidence"))
         else:
@@ -140,6 +158,7 @@ def find_rules(
             "target": ", ".join(map(str, as_list(target))),
             "required": ", ".join(map(str, as_list(require))),
             "excluded": ", ".join(map(str, as_list(exclude))),
+            "fewest items": min_length,
             "most items": max_length,
             "most consequences": max_consequence,
             "non-redundant": non_redundant and "yes",
@@ -157,15 +176,21 @@ def find_rules(
             rules = rules.significant(alpha, correction, n_tests)
         if non_redundant:
             rules = rules[~rules.extras.pop("is_redundant")]
-        return rules.sort(by or "confidence")[:top] if by or top else rules
+        rules = rules.sort(by or "confidence")[:top] if by or top else rules
+        return rules.with_measures(measures).with_holdout(held_out)
 
 
 def _qualifying(
-    source: RuleSource, thresholds: dict[str, float]
+    source: RuleSource, thresholds: dict[str, float], min_length: int
 ) -> Callable[[RuleBlock], RuleBlock]:
     def choose(block: RuleBlock) -> RuleBlock:
         for name, least in thresholds.items():
             block = block.where(MEASURES[name](source.counts(block)) >= least)
+        if min_length > 2:
+            lengths = source.premises.lengths(block.premise) + source.consequences.lengths(
+                block.consequence
+            )
+            block = block.where(lengths >= min_length)
         return block
 
     return choose
@@ -178,7 +203,8 @@ def _best(
 
     def rate(block: RuleBlock) -> tuple[RuleBlock, Array]:
         block = qualifying(block)
-        return block, MEASURES["support" if by == "count" else by](source.counts(block))
+        values = MEASURES["support" if by == "count" else by](source.counts(block))
+        return block, np.where(np.isnan(values), -1, values)  # only the two ratios can lack one
 
     def tie_keys(block: RuleBlock) -> list[Array]:
         return [source.premises.ranks(block.premise), source.consequences.ranks(block.consequence)]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wekapriori.base.arrays import Array
-from wekapriori.base.data import Column, Form, Nominal
+from wekapriori.base.data import Column, Form, Nominal, written
 from wekapriori.base.errors import InputError, shown
 from wekapriori.base.names import spelling_key
 
@@ -31,8 +31,8 @@ class Condition(NamedTuple):
     tests: tuple[tuple[str, str], ...]  # an operator, and a value as it is written
 
     def __str__(self) -> str:
-        if len(self.tests) == 1:
-            return self.column + "".join(self.tests[0])
+        if len(self.tests) < 2:  # a basket's item has no test
+            return self.column + "".join(*self.tests or [""])
         (above, low), below = self.tests
         return f"{low}{above.replace('>', '<')}{self.column}{''.join(below)}"
 
@@ -50,6 +50,8 @@ class Condition(NamedTuple):
         holds: Array = ~np.isnan(numbers)
         for operator, text in self.tests:
             value = value_of(text, form)
+            if (operator, text) == ("!=", ""):  # any value
+                continue
             if value is None:
                 example = {"number": "2.5", "date": "2024-03-01", "time": "09:30"}[form]
                 raise InputError(
@@ -65,10 +67,10 @@ class Condition(NamedTuple):
         operator, text = self.tests[0]
         if self.is_equality:
             is_equal = [label == text for label in labels]
-            if not any(is_equal):
+            if not any(is_equal):  # as a user may type it; but codes are exact
                 key, number = spelling_key(text), value_of(text, "number")
                 is_equal = [
-                    spelling_key(label) == key
+                    (len(key) > 2 and spelling_key(label) == key)
                     or (number is not None and value_of(label, "number") == number)
                     for label in labels
                 ]
@@ -80,6 +82,26 @@ class Condition(NamedTuple):
                 f"{shown(labels[values.index(None)])}; use = or !="
             )
         return self.holds_for_numbers(np.array(values, float), "number")
+
+
+def between(column: str, low: float, high: float, form: Form) -> Condition:
+    """Above `low`, and up to `high`.
+
+    >>> print(between("age", 35, 60, "number"), between("day", -np.inf, _DAY - 1, "date"))
+    35<age<=60 day<=1970-01-01
+    """
+
+    def text(cut: float) -> str:
+        if form != "date":
+            return written(cut, form)
+        if (cut + 1) % _DAY == 0:  # a day alone means all of it
+            return written(cut + 1 - _DAY, form)
+        return written(cut, form) + ("T00:00" if cut % _DAY == 0 else "")
+
+    tests = [
+        (operator, text(cut)) for operator, cut in ((">", low), ("<=", high)) if np.isfinite(cut)
+    ]
+    return Condition(column, tuple(tests) or (("!=", ""),))
 
 
 def parse(text: str, columns: Sequence[str]) -> Condition | None:

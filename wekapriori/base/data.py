@@ -28,12 +28,19 @@ class Nominal(NamedTuple):
     labels: tuple[str, ...]
     cuts: tuple[float, ...] | None = None  # set where the labels are bins of numbers
     zero: int = 0  # the label that -Z drops, or -1 for none
+    form: Form | None = None  # set where the labels stand for numbers, dates or times
+    conditions: "tuple[Condition, ...]" = ()  # set where each label is the text of a condition
+
+    @property
+    def item_names(self) -> tuple[str, ...]:
+        return self.labels if self.conditions else tuple(f"{self.name}={x}" for x in self.labels)
 
 
 Attribute = Numeric | Nominal
 if TYPE_CHECKING:  # Python itself takes a default only from 3.13 on
     import typing_extensions
 
+    from wekapriori.base.conditions import Condition
     from wekapriori.base.items import Items
 
     Holding = typing_extensions.TypeVar(
@@ -196,6 +203,16 @@ class Baskets:
 
 Data = Table | Baskets
 Binned = Table[Nominal] | Baskets  # what can be mined
+
+
+def with_values(data: Data, names: Sequence[str]) -> Data:
+    """The rows that have a value in each of these columns."""
+    is_kept = np.ones(len(data), bool)
+    for column in data.columns if isinstance(data, Table) and names else ():
+        if column.attribute.name in names:
+            cells = column.dense(len(data))
+            is_kept &= ~np.isnan(cells) if isinstance(column.attribute, Numeric) else cells >= 0
+    return data if is_kept.all() else data.take(is_kept.nonzero()[0])
 
 
 def column_named(names: Sequence[str], value: object) -> int | None:

@@ -1,5 +1,6 @@
 """The items of binned data: their numbers and their names."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -7,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from wekapriori.base import conditions
 from wekapriori.base.arrays import Array, distinct
 from wekapriori.base.data import Baskets, Binned, Nominal, column_named
 from wekapriori.base.errors import unknown_name
@@ -58,7 +60,14 @@ class Items:
     def names(self) -> tuple[str, ...]:
         if self.are_baskets:
             return self.column_names
-        return tuple(f"{a.name}={label}" for a in self.attributes for label in a.labels)
+        return tuple(name for attribute in self.attributes for name in attribute.item_names)
+
+    @cached_property
+    def values(self) -> tuple[object, ...]:
+        """The items as the user gave them: whole numbers where they were such."""
+        if not (self.are_baskets and self.reading.get("has_integers")):
+            return self.names
+        return tuple(int(n) if re.fullmatch(r"0|-?[1-9]\d*", n) else n for n in self.names)
 
     @cached_property
     def printed_names(self) -> tuple[str, ...]:
@@ -83,11 +92,27 @@ class Items:
         return self._number.get(name_of(value) or "") if exact is None else exact
 
     def find(self, value: object) -> Array:
-        """The item of that name, or all items of the column of that name."""
+        """The item of that name, all items of that column, or those that imply that condition."""
         if (item := self.item(value)) is not None:
             return np.array([item])
-        if (column := column_named(self.column_names, value)) is not None:
-            return self.in_column(column)
+        condition = conditions.parse(
+            str(name_of(value)), self.column_names if self.attributes else ()
+        )
+        if condition and (item := self.item(str(condition))) is not None:
+            return np.array([item])
+        if (first := column_named(self.column_names, value)) is not None or condition:
+            name = (
+                condition.column if first is None and condition else self.column_names[first or 0]
+            )
+            columns = [at for at, own in enumerate(self.column_names) if own == name]
+            found = np.concatenate([self.in_column(at) for at in columns])
+            if first is not None or condition is None:
+                return found
+            found = found[
+                np.concatenate([_implying(self.attributes[at], condition) for at in columns])
+            ]
+            if len(found) or not condition.is_equality:
+                return found
         raise unknown_name("item or column", str(name_of(value)), (*self.column_names, *self.names))
 
     def find_all(self, names: Names) -> Array:
@@ -100,3 +125,25 @@ class Items:
         odd = [name for name in exact if not (name.isascii() and name.isprintable())]
         forms = {str(form(name)): exact[name] for name in odd for form in (name_of, printable)}
         return forms | exact
+
+
+def _implying(attribute: Nominal, condition: conditions.Condition) -> Array:
+    """Which of a column's labels hold only where the condition does."""
+    if attribute.form is None:
+        if attribute.conditions:
+            return np.zeros(len(attribute.labels), bool)
+        return condition.holds_for_labels(attribute.labels)
+    if attribute.cuts is not None:
+        edges = np.array([-np.inf, *attribute.cuts, np.inf])
+        ends = np.stack([np.nextafter(edges[:-1], np.inf), edges[1:]], axis=1)
+    else:
+        ends = np.array([_ends(own, attribute.form) for own in attribute.conditions or ()])
+    return np.asarray(condition.holds_for_numbers(ends.reshape(-1, 2), attribute.form).all(axis=1))
+
+
+def _ends(condition: conditions.Condition, form: Any) -> tuple[float, float]:
+    """The least and the greatest number for which it holds."""
+    bound = {operator: conditions.value_of(text, form) or 0 for operator, text in condition.tests}
+    if "=" in bound:
+        return bound["="], bound["="]
+    return float(np.nextafter(bound.get(">", -np.inf), np.inf)), bound.get("<=", np.inf)

@@ -1,5 +1,6 @@
 """The choices and defaults that the library and the command line share."""
 
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 Layout = Literal["table", "baskets", "pairs", "onehot"]
@@ -8,7 +9,11 @@ BinMethod = Literal["width", "frequency", "mdl"]
 Kind = Literal["all", "closed", "maximal"]
 Correction = Literal["holm", "bonferroni", "bh", "none"]
 WekaMetric = Literal["confidence", "lift", "leverage", "conviction"]
-SortKey = Literal["count", "support", WekaMetric]
+FurtherMeasure = Literal[
+    "odds_ratio", "relative_risk", "kulczynski", "imbalance", "jaccard", "zhang", "certainty"
+]
+SortKey = Literal["count", "support", WekaMetric, FurtherMeasure]
+Cuts = str | Sequence[str] | Mapping[str, Sequence[object]] | None
 WekaRelease = Literal["3.6", "3.8"]
 Pruning = Literal["aic", "none"]
 

@@ -69,7 +69,12 @@ def _attribute(entry: dict[str, Any]) -> Nominal:
     if cuts is not None:
         are_rising = all(map(math.isfinite, cuts)) and all(a <= b for a, b in pairwise(cuts))
         _require(are_rising and len(labels) == len(cuts) + 1, "a column has wrong cuts")
-    return Nominal(name, tuple(labels), None if cuts is None else tuple(cuts))
+    return Nominal(
+        name,
+        tuple(labels),
+        None if cuts is None else tuple(cuts),
+        form=None if cuts is None else "number",
+    )
 
 
 def _require(condition: bool, problem: str) -> None:

@@ -12,7 +12,7 @@ from wekapriori.base.arrays import Array
 from wekapriori.base.data import Nominal, Numeric, Table, class_named, find_column
 from wekapriori.base.errors import InputError, check_choice, check_fraction, check_whole, shown
 from wekapriori.base.names import Names
-from wekapriori.base.options import DEFAULT_BINS, BinMethod, DecimalMark, Layout, Pruning
+from wekapriori.base.options import DEFAULT_BINS, BinMethod, Cuts, DecimalMark, Layout, Pruning
 from wekapriori.base.progress import Progress
 from wekapriori.classify.coverage import cover, cut_off
 from wekapriori.classify.model import Classifier, ClassRule, table_of
@@ -26,6 +26,7 @@ from wekapriori.read.settings import Settings
 from wekapriori.results import Rules
 from wekapriori.rules.measures import least_count
 from wekapriori.rules.search import RuleSearch
+from wekapriori.weka.labels import binned_attribute
 
 MAX_CLASSES = 1000
 
@@ -44,6 +45,7 @@ def train_classifier(
     max_length: int | None = None,
     discretize: BinMethod = "mdl",
     bins: int = DEFAULT_BINS,
+    cuts: Cuts = None,
     layout: Layout | None = None,
     basket: Names = None,
     item: Names = None,
@@ -75,13 +77,13 @@ def train_classifier(
         What a rule must reach to be a candidate.
     max_length
         The most items in a rule, the class included: by default 4, or less for very wide tables.
-    discretize, bins
+    discretize, bins, cuts
         How numeric columns are cut, and into how many bins unless by "mdl".
     layout, basket, item, header, sheet, ignore, nominal, where, missing, decimal, as_is, encoding,
     item_names, max_memory, threads, progress
         As in `load`.
     """
-    front = Front.of(locals())
+    front = Front.of(locals()).with_binning(label=binned_attribute)
     check_choice("pruning", pruning, Pruning)
     check_fraction("min_support", min_support)
     check_fraction("min_confidence", min_confidence)
@@ -207,7 +209,7 @@ def _pruned(
     members = rules.premises[positions].members()
     counts = [count_bits(c & class_bitmaps) for _, covers in rows.covers(members) for c in covers]
     left = kept[-1].left if kept and kept[-1].left.any() else count_bits(class_bitmaps)
-    bare = [Nominal(a.name, a.labels, a.cuts) for a in attributes]
+    bare = [Nominal(a.name, a.labels, a.cuts, form=a.form and "number") for a in attributes]
     return Classifier(
         features=(*bare[:position], *bare[position + 1 :]),
         target=bare[position],

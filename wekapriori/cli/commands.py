@@ -14,6 +14,7 @@ from wekapriori.base.errors import InputError, either, shown
 from wekapriori.base.items import Items
 from wekapriori.base.options import DEFAULT_BINS
 from wekapriori.base.progress import ProgressLine
+from wekapriori.discretize.given import parse_cuts
 from wekapriori.read import ReadOptions, load_for_job
 from wekapriori.read.settings import Settings
 from wekapriori.read.sources import ClusterFiles, files_of, name_of
@@ -38,7 +39,11 @@ class _Request(NamedTuple):
         return function(self.source, **self.reading, **options)
 
     def note_bins(self, items: Items, options: Options) -> None:
-        names = [shown(a.name) for a in items.attributes if a.cuts is not None]
+        names = [
+            shown(a.name)
+            for a in items.attributes
+            if a.cuts is not None and a.name not in parse_cuts(options.get("cuts"))
+        ]
         method, bins = options.get("discretize", "width"), options.get("bins", DEFAULT_BINS)
         how = "by MDL" if method == "mdl" else f"into {bins} bins of equal {method}"
         more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
@@ -138,7 +143,7 @@ def _rules(request: _Request, options: Options) -> Iterable[str]:
     rules: wa.Rules = request.mine(wa.find_rules, {"by": "confidence"} | options)
     request.note_bins(rules.items, options)
     if not len(rules):
-        stated = {"min_confidence": 0.9, **options}
+        stated = {"min_confidence": float(rules.settings["minimum confidence"]), **options}
         thresholds = ("min_confidence", "min_lift", "min_leverage", "min_conviction")
         advice = either(
             _lower_support(options, rules.n_rows),
@@ -198,15 +203,16 @@ def _predict(request: _Request, options: Options) -> Iterable[str]:
 
 def _discretize(request: _Request, options: Options) -> Iterable[str]:
     from wekapriori.discretize import Binning, binned
-    from wekapriori.discretize.bins import binned_attribute
+    from wekapriori.weka.labels import binned_attribute
     from wekapriori.weka.versions import weka_version
     from wekapriori.write.arff import arff
 
-    data = request.data(keeps_zeros=True, spoken_of=(options.get("class_column"),))
+    given = parse_cuts(options.get("cuts"))
+    data = request.data(keeps_zeros=True, spoken_of=(options.get("class_column"), *given))
     label = partial(binned_attribute, version=weka_version(options.get("weka", "3.6")))
     method, bins = options.get("discretize", "width"), options.get("bins", DEFAULT_BINS)
     table = binned(
-        data, Binning(method, bins, class_named(data, options.get("class_column")), label)
+        data, Binning(method, bins, class_named(data, options.get("class_column")), label, given)
     )
     if not isinstance(table, Table):
         raise InputError("baskets have no numbers to bin; discretize takes a table")

@@ -4,11 +4,11 @@ import argparse
 import re
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
 from wekapriori import __version__
 from wekapriori.base.errors import InputError, shown, unknown_name
-from wekapriori.base.options import DEFAULT_BINS
+from wekapriori.base.options import DEFAULT_BINS, FurtherMeasure
 
 QUOTES = "'\""
 
@@ -159,10 +159,13 @@ def _rules() -> _Parser:
     ]
     parser = _Parser("rules", "List the rules that reach a support and every threshold.", examples)
     _add_support(parser)
-    parser.option("--min-confidence", "C", "least confidence (0.9)", number)
+    parser.option(
+        "--min-confidence", "C", "least confidence (0.9, unless another threshold is given)", number
+    )
     for metric in ("lift", "leverage", "conviction"):
         parser.option(f"--min-{metric}", "X", f"least {metric}", number)
     parser.option("--max-length", "L", "most items in a rule, both sides together", int)
+    parser.option("--min-length", "L", "fewest items in a rule", int)
     parser.option("--max-consequence", "K", "most items in a consequence", int)
     _add_constraints(parser)
     parser.switch("--non-redundant", "drop a rule if one with a shorter premise does as well")
@@ -170,9 +173,8 @@ def _rules() -> _Parser:
     parser.option("--correction", "NAME", "for many tests: holm (default), bonferroni, bh or none")
     parser.option("--n-tests", "K", "correct for K rules (all that could have been found)", int)
     parser.option("--top -N", "N", "only the first N rules", int)
-    parser.option(
-        "--by", "METRIC", "sort by confidence (default), support, lift, leverage or conviction"
-    )
+    parser.option("--by", "METRIC", "sort by confidence (default), count or any other measure")
+    _add_holdout(parser)
     _add_mining(parser, "text|csv|json|html")
     return parser
 
@@ -182,14 +184,11 @@ def _best() -> _Parser:
     parser = _Parser("best", "Pick a few short, strong rules about different rows.", examples)
     parser.option("-N --num-rules", "N", "most rules (10)", int)
     _add_constraints(parser)
-    parser.option(
-        "--holdout", "FRACTION", "keep these rows aside, and check the rules on them", number
-    )
-    parser.option("--seed", "K", "seed of that split (1)", int)
+    _add_holdout(parser)
     _add_support(parser, " (chosen from the data)")
     parser.option("--max-length", "L", "most items in a rule, both sides together (up to 4)", int)
     _add_zero(parser)
-    _add_binning(parser, "frequency", 3)
+    _add_binning(parser, "frequency; with a target, thresholds are searched", 3)
     _add_common(parser, "text|csv|json|html")
     return parser
 
@@ -252,6 +251,15 @@ def _add_constraints(parser: _Parser) -> None:
         parser.option(flag, "X", f"{help}; repeatable", action="append")
 
 
+def _add_holdout(parser: _Parser) -> None:
+    parser.option(
+        "--holdout", "FRACTION", "keep these rows aside, and check the rules on them", number
+    )
+    parser.option("--seed", "K", "seed of that split (1)", int)
+    further = ", ".join(get_args(FurtherMeasure))
+    parser.option("--measures", "NAME,NAME", f"also show any of {further}")
+
+
 def _add_zero(parser: _Parser) -> None:
     parser.switch("-Z --zero-as-missing", "a column's first label is no item")
 
@@ -260,6 +268,9 @@ def _add_binning(parser: _Parser, method: str, bins: int = DEFAULT_BINS) -> None
     parser.section("numeric columns and the class")
     parser.option("--discretize", "width|frequency|mdl", f"how to choose bins ({method})")
     parser.option("--bins", "K", f"number of bins, except with mdl ({bins})", int)
+    parser.option(
+        "--cuts", "COL=17,64", "a column's own cuts; or COL=child,17,adult", action="append"
+    )
     parser.option(
         "-c --class-column", "COLUMN", "the class: a name, a number from 1, first or last"
     )

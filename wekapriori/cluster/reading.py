@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Any, NamedTuple
 
 import dask.config
@@ -12,12 +13,12 @@ from distributed import Client
 
 from wekapriori.base import progress
 from wekapriori.base.data import Attribute, Baskets, Data, Nominal, Numeric, Table
-from wekapriori.base.errors import InputError, shown
+from wekapriori.base.errors import InputError, shown, unknown_name
 from wekapriori.base.items import Items
 from wekapriori.cluster.tasks import Task, each, gathered
 from wekapriori.discretize import Binning
-from wekapriori.discretize.conform import conform
-from wekapriori.discretize.cuts import equal_width, extent
+from wekapriori.discretize.conform import as_numbers, conform
+from wekapriori.discretize.wording import Extent
 from wekapriori.mine.count.rows import LocalRows
 from wekapriori.read import Source, announce, columns, join, sources, tidy
 from wekapriori.read.collect import Collector
@@ -35,7 +36,7 @@ class _Survey(NamedTuple):
 
     n_rows: int
     attributes: tuple[Attribute, ...]
-    extents: dict[str, tuple[float, float]]  # of each column that may turn out to be numeric
+    extents: dict[str, Extent]  # of each column that may turn out to be numeric
     words: dict[str | None, Counter[str]]
 
 
@@ -98,14 +99,19 @@ def _items(surveys: Sequence[_Survey], binning: Binning) -> Items:
         versions.setdefault(attribute.name, []).append(attribute)
 
     def with_bins(attribute: Attribute) -> Nominal:
-        if isinstance(attribute, Nominal):
+        if isinstance(attribute, Nominal) and attribute.name not in binning.given:
             return attribute
-        lows, highs = zip(
-            *(s.extents[attribute.name] for s in surveys if attribute.name in s.extents)
+        extent = reduce(Extent.joined, (s.extents.get(attribute.name, Extent()) for s in surveys))
+        return binning.attribute(
+            attribute if isinstance(attribute, Numeric) else Numeric(attribute.name), extent
         )
-        return binning.label(attribute.name, equal_width(min(lows), max(highs), binning.bins))
 
-    return Items.of_attributes(tuple(with_bins(join.merged(own)) for own in versions.values()))
+    for name in binning.given.keys() - versions.keys():
+        raise unknown_name("column", name, versions)
+    whole = (with_bins(join.merged(own)) for own in versions.values())
+    return Items.of_attributes(
+        tuple(a for own in whole for a in binning.with_wanted(own, [*versions]))
+    )
 
 
 def _check_strings(source: Source, words: dict[str | None, tidy.Words], shape: Shape) -> None:
@@ -150,13 +156,10 @@ def _survey(data: Data) -> _Survey:
     words = {key: own.counts for key, own in tidy.Outline.of(data).words.items()}
     if isinstance(data, Baskets):
         return _Survey(len(data), (), {}, words)
-    extents = {}
-    for column in data.columns:
-        attribute = column.attribute
-        if isinstance(attribute, Numeric):
-            extents[attribute.name] = extent(column, len(data))
-        elif attribute.labels and join.may_be_numbers(attribute):
-            extents[attribute.name] = (float(min(attribute.labels)), float(max(attribute.labels)))
+    numeric = (
+        as_numbers(column) for column in data.columns if join.may_be_numbers(column.attribute)
+    )
+    extents = {column.attribute.name: Extent.of(column, len(data)) for column in numeric}
     return _Survey(len(data), data.attributes, extents, words)
 
 

@@ -14,13 +14,14 @@ from wekapriori.base.data import (
     Column,
     Data,
     Nominal,
+    Numeric,
     Table,
     column_named,
+    written,
 )
 from wekapriori.base.errors import InputError, shown
 from wekapriori.base.items import Items
 from wekapriori.base.names import name_of
-from wekapriori.discretize.bins import into_bins
 
 _TRUTH_VALUES = {"false": "0", "true": "1"}
 
@@ -49,33 +50,56 @@ def conform(data: Data, items: Items, needed: Collection[int] | None = None) -> 
         if needed is not None and position not in needed:
             columns.append(Column(attribute, empty))
         elif attribute.name in by_name:
-            columns.append(_conform_column(by_name[attribute.name], attribute))
+            columns.append(conformed(by_name[attribute.name], attribute, len(data)))
         elif (alike := column_named(names, attribute.name)) is not None:
-            columns.append(_conform_column(data.columns[alike], attribute))
+            columns.append(conformed(data.columns[alike], attribute, len(data)))
         else:
             raise InputError(f"the data has no column {shown(attribute.name)}, which is needed")
     return Table(tuple(columns), len(data), data.name)
 
 
-def _conform_column(column: Column, wanted: Nominal) -> Column[Nominal]:
-    labels = column.attribute.labels
-    if labels is None:
+def conformed(column: Column, wanted: Nominal, n_rows: int) -> Column[Nominal]:
+    """One column in the labels of another."""
+    attribute = column.attribute
+    if attribute is wanted:
+        return Column(wanted, *column[1:])
+    is_binned_so = attribute.labels is not None and set(attribute.labels) <= set(wanted.labels)
+    if wanted.form and not is_binned_so:
+        column = as_numbers(column)
         if wanted.cuts is not None:
-            return into_bins(column, wanted)
+            cuts = np.array(wanted.cuts)
+            codes = cuts.searchsorted(column.values).astype(index_type(len(cuts)))
+            codes[np.isnan(column.values)] = -1
+            return Column(wanted, codes, column.rows, int(cuts.searchsorted(column.fill)))
+    if wanted.conditions and not is_binned_so:
+        cells = column._replace(
+            values=np.append(column.values, column.values.dtype.type(column.fill)), rows=None
+        )
+        codes = np.full(len(cells.values), -1, index_type(len(wanted.labels)))
+        for code, condition in enumerate(wanted.conditions):
+            codes[condition.holds(cells, len(codes))] = code
+        return Column(wanted, codes[:-1], column.rows, int(codes[-1]))
+    if attribute.labels is None:
         numbers, codes = np.unique(np.append(column.values, column.fill), return_inverse=True)
-        texts = [name_of(number) or "nan" for number in numbers.tolist()]
+        texts = [written(number, attribute.form) or "nan" for number in numbers.tolist()]
         as_labels = Column(Nominal("", tuple(texts)), codes[:-1], column.rows, int(codes[-1]))
         return _recoded(as_labels, wanted, _by_name(texts, wanted))
-    if wanted.cuts is not None and not set(labels) <= set(wanted.labels):
-        values = np.array([float(_number(label)) for label in labels])
-        for label, value in zip(labels, values):
-            if math.isnan(value):
-                raise InputError(
-                    f"column {shown(wanted.name)} must hold numbers, not {shown(label)}; "
-                    "leave a missing value empty or write ?"
-                )
-        return _recoded(column, wanted, into_bins(Column(wanted, values), wanted).values.tolist())
-    return _recoded(column, wanted, _by_name(labels, wanted))
+    return _recoded(column, wanted, _by_name(attribute.labels, wanted))
+
+
+def as_numbers(column: Column) -> Column[Numeric]:
+    """The column with labels such as 0 and 1 as the numbers that they spell."""
+    attribute = column.attribute
+    if isinstance(attribute, Numeric):
+        return Column(attribute, *column[1:])
+    values = np.array([*(float(_number(label)) for label in attribute.labels), math.nan])
+    for label in (label for label, value in zip(attribute.labels, values) if math.isnan(value)):
+        raise InputError(
+            f"column {shown(attribute.name)} must hold numbers, not {shown(label)}; "
+            "leave a missing value empty or write ?"
+        )
+    fill = 0 if column.rows is None else values[column.fill]
+    return Column(Numeric(attribute.name), values.take(column.values), column.rows, fill)
 
 
 def _by_name(texts: Collection[str], wanted: Nominal) -> list[int]:

@@ -13,14 +13,6 @@ from wekapriori.base.data import Column
 _LN2 = math.log(2)
 
 
-def extent(column: Column, n_rows: int) -> tuple[float, float]:
-    """The least and the greatest value; (inf, -inf) if there is none."""
-    values = column.values[np.isfinite(column.values)]
-    if len(column.values) < n_rows:
-        values = np.append(values, column.fill)
-    return float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
-
-
 def histogram(column: Column, n_rows: int) -> tuple[Array, Array]:
     """The distinct values, rising, and the number of rows that hold each."""
     values = column.values[np.isfinite(column.values)]

@@ -58,6 +58,9 @@ class ColumnsPart(ABC):
         """Whether the column's type says that it marks an item."""
         return False
 
+    def has_integer_names(self) -> bool:
+        return False
+
     def holds_lists(self, position: int) -> bool:
         return False
 
@@ -113,7 +116,11 @@ class Parts:
             settings = settings._replace(layout=None)
         if not settings.changes_nothing:
             return None
-        return data if origin is data else replace(data, reading=settings.remembered())
+        return (
+            data
+            if origin is data
+            else replace(data, reading={**settings.remembered(), **data.reading})
+        )
 
 
 def all_parts(source: Any, settings: Settings) -> Parts:

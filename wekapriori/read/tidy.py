@@ -68,7 +68,7 @@ class Plan(NamedTuple):
 def plan(outline: Outline, shape: Shape) -> Plan:
     like, renames, required, notes = shape.settings.like, {}, [], []
     known: dict[str | None, Sequence[str]] = (
-        {a.name: a.labels for a in like.attributes} if like else {}
+        {a.name: a.labels for a in like.attributes if not a.conditions} if like else {}
     )
     known |= {None: like.names} if like and like.are_baskets else {}
     merged: list[str] = []

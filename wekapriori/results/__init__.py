@@ -2,5 +2,6 @@
 
 from wekapriori.results.itemsets import Itemset, Itemsets
 from wekapriori.results.rules import Recommendation, Rule, Rules
+from wekapriori.results.shortlist import Shortlist
 
-__all__ = ["Itemset", "Itemsets", "Recommendation", "Rule", "Rules"]
+__all__ = ["Itemset", "Itemsets", "Recommendation", "Rule", "Rules", "Shortlist"]

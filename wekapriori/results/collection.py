@@ -120,7 +120,7 @@ class Collection(ABC, Generic[Member]):
         for name, (catalog, ids) in zip(set_names, self.sheet().sets.values()):
             n_sets = min(len(ids), len(catalog.counts))
             self._check_room("data frame", n_sets * _BYTES_PER_FROZENSET + len(ids) * 100)
-            sets, position = catalog.build(ids, catalog.items.names, frozenset)
+            sets, position = catalog.build(ids, catalog.items.values, frozenset)
             columns[name] = pandas.Series(sets.take(position), dtype=object, copy=False)
         return pandas.DataFrame(columns | numbers, copy=False)
 

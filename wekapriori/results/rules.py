@@ -4,26 +4,36 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, Self, Unpack
+from typing import TYPE_CHECKING, NamedTuple, Self, Unpack, get_args
 
 import numpy as np
 
 from wekapriori.base import job, threads
 from wekapriori.base.arrays import Array, distinct, slices
-from wekapriori.base.errors import InputError, check_fraction, check_whole, shown, unknown_name
+from wekapriori.base.data import Data, with_values
+from wekapriori.base.errors import (
+    InputError,
+    check_choice,
+    check_fraction,
+    check_whole,
+    shown,
+    unknown_name,
+)
 from wekapriori.base.items import Items
-from wekapriori.base.names import as_list, name_of, printable
-from wekapriori.base.options import Correction
+from wekapriori.base.names import Names, as_list, name_of, printable
+from wekapriori.base.options import Correction, FurtherMeasure, SortKey
 from wekapriori.discretize.conform import conform
 from wekapriori.mine.count.bitmaps import unpack
 from wekapriori.mine.count.rows import LocalRows
 from wekapriori.read import ReadOptions, Source, load_like
+from wekapriori.read.settings import listed
 from wekapriori.results.collection import SMALL, Collection
 from wekapriori.results.itemsets import Itemsets
 from wekapriori.rules import measures
 from wekapriori.rules.family import Family
 from wekapriori.rules.make import RuleBlock, RuleSource
 from wekapriori.select import redundant, significant
+from wekapriori.write.sentences import sentences
 from wekapriori.write.sheet import Sheet
 
 if TYPE_CHECKING:
@@ -53,6 +63,21 @@ class Recommendation(NamedTuple):
     rule: Rule  # the best rule that suggests the item
 
 
+def _measure(name: str) -> property:
+    def values(rules: "Rules") -> Array:
+        measure, result = measures.MEASURES[name], np.empty(len(rules))
+
+        def fill(block: slice) -> None:
+            result[block] = measure(rules.counts(block))
+
+        with job.running(*rules.limits):
+            for _ in threads.in_parallel(fill, slices(len(rules), 2**16)):
+                pass
+        return result
+
+    return property(values, doc=f"Each rule's {name.replace('_', ' ')}.")
+
+
 class Rules(Collection[Rule]):
     """Rules with their measures, each an array. Index it by position, slice or boolean mask."""
 
@@ -63,6 +88,7 @@ class Rules(Collection[Rule]):
         self.limits, self.family = premises.limits, Family(len(count))
         self.extras: dict[str, Array] = {}  # further columns, such as p_value
         self.settings: Mapping[str, str] = {}  # how the rules were found
+        self.measures = tuple(measures.USUAL)  # those that are shown and exported
 
     @classmethod
     def of(cls, source: RuleSource, block: RuleBlock) -> Self:
@@ -104,21 +130,27 @@ class Rules(Collection[Rule]):
     def support(self) -> Array:
         return self._count / self.n_rows
 
-    @property
-    def confidence(self) -> Array:
-        return self._measure(measures.confidence)
+    confidence, lift = _measure("confidence"), _measure("lift")
+    leverage, conviction = _measure("leverage"), _measure("conviction")
+    odds_ratio, relative_risk = _measure("odds_ratio"), _measure("relative_risk")
+    odds_ratio_low, odds_ratio_high = _measure("odds_ratio_low"), _measure("odds_ratio_high")
+    relative_risk_low = _measure("relative_risk_low")
+    relative_risk_high = _measure("relative_risk_high")
+    kulczynski, imbalance = _measure("kulczynski"), _measure("imbalance")
+    jaccard, zhang, certainty = _measure("jaccard"), _measure("zhang"), _measure("certainty")
 
-    @property
-    def lift(self) -> Array:
-        return self._measure(measures.lift)
+    def with_measures(self, names: Names) -> Self:
+        """A copy that also shows and exports these measures; the ratios with their intervals."""
+        rules = copy(self)
+        for name in (word.replace("-", "_") for word in listed(names)):
+            check_choice("measures", name, SortKey)
+            own = [n for n in measures.MEASURES if n in (name, f"{name}_low", f"{name}_high")]
+            rules.measures = tuple(dict.fromkeys([*rules.measures, *own]))
+        return rules
 
-    @property
-    def leverage(self) -> Array:
-        return self._measure(measures.leverage)
-
-    @property
-    def conviction(self) -> Array:
-        return self._measure(measures.conviction)
+    def sentences(self) -> list[str]:
+        """Each rule in words: what holds, in how many of how many cases, against what base rate."""
+        return list(sentences(self.sheet()))
 
     def counts(self, at: slice = slice(None)) -> measures.Counts:
         """The four counts behind every measure."""
@@ -127,7 +159,8 @@ class Rules(Collection[Rule]):
 
     def sort(self, by: str = "confidence", *, descending: bool = True) -> Self:
         """A copy sorted by any column; ties by count, then shorter and earlier premises first."""
-        return self._sorted([by], descending)
+        shown = self.with_measures(by) if by in get_args(FurtherMeasure) else self
+        return shown._sorted([by], descending)
 
     def simpler_confidence(self) -> Array:
         """For each rule, the best confidence of these with its consequence and fewer items."""
@@ -192,9 +225,17 @@ class Rules(Collection[Rule]):
     def evaluate(self, data: Source, **options: Unpack[ReadOptions]) -> Self:
         """The same rules, counted on other rows, which are read and binned as their own were."""
         with job.running(*self.limits):
-            return self._counted_on(self._rows(data, options, self._sides))
+            return self.counted_on(self._rows(data, options, self._sides))
 
-    def _counted_on(self, rows: LocalRows) -> Self:
+    def with_holdout(self, data: Data | None) -> Self:
+        """A copy with columns for what the rules are on these rows, which are loaded already."""
+        if data is None:
+            return self
+        checked = self.evaluate(data)
+        names = ("count", "premise_count", "confidence", "lift")
+        return self.with_columns(**{f"holdout_{name}": getattr(checked, name) for name in names})
+
+    def counted_on(self, rows: LocalRows) -> Self:
         rules = copy(self)
         rules.premises, rules.consequences = (side.counted_on(rows) for side in self._sides)
         counts = [rows.count(self.view(part).members()) for part in slices(len(self), 2**18)]
@@ -222,8 +263,9 @@ class Rules(Collection[Rule]):
 
         members = applicable.consequences.members()
         suggested, first = np.unique(members, return_index=True)
-        open_items = (
-            ~np.isin(items.column, items.column[held]) if held else np.ones(len(items), bool)
+        filled = {items.column_names[column] for column in items.column[held].tolist()}
+        open_items = np.array([name not in filled for name in items.column_names]).take(
+            items.column
         )
         is_new = np.append(open_items, False).take(suggested)
         best = sorted(zip(first[is_new].tolist(), suggested[is_new].tolist()))[:n]
@@ -236,9 +278,14 @@ class Rules(Collection[Rule]):
         numbers = {
             "antecedent support": self.premises.support,
             "consequent support": self.consequences.support,
-            **{name: getattr(self, name) for name in measures.MEASURES},
+            **{name: getattr(self, name) for name in ("support", "confidence", "lift")},
+            "representativity": np.ones(len(self)),  # no row is left out for its missing values
+            **{name: getattr(self, name) for name in ("leverage", "conviction")},
+            "zhangs_metric": self.zhang,
+            **{name: getattr(self, name) for name in ("jaccard", "certainty", "kulczynski")},
         }
-        numbers |= {"count": self.count, **self.extras}
+        further = {name: getattr(self, name) for name in self.measures if name not in numbers}
+        numbers |= {"count": self.count, **further, **self.extras}
         return self._frame(["antecedents", "consequents"], numbers)
 
     def sheet(self) -> Sheet:
@@ -248,7 +295,7 @@ class Rules(Collection[Rule]):
             )
             return values
 
-        names = ("count", "premise_count", "consequence_count", *measures.MEASURES, *self.extras)
+        names = ("count", "premise_count", "consequence_count", *self.measures, *self.extras)
         sets = {
             name: (s.catalog, s.ids) for name, s in zip(("premise", "consequence"), self._sides)
         }
@@ -259,17 +306,6 @@ class Rules(Collection[Rule]):
     def _sides(self) -> list[Itemsets]:
         return [self.premises, self.consequences]
 
-    def _measure(self, metric: measures.Measure) -> Array:
-        values = np.empty(len(self))
-
-        def fill(block: slice) -> None:
-            values[block] = metric(self.counts(block))
-
-        with job.running(*self.limits):
-            for _ in threads.in_parallel(fill, slices(len(self), 2**16)):
-                pass
-        return values
-
     def _rows(
         self, data: Source, options: ReadOptions, sides: list[Itemsets], every_row: bool = False
     ) -> LocalRows:
@@ -277,7 +313,10 @@ class Rules(Collection[Rule]):
         items = self.items
         used = distinct(np.concatenate([s.catalog.members(distinct(s.ids)).ravel() for s in sides]))
         needed = set(items.column.take(used[used >= 0]).tolist())
-        return LocalRows(conform(load_like(data, items, options, every_row), items, needed), items)
+        loaded = load_like(data, items, options, every_row)
+        if not every_row:
+            loaded = with_values(loaded, items.reading.get("needs_values", ()))
+        return LocalRows(conform(loaded, items, needed), items)
 
     def _standing_alone(self, up_to: float = SMALL) -> Self:
         if len(self) > up_to:
@@ -303,7 +342,7 @@ class Rules(Collection[Rule]):
 
 
 def _as_column(name: str, values: object, length: int) -> Array:
-    taken = (*Rule.__match_args__, "antecedents", "consequents")
+    taken = (*Rule.__match_args__, *measures.MEASURES, "antecedents", "consequents")
     if name in taken:
         raise InputError(f"the rules already have the column {shown(name)}; choose another name")
     column = np.array(values)

@@ -46,8 +46,68 @@ def conviction(c: Counts) -> Array:
     return values
 
 
+def odds_ratio(c: Counts) -> Array:
+    both, premise_only, consequence_only, neither = _cells(c)
+    return _divide(both * neither, premise_only * consequence_only)
+
+
+def relative_risk(c: Counts) -> Array:
+    """The confidence, over the consequence's share of the rows without the premise."""
+    return _divide(_product(c.r, c.n - c.p), _product(c.p, c.q - c.r))
+
+
+def odds_ratio_interval(c: Counts) -> Array:
+    """Woolf's 95% interval. With an empty cell, a half is added to each."""
+    cells = _cells(c, corrected=True)
+    centre = cells[0] * cells[3] / (cells[1] * cells[2])
+    return centre * np.exp(_BOTH_SIDES * np.sqrt((1 / cells).sum(axis=0)))
+
+
+def relative_risk_interval(c: Counts) -> Array:
+    """Katz's 95% interval. With an empty cell, a half is added to each."""
+    both, premise_only, consequence_only, neither = _cells(c, corrected=True)
+    inside, outside = both + premise_only, consequence_only + neither
+    variance = 1 / both - 1 / inside + 1 / consequence_only - 1 / outside
+    return both / inside / (consequence_only / outside) * np.exp(_BOTH_SIDES * np.sqrt(variance))
+
+
+def kulczynski(c: Counts) -> Array:
+    return (_divide(c.r, c.p) + _divide(c.r, c.q)) / 2
+
+
+def imbalance(c: Counts) -> Array:
+    return _divide(np.abs(c.p - c.q), c.p - c.r + c.q)
+
+
+def jaccard(c: Counts) -> Array:
+    return _divide(c.r, c.p - c.r + c.q)
+
+
+def zhang(c: Counts) -> Array:
+    """0 where it has no value, as in mlxtend; so is the certainty."""
+    scale = np.maximum(_product(c.r, c.n - c.p), _product(c.p, c.q - c.r))
+    return (c.r * float(c.n) - _product(c.p, c.q)) / np.maximum(scale, 1)
+
+
+def certainty(c: Counts) -> Array:
+    return (c.r * float(c.n) - _product(c.p, c.q)) / np.maximum(_product(c.p, c.n - c.q), 1)
+
+
+_BOTH_SIDES = np.array([[-1.959963984540054], [1.959963984540054]])
+
+USUAL: dict[str, Measure] = {
+    m.__name__: m for m in (support, confidence, lift, leverage, conviction)
+}
 MEASURES: dict[str, Measure] = {
-    metric.__name__: metric for metric in (support, confidence, lift, leverage, conviction)
+    **USUAL,
+    **{
+        m.__name__: m
+        for m in (odds_ratio, relative_risk, kulczynski, imbalance, jaccard, zhang, certainty)
+    },
+    "odds_ratio_low": lambda c: odds_ratio_interval(c)[0],
+    "odds_ratio_high": lambda c: odds_ratio_interval(c)[1],
+    "relative_risk_low": lambda c: relative_risk_interval(c)[0],
+    "relative_risk_high": lambda c: relative_risk_interval(c)[1],
 }
 
 
@@ -99,9 +159,15 @@ def log_likelihood_gain(hits: Array, trials: Array, share: Array) -> Array:
     """
 
     def term(seen: Array, expected: Array) -> Array:
-        return seen * np.log(np.maximum(seen, 1) / np.maximum(expected, 1e-300))
+        return seen * np.log(np.maximum(seen, 1e-9) / np.maximum(expected, 1e-9))
 
     return term(hits, trials * share) + term(trials - hits, trials * (1 - share))
+
+
+def _cells(c: Counts, corrected: bool = False) -> Array:
+    """The rows with both sides, the premise alone, the consequence alone, and neither."""
+    cells = np.array([c.r, c.p - c.r, c.q - c.r, c.n - c.p - (c.q - c.r)], np.float64)
+    return cells + 0.5 * (cells.min(axis=0) == 0) if corrected else cells
 
 
 def _product(a: Array, b: Array) -> Array:

@@ -7,13 +7,13 @@ from functools import partial
 from wekapriori.base.names import printable
 from wekapriori.write.sheet import Piece, Sheet, formatted, lines
 
-ONLY_IN_EXPORTS = ("premise_count", "consequence_count")
+ONLY_IN_EXPORTS = ("premise_count", "consequence_count", "holdout_premise_count")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def text(sheet: Sheet) -> Iterator[str]:
+def text(sheet: Sheet, names: Sequence[str] = ()) -> Iterator[str]:
     """Numbers come first, so that the columns line up however long the items are."""
-    names = [name for name in sheet.numbers if name not in ONLY_IN_EXPORTS]
+    names = names or [name for name in sheet.numbers if name not in ONLY_IN_EXPORTS]
     largest = max(catalog.n_rows for catalog, _ in sheet.sets.values())
 
     def width_of(name: str) -> int:

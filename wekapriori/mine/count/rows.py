@@ -100,7 +100,7 @@ class LocalRows:
         if on_bitmaps <= max(on_occurrences * _WORDS_PER_OCCURRENCE_PAIR, 2**20):
             return DenseCounter(self.bitmaps(items))
         _hold_index(n_occurrences * _BYTES_PER_OCCURRENCE)
-        return SparseCounter(*self._occurrences(items), len(items))
+        return SparseCounter(*self.occurrences(items), len(items))
 
     def bitmaps(self, items: Array) -> Array:
         """One bitmap for each of these distinct items."""
@@ -164,7 +164,7 @@ class LocalRows:
             counts[column.fill + 1] += self.n_rows - len(column.values)
         return counts[1:]
 
-    def _occurrences(self, items: Array) -> tuple[Array, Array]:
+    def occurrences(self, items: Array) -> tuple[Array, Array]:
         """The row of every occurrence of these items, and the item's position among them."""
         if isinstance(self.data, Baskets):
             return _basket_occurrences(self.data, items)

@@ -1,6 +1,7 @@
 """Data that is already in Python: lists of baskets or of records, matrices and frames."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,13 @@ from wekapriori.base.errors import InputError
 from wekapriori.base.names import as_list, name_of
 from wekapriori.read import sources
 from wekapriori.read.baskets import marked_rows
-from wekapriori.read.memory.values import COLLECTIONS, column_of, read_lists, records_as_columns
+from wekapriori.read.memory.values import (
+    COLLECTIONS,
+    column_of,
+    is_integer,
+    read_lists,
+    records_as_columns,
+)
 from wekapriori.read.parts import ColumnsPart, Part, TablePart
 from wekapriori.read.settings import Settings
 
@@ -71,7 +78,7 @@ def _open_matrix(matrix: Array, settings: Settings) -> Part:
     names = _names(settings, matrix.shape[1])
     if matrix.dtype == bool and settings.layout in (None, "onehot") and not settings.needs_table:
         rows, items = np.divmod(np.flatnonzero(matrix), max(len(names), 1))
-        return Baskets.of(names, rows, items, len(matrix))
+        return _with_names_as_given(Baskets.of(names, rows, items, len(matrix)), settings)
     if not (settings.layout or as_list(settings.basket) or settings.needs_table or settings.like):
         raise InputError(
             "a matrix that is not boolean needs a layout: onehot, table, baskets or pairs"
@@ -87,7 +94,13 @@ def _sparse_baskets(entries: Any, settings: Settings) -> Baskets:
             Column(Numeric(names[entries.col[bad]]), entries.data[at], entries.row[at]), n_rows
         )
     present = entries.data > 0
-    return Baskets.of(names, entries.row[present], entries.col[present], n_rows)
+    baskets = Baskets.of(names, entries.row[present], entries.col[present], n_rows)
+    return _with_names_as_given(baskets, settings)
+
+
+def _with_names_as_given(baskets: Baskets, settings: Settings) -> Baskets:
+    kinds = set(map(type, settings.item_names or [0]))
+    return replace(baskets, reading={"has_integers": any(map(is_integer, kinds))})
 
 
 def _names(settings: Settings, n_columns: int) -> list[str]:

@@ -12,7 +12,7 @@ from wekapriori.base.data import Column, Form, Nominal, Numeric
 from wekapriori.base.errors import InputError, import_extra, shown
 from wekapriori.base.names import name_of
 from wekapriori.read import columns
-from wekapriori.read.memory.values import COLLECTIONS, column_of
+from wekapriori.read.memory.values import COLLECTIONS, column_of, is_integer
 from wekapriori.read.parts import ColumnsPart
 from wekapriori.read.settings import Settings
 from wekapriori.read.shape.header import column_names
@@ -68,7 +68,10 @@ class FramePart(ColumnsPart):
         ]
         self.names, self._series = [field[0] for field in fields], [field[1] for field in fields]
         self._is_boolean = [isinstance(field[2], nw.Boolean) for field in fields]
-        self.n_rows = len(frame)
+        self.n_rows, self._has_integer_names = (
+            len(frame),
+            any(is_integer(type(key)) for key in frame.columns),
+        )
 
     def column(self, position: int, as_labels: bool) -> Column:
         budget.Hold("data", 8 * self.n_rows)
@@ -90,6 +93,9 @@ class FramePart(ColumnsPart):
             return sparse.dtype.subtype.kind in "biuf"
         objects = _objects(cells)
         return bool(objects) and all(isinstance(value, bool | np.bool_) for value in objects)
+
+    def has_integer_names(self) -> bool:
+        return self._has_integer_names
 
     def holds_lists(self, position: int) -> bool:
         return _holds_lists(self._series[position])

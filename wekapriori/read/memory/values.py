@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Iterable, Mapping, Sized
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -31,15 +32,20 @@ def read_lists(baskets: list[Any]) -> Baskets:
                 )
         elif not issubclass(kind, Sized):
             baskets = [tuple(b) if type(b) is kind else b for b in baskets]
-    builder = BasketBuilder()
+    builder, has_integers = BasketBuilder(), False
     for block in slices_by_weight(np.fromiter(map(len, baskets), np.intp, len(baskets)) + 1, 2**20):
         try:
             values, codes, lengths = numbered(baskets[block])
         except TypeError as error:
             raise InputError(f"an item must be text or a number: {error}") from None
         names = [v if type(v) is str and v.isascii() else name_of(v) or "" for v in values]
+        has_integers = has_integers or any(map(is_integer, set(map(type, values))))
         builder.add(names, np.arange(len(lengths)).repeat(lengths), codes, block.start)
-    return builder.baskets(len(baskets))
+    return replace(builder.baskets(len(baskets)), reading={"has_integers": has_integers})
+
+
+def is_integer(kind: type) -> bool:
+    return issubclass(kind, int | np.integer) and kind is not bool
 
 
 def column_of(name: str, cells: Array, as_labels: bool = False) -> Column:

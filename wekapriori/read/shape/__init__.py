@@ -45,6 +45,7 @@ class Shape(NamedTuple):
     as_text: frozenset[int] = frozenset()  # a frame's columns of text that spell numbers or dates
     is_declared: bool = False
     is_typed_so: bool = False  # a frame of booleans or of lists
+    has_integers: bool = False  # as items, which a data frame of results gives back so
     is_partition: bool = False  # one of many, which may well have no rows left
 
     dialect: Dialect = Dialect(",")
@@ -95,4 +96,9 @@ class Shape(NamedTuple):
         """What it takes to read other data in the same way."""
         listed = tuple(name for at, name in enumerate(self.names) if at not in self.ignored)
         own = {"heading": self.header, "width": len(self.names), "listed": listed}
-        return {**self.settings.remembered(), **own, "shape": self.layout}
+        return {
+            **self.settings.remembered(),
+            **own,
+            "shape": self.layout,
+            "has_integers": self.has_integers,
+        }

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from wekapriori.base.data import Baskets
 from wekapriori.base.errors import InputError, LineError, shown
+from wekapriori.base.names import as_list
 from wekapriori.read import sources
 from wekapriori.read.columns import MISSING
+from wekapriori.read.memory.values import is_integer
 from wekapriori.read.parts import ColumnsPart, Part, Parts, TextPart
 from wekapriori.read.settings import MAX_COLUMNS, Settings
 from wekapriori.read.shape import Shape, header
@@ -32,7 +34,9 @@ def of_columns(parts: Iterable[Part], settings: Settings) -> Shape:
             shape = shape_of(
                 Sample([]), settings.recalling(False), Prior(says_baskets=True, is_declared=True)
             )
-            return shape._replace(is_declared=True)
+            return shape._replace(
+                is_declared=True, has_integers=part.reading.get("has_integers", False)
+            )
         if isinstance(part, ColumnsPart):
             frames.append(part)
         if sum(frame.n_rows for frame in frames) >= MOST_ROWS:
@@ -60,9 +64,17 @@ def of_columns(parts: Iterable[Part], settings: Settings) -> Shape:
     return shape._replace(
         header=tuple(heading),
         as_text=as_text,
+        has_integers=_has_integers(first, shape),
         is_declared=first.is_declared,
         is_typed_so=all(first.is_marks(at) or first.holds_lists(at) for at in shape.mined),
     )
+
+
+def _has_integers(frame: ColumnsPart, shape: Shape) -> bool:
+    if shape.layout in ("table", "onehot"):
+        return frame.has_integer_names()
+    cells = [value for at in shape.mined[:1] for value in frame.values(at, slice(20))]
+    return any(is_integer(type(item)) for cell in cells for item in as_list(cell))
 
 
 def _needs_parsing(cells: Sequence[str]) -> bool:

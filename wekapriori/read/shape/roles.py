@@ -39,7 +39,7 @@ def shape_of(sample: Sample, settings: Settings, prior: Prior) -> Shape:
     own_nominal = listed(settings.like.reading.get("nominal"), names) if settings.like else []
     as_spelt = {names[at] for at in nominal} | set(own_nominal)
     known = settings.like.attributes if settings.like else ()
-    labelled = {name_of(attribute.name) for attribute in known if attribute.cuts is None}
+    labelled = {name_of(attribute.name) for attribute in known if attribute.form is None}
     as_labels = nominal | {at for at, name in enumerate(names) if name in labelled}
     for at in reading.ids:  # as numbers, 007 and 7 would be one id
         is_plain = all(re.fullmatch(r"0|[1-9]\d{0,14}", cell) for cell in sample.columns[at].counts)

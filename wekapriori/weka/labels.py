@@ -1,12 +1,9 @@
-"""Bins as a value: an attribute that holds its cuts and Weka's labels for them."""
+"""Weka's labels for bins."""
 
 from collections.abc import Sequence
 from itertools import pairwise
 
-import numpy as np
-
-from wekapriori.base.arrays import index_type
-from wekapriori.base.data import Column, Nominal
+from wekapriori.base.data import Nominal
 from wekapriori.weka.versions import VERSIONS, WekaVersion
 
 _DECIMALS = 6
@@ -28,14 +25,6 @@ def binned_attribute(
         if len(set(cuts)) < len(cuts):
             return binned_attribute(name, sorted(set(cuts)), version)
     return Nominal(name, _labels([repr(cut) for cut in cuts]), tuple(cuts))
-
-
-def into_bins(column: Column, attribute: Nominal) -> Column[Nominal]:
-    """A numeric column put into the attribute's bins."""
-    cuts = np.array(attribute.cuts)
-    codes = cuts.searchsorted(column.values).astype(index_type(len(cuts)))
-    codes[np.isnan(column.values)] = -1
-    return Column(attribute, codes, column.rows, int(cuts.searchsorted(column.fill)))
 
 
 def _labels(cuts: list[str]) -> tuple[str, ...]:

@@ -1,0 +1,133 @@
+"""Bins as people write them: `age<=35`, `35<age<=60`, `children=2`.
+
+A cut is moved to a number that prints in full, and rows are binned by the moved cut. So the text
+selects exactly the rows that were counted.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from wekapriori.base.arrays import Array, distinct
+from wekapriori.base.conditions import Condition, between
+from wekapriori.base.data import Column, Form, Nominal, Numeric, written
+
+FEW_VALUES = 10
+
+_MOST_DECIMALS = 6
+_MOMENTS = {"date": (86_400_000, 3_600_000, 60_000, 1000, 1), "time": (3_600_000, 60_000, 1000, 1)}
+
+
+class Extent(NamedTuple):
+    """What it takes to cut a column by width and to word its bins. Those of parts add up."""
+
+    low: float = math.inf
+    high: float = -math.inf
+    decimals: int = 0  # one more than the most, if the numbers have no end
+    values: frozenset[float] = frozenset()  # up to one more than a few
+
+    @classmethod
+    def of(cls, column: Column, n_rows: int) -> "Extent":
+        values = column.values[np.isfinite(column.values)]
+        values = np.append(values, column.fill) if len(column.values) < n_rows else values
+        decimals, few = 0, values[:0]
+        for part in (values[:1000], values):  # the first rows mostly settle both
+            while decimals <= _MOST_DECIMALS and not _have_decimals(part, decimals):
+                decimals += 1
+            few = few if len(few) > FEW_VALUES else distinct(part)[: FEW_VALUES + 1]
+        return cls(
+            float(values.min(initial=np.inf)),
+            float(values.max(initial=-np.inf)),
+            decimals,
+            frozenset(few.tolist()),
+        )
+
+    def joined(self, other: "Extent") -> "Extent":
+        low, high = min(self.low, other.low), max(self.high, other.high)
+        return Extent(low, high, max(self.decimals, other.decimals), self.values | other.values)
+
+
+def _have_decimals(values: Array, decimals: int) -> bool:
+    small = values[np.abs(values) < 2**53 / 10**decimals] if decimals else values
+    return bool((np.round(small, decimals) == small).all())
+
+
+def of_conditions(name: str, conditions: Sequence[Condition], form: Form | None) -> Nominal:
+    return Nominal(name, tuple(map(str, conditions)), None, -1, form, tuple(conditions))
+
+
+def by_value(attribute: Numeric, extent: Extent, most: int) -> Nominal | None:
+    """A label for each value, if they are a few whole numbers."""
+    if (
+        extent.decimals
+        or attribute.form != "number"
+        or not 0 < len(extent.values) <= min(most, FEW_VALUES)
+    ):
+        return None
+    equal = [
+        Condition(attribute.name, (("=", written(v, "number")),)) for v in sorted(extent.values)
+    ]
+    return of_conditions(attribute.name, equal, attribute.form)._replace(zero=0)
+
+
+def by_range(attribute: Numeric, cuts: Sequence[float], are_whole: bool = False) -> Nominal:
+    name, form = attribute.name, attribute.form
+    ranges = [
+        Condition(name, (("=", written(high, form)),))
+        if are_whole and form == "number" and high - low == 1
+        else between(name, low, high, form)
+        for low, high in pairwise([-math.inf, *cuts, math.inf])
+    ]
+    return of_conditions(name, ranges, form)._replace(cuts=tuple(cuts), zero=0)
+
+
+def shortened(
+    cuts: Sequence[float], form: Form, extent: Extent, values: Array | None
+) -> list[float]:
+    """The cuts with no more digits than the data. Numbers without an end have no such limit: then
+    each is the roundest between its neighbours among the rising `values` or, without those, is
+    rounded to a thousandth of a bin.
+
+    >>> shortened([2.45, 4.75], "number", Extent(1, 7, decimals=1), None)
+    [2.4, 4.7]
+    """
+    reach = (extent.high / 2 - extent.low / 2) / (len(cuts) + 1) / 1000
+
+    def short(cut: float) -> float:
+        if form == "number" and extent.decimals <= _MOST_DECIMALS and abs(cut) < 1e9:
+            scale = 10**extent.decimals
+            units = math.floor(cut * scale) + 1
+            return next(n / scale for n in range(units, units - 3, -1) if n / scale <= cut)
+        if values is None:
+            slack = reach * (1 if form == "number" else 500)
+            return roundest(cut - slack, cut + slack, form)
+        above = min(int(values.searchsorted(cut, "right")), len(values) - 1)
+        return roundest(float(values[above - 1]), float(values[above]), form)
+
+    return sorted(set(map(short, cuts)))
+
+
+def roundest(low: float, high: float, form: Form) -> float:
+    """The number with the fewest digits from `low` to under `high`, near the middle.
+
+    >>> [roundest(*gap, "number") for gap in [(1.9, 3.0), (29_921.3, 30_250), (35, 36)]]
+    [2.0, 30000.0, 35.0]
+    """
+    middle = low / 2 + high / 2
+    if form == "number":
+        coarsest = -math.floor(math.log10(max(high / 2 - low / 2, 1e-300))) - 2
+        tries = [
+            round(middle + side * 10.0**-d / 2, d)
+            for d in range(max(coarsest, -300), min(coarsest + 4, 300))
+            for side in (0, -1)
+        ]
+    else:  # the end of a day, or else a full hour, minute or second
+        tries = [
+            (middle // unit + up) * unit - (unit == 86_400_000)
+            for unit in _MOMENTS[form]
+            for up in (0, 1)
+        ]
+    return next((float(number) + 0.0 for number in tries if low <= number < high), float(low))

@@ -1,0 +1,183 @@
+"""The conditions that a search over thresholds chooses from."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from wekapriori.base import budget
+from wekapriori.base.arrays import Array, distinct
+from wekapriori.base.conditions import Condition, between
+from wekapriori.base.data import Baskets, Column, Data, Numeric, written
+from wekapriori.discretize.wording import FEW_VALUES, roundest
+
+_QUANTILES, _TREE_LEAVES, _TREE_GAPS = 16, 4, 512
+_MOST_LABELS = 40  # of one column
+_MOST_CELLS, _FEWEST_TERMS, _MOST_TERMS = 2**24, 200, 2000
+
+
+class Term(NamedTuple):
+    """A condition, and how to test it on rows that are coded like those it was made from."""
+
+    condition: Condition
+    column: int  # or a basket's item
+    label: int = -1
+
+    def holds(self, data: Data) -> Array:
+        if isinstance(data, Baskets):
+            holds = np.zeros(len(data), bool)
+            holds[
+                data.starts.searchsorted((data.items == self.column).nonzero()[0], "right") - 1
+            ] = True
+            return holds
+        column = data.columns[self.column]
+        if self.label < 0:
+            return self.condition.holds(column, len(data))
+        cells, is_negated = column.dense(len(data)), self.condition.tests[0][0] == "!="
+        return (cells != self.label) & (cells >= 0) if is_negated else cells == self.label
+
+
+class Terms(NamedTuple):
+    terms: list[Term]  # those of one column are adjacent
+    holds: Array  # terms by rows, as floats for a matrix product
+    n_considered: int
+
+
+def terms_of(
+    data: Data, classes: Array, is_allowed: Callable[[Term], bool], zero_is_absent: bool = False
+) -> Terms:
+    """`<=` and `>` for numbers, and `=` and `!=` for labels. Of very many, the most telling."""
+    most = int(np.clip(_MOST_CELLS // max(len(data), 1), _FEWEST_TERMS, _MOST_TERMS))
+    if isinstance(data, Baskets):
+        telling = _most_telling(data.items, classes.take(data.rows()), classes, most)
+        every = [Term(Condition(data.names[item], ()), item) for item in telling.tolist()]
+    else:
+        every = [
+            term
+            for position, column in enumerate(data.columns)
+            if is_allowed(Term(Condition(column.attribute.name, ()), position))
+            for term in _of_column(position, column, classes, zero_is_absent)
+        ]
+    terms = list(filter(is_allowed, every))
+    n_considered = len(data.names) if isinstance(data, Baskets) else len(terms)
+    if len(terms) > most:
+        totals = np.bincount(classes)
+        tables = np.array(
+            [np.bincount(classes[t.holds(data)], minlength=len(totals)) for t in terms]
+        )
+        terms = [
+            terms[at] for at in np.sort(np.argsort(-_chi_square(tables, totals))[:most]).tolist()
+        ]
+    budget.Hold("conditions", 4 * len(terms) * len(data))
+    holds = np.empty((len(terms), len(data)), np.float32)
+    for row, term in zip(holds, terms):
+        row[:] = term.holds(data)
+    return Terms(terms, holds, n_considered)
+
+
+def _of_column(
+    position: int, column: Column, classes: Array, zero_is_absent: bool
+) -> Iterator[Term]:
+    attribute, cells = column.attribute, column.dense(len(classes))
+    if isinstance(attribute, Numeric):
+        yield from (
+            Term(condition, position) for condition in _thresholds(attribute, cells, classes)
+        )
+        return
+    labels = _most_telling(cells[cells >= 0], classes[cells >= 0], classes, _MOST_LABELS).tolist()
+    for label in (label for label in labels if not (zero_is_absent and label == attribute.zero)):
+        equal = Condition(attribute.name, (("=", attribute.labels[label]),))
+        yield Term(attribute.conditions[label] if attribute.conditions else equal, position, label)
+        if len(labels) > 2 and attribute.form is None and not zero_is_absent:
+            yield Term(
+                Condition(attribute.name, (("!=", attribute.labels[label]),)), position, label
+            )
+
+
+def _most_telling(codes: Array, class_of_each: Array, classes: Array, most: int) -> Array:
+    """Of the labels or items that occur twice, those whose classes differ most from the rest's."""
+    counts, totals = np.bincount(codes), np.bincount(classes)
+    recurring = (counts > 1).nonzero()[0]
+    if len(recurring) <= most:
+        return recurring
+    recurring = recurring[np.argsort(-counts[recurring], kind="stable")[: 2**22 // len(totals)]]
+    place = np.full(len(counts), len(recurring))
+    place[recurring] = np.arange(len(recurring))
+    tables = np.bincount(
+        place.take(codes) * len(totals) + class_of_each,
+        minlength=(len(recurring) + 1) * len(totals),
+    )
+    strength = _chi_square(tables.reshape(-1, len(totals))[:-1], totals)
+    return np.sort(recurring[np.argsort(-strength, kind="stable")[:most]])
+
+
+def _chi_square(tables: Array, totals: Array) -> Array:
+    """For each row of class counts, how unlike the counts of the other rows they are."""
+    share = tables.sum(axis=1, keepdims=True) / totals.sum()
+    return ((tables - share * totals) ** 2 / np.maximum(share * (1 - share) * totals, 1e-9)).sum(
+        axis=1
+    )
+
+
+def _thresholds(attribute: Numeric, cells: Array, classes: Array) -> Iterator[Condition]:
+    """At quantiles, and where a small tree on this column alone would cut."""
+    name, form, known = attribute.name, attribute.form, np.isfinite(cells).nonzero()[0]
+    order = known.take(cells.take(known).argsort())
+    values = cells.take(order)
+    gaps = (values[1:] > values[:-1]).nonzero()[0]  # each lies after this place
+    if not len(gaps):
+        return
+
+    def near_quantiles(n: int) -> Array:
+        if len(gaps) <= n:
+            return gaps
+        places = (np.arange(1, n + 1) * len(values)) // (n + 1)
+        return distinct(gaps.take(gaps.searchsorted(places), mode="clip"))
+
+    chosen = distinct(
+        np.append(
+            near_quantiles(_QUANTILES), _tree_cuts(near_quantiles(_TREE_GAPS), classes.take(order))
+        )
+    )
+    is_few = form == "number" and len(gaps) < FEW_VALUES and (values == np.floor(values)).all()
+    for gap in chosen.tolist():
+        cut = roundest(float(values[gap]), float(values[gap + 1]), form)
+        if not (is_few and gap == gaps[0]):
+            yield between(name, -np.inf, cut, form)
+        if not (is_few and gap == gaps[-1]):
+            yield between(name, cut, np.inf, form)
+    for value in distinct(values).tolist() if is_few else ():
+        yield Condition(name, (("=", written(value, form)),))
+
+
+def _tree_cuts(gaps: Array, classes: Array) -> Array:
+    """The gaps that a best-first tree of a few leaves cuts at, by entropy."""
+    n_classes, segment = int(classes.max()) + 1, np.zeros(len(classes), np.intp)
+    segment[gaps + 1] = 1
+    counts = np.bincount(
+        segment.cumsum() * n_classes + classes, minlength=(len(gaps) + 1) * n_classes
+    )
+    before = np.vstack([np.zeros(n_classes), counts.reshape(-1, n_classes).cumsum(axis=0)])
+
+    def entropy(counts: Array) -> Array:
+        total = counts.sum(axis=-1, keepdims=True)
+        return -(counts * np.log(np.maximum(counts, 1) / np.maximum(total, 1))).sum(axis=-1)
+
+    bounds, inner = np.array([0, len(gaps) + 1]), np.arange(1, len(gaps) + 1)
+    for _ in range(_TREE_LEAVES - 1):
+        leaf = bounds.searchsorted(inner)
+        start, here, stop = before[bounds[leaf - 1]], before[inner], before[bounds[leaf]]
+        gain = entropy(stop - start) - entropy(here - start) - entropy(stop - here)
+        bounds = distinct(np.append(bounds, inner[gain.argmax()]))
+    return gaps.take(bounds[1:-1] - 1)
+
+
+def merged(conditions: list[Condition]) -> list[Condition]:
+    """With `age>35` and `age<=60` as `35<age<=60`."""
+    result = []
+    for condition in conditions:
+        mates = [c for c in conditions if c.column == condition.column and len(c.tests) == 1]
+        tests = sorted((c.tests[0] for c in mates), reverse=True)
+        is_range = [operator for operator, _ in tests] == [">", "<="]
+        result.append(Condition(condition.column, tuple(tests)) if is_range else condition)
+    return list(dict.fromkeys(result))
