@@ -134,25 +134,63 @@ def rusket_frame(path: str, count: str) -> Job:
     return _frame_job(rusket, path, count)
 
 
-def wekapriori_fit(path: str) -> Job:
-    import pandas as pd
+def _by_folds(coded: Any, n_sets: str, fit: Any, predict: Any, size: Any) -> Job:
+    """The percentage right, the mean size, and the mean seconds for a fit."""
+    import numpy as np
 
-    from wekapriori.estimator import CBAClassifier
+    def call() -> list[float]:
+        right, sizes, seconds = 0, [], 0.0
+        for fold_of in coded["folds"][: int(n_sets)]:
+            for fold in range(10):
+                start, unseen = time.perf_counter(), np.flatnonzero(fold_of == fold)
+                model = fit(np.flatnonzero(fold_of != fold))
+                seconds += time.perf_counter() - start
+                right += int((predict(model, unseen) == coded["y"][unseen]).sum())
+                sizes.append(size(model))
+        return [
+            100 * right / int(n_sets) / len(fold_of),
+            float(np.mean(sizes)),
+            seconds / len(sizes),
+        ]
 
-    frame = pd.read_csv(path, dtype=str)
-    model = CBAClassifier(pruning="none")
-    return lambda: model.fit(frame.iloc[:, :-1], frame.iloc[:, -1]), lambda r: len(r.rules_)
+    return call, list
 
 
-def pyarc_fit(path: str) -> Job:
-    import pandas as pd
-    from pyarc import CBA, TransactionDB
+def wekapriori_folds(path: str, coded: str, method: str, n_sets: str) -> Job:
+    import numpy as np
 
-    frame = pd.read_csv(path, dtype=str, keep_default_na=False).astype(object)
-    model = CBA(support=0.01, confidence=0.5, maxlen=4, algorithm="m1")
-    return (
-        lambda: model.fit(TransactionDB.from_DataFrame(frame, unique_transactions=True)),
-        lambda r: len(r.clf.rules),
+    import wekapriori as wa
+
+    data = wa.load(path)
+    return _by_folds(
+        np.load(coded),
+        n_sets,
+        lambda rows: wa.train_classifier(data.take(rows), method=method),
+        lambda model, rows: [*map(model.classes.index, model.predict(data.take(rows)))],
+        lambda model: len(model.rules),
+    )
+
+
+def sklearn_folds(path: str, coded: str, method: str, n_sets: str) -> Job:
+    """Each learner at its defaults. RuleFit takes only two classes."""
+    import imodels
+    import numpy as np
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.tree import DecisionTreeClassifier
+
+    learner, size = {
+        "tree": (DecisionTreeClassifier, lambda model: model.get_n_leaves()),
+        "forest": (RandomForestClassifier, lambda m: sum(t.get_n_leaves() for t in m.estimators_)),
+        "figs": (imodels.FIGSClassifier, lambda model: model.complexity_),
+        "rulefit": (imodels.RuleFitClassifier, lambda model: np.count_nonzero(model.coef)),
+    }[method]
+    data = dict(np.load(coded))
+    return _by_folds(
+        data,
+        n_sets,
+        lambda rows: learner(random_state=1).fit(data["X"][rows], data["y"][rows]),
+        lambda model, rows: model.predict(data["X"][rows]),
+        size,
     )
 
 

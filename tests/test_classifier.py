@@ -16,10 +16,11 @@ from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import wekapriori as wa
-from wekapriori.estimator import CBAClassifier
+from wekapriori.estimator import CBAClassifier, ScorecardClassifier
 
 IRIS = ROOT / "arff/iris.arff"
 SAVED = ROOT / "tests/fixtures/model-version-1.json"
+SAVED_CARD = ROOT / "tests/fixtures/model-version-2.json"
 
 
 @pytest.fixture
@@ -77,7 +78,7 @@ def test_the_rule_list_is_cbas(seed, pruning):
 
 
 def test_the_first_matching_rule_decides_and_unknown_values_match_nothing(write):
-    model = wa.train_classifier(ROOT / "arff/contact-lenses.arff")
+    model = wa.train_classifier(ROOT / "arff/contact-lenses.arff", method="cba")
     rows = "tear-prod-rate,astigmatism,age,spectacle-prescrip\nreduced,no,young,myope\nodd,?,,odd\n"
     assert model.explain(write("new.csv", rows)) == [model.rules[0], model.default]
 
@@ -93,8 +94,8 @@ def test_classify_measures_on_folds_or_on_a_file_matched_by_name(run, fails, iri
     assert run("classify", "-t", IRIS, "--test", test) == run(
         "classify", "-t", IRIS, "--test", IRIS
     )
-    iris.drop(columns="sepalwidth").to_csv(test, index=False)
-    assert "no column 'sepalwidth'" in fails("classify", "-t", IRIS, "--test", test)
+    iris.drop(columns="petalwidth").to_csv(test, index=False)
+    assert "no column 'petalwidth'" in fails("classify", "-t", IRIS, "--test", test)
 
 
 def test_a_score_counts_unseen_and_missing_classes(iris):
@@ -119,34 +120,53 @@ def test_a_class_that_sparse_rows_never_give_is_an_error(write, fails):
 
 
 def test_a_wide_table_gets_shorter_rules_and_says_so(monkeypatch):
-    monkeypatch.setattr("wekapriori.classify.training._MAX_CANDIDATES", 10)
-    model = wa.train_classifier(IRIS)
+    monkeypatch.setattr("wekapriori.classify.cba._MAX_CANDIDATES", 10)
+    model = wa.train_classifier(IRIS, method="cba")
     assert {len(rule.conditions) for rule in model.rules} == {1}
     assert "at most 2 items" in model.notices[0]
 
 
-def test_a_saved_model_predicts_every_row(run, tmp_path):
-    assert run("classify", "-t", IRIS, "--save", tmp_path / "m.json").status == 0
-    model = wa.train_classifier(IRIS)
+@pytest.mark.parametrize("method", ["scorecard", "cba"])
+def test_a_saved_model_predicts_every_row(run, tmp_path, method):
+    assert (
+        run("classify", "-t", IRIS, "--method", method, "--save", tmp_path / "m.json").status == 0
+    )
+    model = wa.train_classifier(IRIS, method=method)
     assert wa.load_classifier(tmp_path / "m.json") == model
     rows = list(
         csv.DictReader(io.StringIO(run("predict", "-t", IRIS, "--model", tmp_path / "m.json").out))
     )
-    expected = [(rule.label, rule.confidence, str(rule)) for rule in model.explain(IRIS)]
+    pairs = zip(model.explain(IRIS), model.predict_proba(IRIS))
+    expected = [(rule.label, shares.max(), str(rule)) for rule, shares in pairs]
     assert [(row["prediction"], float(row["confidence"]), row["rule"]) for row in rows] == expected
 
 
-def test_a_model_of_version_1_opens_whole():
-    """The fixture must never be written again."""
-    model = wa.load_classifier(SAVED)
-    assert json.loads(json.dumps(model.to_dict())) == json.loads(SAVED.read_text())
+def test_a_model_of_version_1_opens_whole(run, tmp_path):
+    """The fixtures must never be written again."""
+    model, saved = wa.load_classifier(SAVED), json.loads(SAVED.read_text())
+    assert [[*f.cuts] for f in model.features] == [f["cuts"] for f in saved["features"]]
+    rules = [
+        [dict(r.conditions), r.label, [*r.class_counts]] for r in (*model.rules, model.default)
+    ]
+    assert rules == [[*rule.values()] for rule in (*saved["rules"], saved["default"])]
     assert model.evaluate(IRIS).confusion.tolist() == [[50, 0, 0], [0, 49, 1], [0, 5, 45]]
+    assert run("predict", "-t", IRIS, "--model", SAVED).out.startswith(
+        "prediction,confidence,rule\nIris-setosa,1.0,petallength='(-inf-2.45]' ==> Iris-setosa\n"
+    )
+    model.save(tmp_path / "again.json")
+    assert wa.load_classifier(tmp_path / "again.json") == model
+
+
+def test_a_model_of_version_2_opens_whole():
+    model = wa.load_classifier(SAVED_CARD)
+    assert json.loads(json.dumps(model.to_dict())) == json.loads(SAVED_CARD.read_text())
+    assert model.evaluate(IRIS).accuracy > 0.95
 
 
 def test_damaged_and_newer_models_are_refused(fails, write):
     text = SAVED.read_text()
     for damaged, part in [
-        (text.replace('"version": 1', '"version": 2'), "newer"),
+        (text.replace('"version": 1', '"version": 3'), "newer"),
         (text[:200], "damaged"),
         ("[]", "damaged"),
         (text.replace('"then": "Iris-setosa"', '"then": "rose"'), "unknown label"),
@@ -156,10 +176,11 @@ def test_damaged_and_newer_models_are_refused(fails, write):
         assert part in fails("predict", "-t", IRIS, "--model", write("m.json", damaged))
 
 
-def test_any_one_wrong_value_in_a_model_is_refused_or_harmless(run, write):
+@pytest.mark.parametrize("file", [SAVED, SAVED_CARD])
+def test_any_one_wrong_value_in_a_model_is_refused_or_harmless(run, write, file):
     statuses = set()
     for seed in range(100):
-        rng, saved = random.Random(seed), json.loads(SAVED.read_text())
+        rng, saved = random.Random(seed), json.loads(file.read_text())
         inner = saved
         while inner and isinstance(inner, dict | list) and (inner is saved or rng.random() < 0.8):
             outer, key = (
@@ -174,7 +195,7 @@ def test_any_one_wrong_value_in_a_model_is_refused_or_harmless(run, write):
     assert statuses == {0, 2}
 
 
-@parametrize_with_checks([CBAClassifier()])
+@parametrize_with_checks([CBAClassifier(), ScorecardClassifier()])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 

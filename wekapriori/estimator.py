@@ -1,4 +1,4 @@
-"""The rule classifier as a scikit-learn estimator."""
+"""The rule classifiers as scikit-learn estimators."""
 
 from typing import Any, Self
 
@@ -8,7 +8,7 @@ from wekapriori.base.arrays import Array
 from wekapriori.base.data import Column, Nominal, Table
 from wekapriori.base.errors import import_extra
 from wekapriori.classify import ClassRule, train_classifier
-from wekapriori.classify.model import table_of
+from wekapriori.classify.model import Cases, table_of
 from wekapriori.read.settings import Settings
 
 import_extra("sklearn", "sklearn")
@@ -24,7 +24,113 @@ from sklearn.utils.validation import (  # noqa: E402
 )
 
 
-class CBAClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class _RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    def fit(self, X: Any, y: Any) -> Self:
+        name = getattr(y, "name", None)
+        validate_data(self, X, y, skip_check_array=True)
+        table = self._table(X, reset=True)
+        y = column_or_1d(y, warn=True)
+        assert_all_finite(y, input_name="y")
+        check_consistent_length(range(len(table)), y)
+        check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+
+        name = name if isinstance(name, str) and name else "class"
+        while name in (attribute.name for attribute in table.attributes):
+            name += "_"
+        target = Column(Nominal(name, tuple(map(str, self.classes_))), codes)
+        self._names = table.names
+        self.model_ = train_classifier(
+            Table((*table.columns, target), len(table)), **self.get_params()
+        )
+        self.rules_ = self.model_.rules
+        return self
+
+    def predict(self, X: Any) -> Array:
+        cases = self._cases(X)
+        return self.classes_.take(cases.predicted).take(cases.of_row)
+
+    def predict_proba(self, X: Any) -> Array:
+        cases = self._cases(X)
+        own = np.arange(len(cases.predicted)), cases.predicted
+        # The predicted class stays ahead even in a tie, so that predict is the argmax.
+        weights = np.minimum(cases.probabilities, cases.probabilities[own][:, None] * (1 - 1e-9))
+        weights[own] = cases.probabilities[own]
+        return (weights / weights.sum(axis=1, keepdims=True)).take(cases.of_row, axis=0)
+
+    def explain(self, X: Any) -> list[ClassRule]:
+        """The strongest rule behind each prediction."""
+        check_is_fitted(self)
+        return self.model_.explain(self._like_training(X))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
+        return tags
+
+    def _cases(self, X: Any) -> Cases:
+        check_is_fitted(self)
+        return self.model_.cases(self._like_training(X))
+
+    def _like_training(self, X: Any) -> Table:
+        """scikit-learn matches columns by position, and checks the names if there are any."""
+        table = self._table(X, reset=False)
+        columns = tuple(
+            column._replace(attribute=column.attribute._replace(name=name))
+            for column, name in zip(table.columns, self._names)
+        )
+        return Table(columns, len(table))
+
+    def _table(self, X: Any, reset: bool) -> Table:
+        if hasattr(X, "columns"):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+            return table_of(X, Settings(as_is=True))
+        X = np.array(X, object) if isinstance(X, list) and np.array(X).dtype.kind == "U" else X
+        X = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
+        return table_of(
+            X, Settings(as_is=True, item_names=[f"x{position}" for position in range(X.shape[1])])
+        )
+
+
+class ScorecardClassifier(_RuleClassifier):
+    """Rules that add points to the classes. Frames may mix numbers, labels and missing values.
+
+    Parameters
+    ----------
+    max_rules : int or None, default=None
+        None is 20, and more for many classes.
+    max_length : int or None, default=None
+        The most items in a rule, the class included. None is 4.
+    balanced : bool, default=False
+        Weigh the classes equally, however rare.
+    max_memory : int, str or None, default=None
+    threads : int or None, default=None
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    model_ : wekapriori.Classifier
+        The card, to print or save.
+    rules_ : tuple of ClassRule
+    """
+
+    def __init__(
+        self,
+        *,
+        max_rules: int | None = None,
+        max_length: int | None = None,
+        balanced: bool = False,
+        max_memory: int | str | None = None,
+        threads: int | None = None,
+    ) -> None:
+        self.max_rules = max_rules
+        self.max_length = max_length
+        self.balanced = balanced
+        self.max_memory = max_memory
+        self.threads = threads
+
+
+class CBAClassifier(_RuleClassifier):
     """Classification by association rules. Frames may mix numbers, labels and missing values.
 
     Parameters
@@ -64,70 +170,3 @@ class CBAClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.max_length = max_length
         self.max_memory = max_memory
         self.threads = threads
-
-    def fit(self, X: Any, y: Any) -> Self:
-        name = getattr(y, "name", None)
-        validate_data(self, X, y, skip_check_array=True)
-        table = self._table(X, reset=True)
-        y = column_or_1d(y, warn=True)
-        assert_all_finite(y, input_name="y")
-        check_consistent_length(range(len(table)), y)
-        check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-
-        name = name if isinstance(name, str) and name else "class"
-        while name in (attribute.name for attribute in table.attributes):
-            name += "_"
-        target = Column(Nominal(name, tuple(map(str, self.classes_))), codes)
-        self.model_ = train_classifier(
-            Table((*table.columns, target), len(table)), **self.get_params()
-        )
-        self.rules_ = self.model_.rules
-        return self
-
-    def predict(self, X: Any) -> Array:
-        deciding = self._deciding_rules(X)
-        return self.classes_.take(self.model_.rule_classes()).take(deciding)
-
-    def predict_proba(self, X: Any) -> Array:
-        """The share of each class among the training rows that match the deciding rule."""
-        deciding = self._deciding_rules(X)
-        rules = (*self.rules_, self.model_.default)
-        own = np.array([[rule.correct] for rule in rules])
-        # The rule's own class stays ahead even in a tie, so that predict is the argmax.
-        weights = np.minimum([rule.class_counts for rule in rules], own - 1e-9 * own)
-        weights[np.arange(len(rules)), self.model_.rule_classes()] = own[:, 0]
-        return (weights / weights.sum(axis=1, keepdims=True)).take(deciding, axis=0)
-
-    def explain(self, X: Any) -> list[ClassRule]:
-        """The rule behind each prediction."""
-        check_is_fitted(self)
-        return self.model_.explain(self._like_training(X))
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
-        return tags
-
-    def _deciding_rules(self, X: Any) -> Array:
-        check_is_fitted(self)
-        return self.model_.deciding_rules(self._like_training(X))
-
-    def _like_training(self, X: Any) -> Table:
-        """scikit-learn matches columns by position, and checks the names if there are any."""
-        table = self._table(X, reset=False)
-        columns = tuple(
-            column._replace(attribute=column.attribute._replace(name=feature.name))
-            for column, feature in zip(table.columns, self.model_.features)
-        )
-        return Table(columns, len(table))
-
-    def _table(self, X: Any, reset: bool) -> Table:
-        if hasattr(X, "columns"):
-            validate_data(self, X, reset=reset, skip_check_array=True)
-            return table_of(X, Settings(as_is=True))
-        X = np.array(X, object) if isinstance(X, list) and np.array(X).dtype.kind == "U" else X
-        X = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
-        return table_of(
-            X, Settings(as_is=True, item_names=[f"x{position}" for position in range(X.shape[1])])
-        )

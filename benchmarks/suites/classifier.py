@@ -1,91 +1,92 @@
-"""The classifier's accuracy on fixed folds, and its speed beside pyarc."""
+"""The classifiers' accuracy, size and time, beside other learners on the same folds."""
 
-from concurrent.futures import ProcessPoolExecutor
+import re
 from pathlib import Path
 from statistics import mean
 
 import generate
-from measure import WEKAPRIORI, Setup, heading, ratio, row, times
+from measure import WEKAPRIORI, Setup, Timing, heading, row
 
-TABLES = [
-    "iris",
-    "diabetes",
-    "glass",
-    "credit-g",
-    "ionosphere",
-    "labor",
-    "vote",
-    "breast-cancer",
-    "soybean",
-]
+TUNED_ON = "anneal bank car credit-g diabetes haberman hypothyroid iris lymph sonar vehicle"
+OTHERS = "balance.scale breast-cancer colic dermatology glass heart.statlog ionosphere labor segment soybean vote"  # fmt: skip # noqa: E501
+LEARNERS = {  # the library, its method, and the sets of folds
+    "scorecard": ("wekapriori", "scorecard", 3),
+    "CBA": ("wekapriori", "cba", 3),
+    "tree": ("sklearn", "tree", 1),
+    "forest": ("sklearn", "forest", 1),
+    "FIGS": ("sklearn", "figs", 1),
+    "RuleFit": ("sklearn", "rulefit", 1),
+}
 
 
 def run(setup: Setup) -> None:
-    tables = {name: path for name in TABLES if (path := setup.find(f"{name}.arff"))}
-    large = setup.find("adult.arff") or setup.made("large.arff", generate.table, 50_000, 9, 6)
-    tables = tables or {"generated": setup.made("small.arff", generate.table, 1000, 9, 6)}
+    heading("Percent right (rules or leaves, seconds for a fit)", "data", *LEARNERS, "JRip")
+    results: list[list[list[float] | None]] = []
+    for names in (TUNED_ON.split(), OTHERS.split()):
+        tables = {name: path for name in names if (path := setup.find(f"{name}.arff"))}
+        tables = tables or {"generated": setup.made("small.arff", generate.table, 1000, 9, 6)}
+        for name, path in tables.items():
+            results.append(_of_all_learners(setup._replace(repeats=1), name, path))
+            row(name, *map(_cell, results[-1]))
+        _means("**mean**", results[-len(tables) :])
+    _means("**mean of all**", results)
+    _means("**of two classes**", [own for own in results if own[-2]])
 
-    heading(
-        "Accuracy in percent (mean number of rules)", "data", "majority", "plain CBA", "default"
+    heading("`classify --folds 0`, as a whole process", "data", "scorecard", "CBA")
+    large = [setup.find("adult.arff"), setup.made("million.arff", generate.table, 10**6, 10, 5)]
+    for path in filter(None, large):
+        command = (WEKAPRIORI, "classify", "-t", path, "--folds", 0, "--method")
+        row(path.name, *(setup.process(*command, method) for method in ("scorecard", "cba")))
+
+
+def _of_all_learners(setup: Setup, name: str, path: Path) -> list[list[float] | None]:
+    coded = setup.made(f"{name}.npz", _write_coded, path)
+    runs = [
+        setup.library(library, "folds", path, coded, method, n_sets)
+        for library, method, n_sets in LEARNERS.values()
+    ]
+    return [*(own and own.answer for own in runs), _jrip(setup, name, path)]
+
+
+def _jrip(setup: Setup, name: str, path: Path) -> list[float] | None:
+    """On Weka's own folds. Its time is an eleventh of the process, which fits eleven times."""
+    if not setup.weka:
+        return None
+    plain = setup.made(f"{name}-plain.arff", generate.plain_arff, path, 1)
+    whole: Timing = setup.process(
+        "java", "-cp", setup.weka, "weka.classifiers.rules.JRip", "-t", plain
     )
-    with ProcessPoolExecutor(1) as pool:
-        scores = list(pool.map(_scores, tables.values(), [setup.find(f"{n}.txt") for n in tables]))
-    for name, score in zip([*tables, "mean"], [*scores, [mean(column) for column in zip(*scores)]]):
-        row(
-            name,
-            f"{score[0]:.1f}",
-            "{:.1f} ({:.1f})".format(*score[1:3]),
-            "{:.1f} ({:.1f})".format(*score[3:]),
-        )
-
-    heading(
-        "Fitting plain CBA on the same bins",
-        "data",
-        "wekapriori",
-        "pyarc",
-        "ratio",
-        "rules of each",
-    )
-    for name, path in {**tables, large.name.partition(".")[0]: large}.items():
-        binned = setup.made(f"{name}-binned.csv", _write_binned, path)
-        ours, theirs = (
-            setup.library(library, "fit", binned) for library in ("wekapriori", "pyarc")
-        )
-        sizes = ", ".join(str(timing.answer) for timing in (ours, theirs) if timing)
-        row(name, ours, theirs, times(ratio(ours, theirs)), sizes)
-    whole = setup.process(WEKAPRIORI, "classify", "-t", large, "--folds", 0)
-    print(f"\nclassify --folds 0 on {large.name}: {whole}")
+    report = whole.answer.read_text()
+    right = re.findall(r"Correctly Classified Instances +\d+ +([\d.]+)", report)[-1]
+    return [float(right), int(re.findall(r"Rules : (\d+)", report)[0]) - 1, whole.seconds / 11]
 
 
-def _scores(path: Path, folds: Path | None) -> list[float]:
-    """`folds` has each row's fold on a line; without it, rows are dealt out at random."""
+def _cell(figures: list[float] | None) -> str | None:
+    return figures and "{:.1f} ({:,.0f}, {:.2f})".format(*figures)
+
+
+def _means(title: str, results: list[list[list[float] | None]]) -> None:
+    columns = zip(*results)
+    row(title, *(_cell([*map(mean, zip(*own))]) if all(own) else None for own in columns))
+
+
+def _write_coded(path: Path, source: Path) -> None:
+    """For scikit-learn: labels as 0 and 1, and medians for missing numbers. And three sets of
+    stratified folds."""
     import numpy as np
 
     import wekapriori as wa
 
-    data = wa.load(path)
-    dealt = np.random.default_rng(1).permutation(len(data)) % 10
-    fold_of = np.loadtxt(folds, int) if folds else dealt
-    scores = [100 * np.bincount(data.columns[-1].values).max() / len(data)]
-    for pruning in ("none", "aic"):
-        right, sizes = 0, []
-        for fold in range(10):
-            model = wa.train_classifier(data.take(np.flatnonzero(fold_of != fold)), pruning=pruning)
-            right += model.evaluate(data.take(np.flatnonzero(fold_of == fold))).confusion.trace()
-            sizes.append(len(model.rules))
-        scores += [100 * right / len(data), mean(sizes)]
-    return scores
-
-
-def _write_binned(path: Path, source: Path) -> None:
-    """The MDL bins as CSV. Missing is a label here, because pyarc knows no missing values."""
-    import pandas as pd
-
-    import wekapriori as wa
-    from wekapriori.discretize import Binning, binned
-
-    table = binned(wa.load(source), Binning("mdl"))
-    columns = {
-        a.name: [f"v{code}" for code in cells] for a, cells, *_ in table.columns if a.cuts != ()
-    }
-    pd.DataFrame(columns).to_csv(path, index=False)
+    *columns, (_, y, *_) = wa.load(source).columns
+    parts = []
+    for attribute, cells, *_ in columns:
+        if attribute.labels is None:
+            known = cells[~np.isnan(cells)]
+            parts.append(np.nan_to_num(cells, nan=np.median(known) if len(known) else 0))
+        else:
+            parts += [cells == label for label in range(len(attribute.labels))]
+    folds = np.empty((3, len(y)), int)
+    for seed, fold_of in enumerate(folds, 1):
+        shuffled = np.random.default_rng(seed).permutation(len(y))
+        fold_of[shuffled[y[shuffled].argsort(kind="stable")]] = np.arange(len(y)) % 10
+    np.savez(path, X=np.array(parts, float).T, y=y, folds=folds)

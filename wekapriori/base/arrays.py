@@ -200,3 +200,20 @@ class Lookup:
             return self._table.take(keys)
         position = self._keys.searchsorted(keys)
         return np.where(self._keys.take(position) == keys, position, -1)
+
+
+def distinct_columns(bits: Array) -> tuple[Array, Array]:
+    """The distinct columns of a boolean matrix, and which of them each column is.
+
+    >>> found, position = distinct_columns(np.array([[1, 0, 1], [0, 1, 0]], bool))
+    >>> found.astype(int).tolist(), position.tolist()
+    ([[0, 1], [1, 0]], [1, 0, 1])
+    """
+    position = np.zeros(bits.shape[1], np.int64)
+    for block in slices(len(bits), 30):
+        for row in bits[block]:
+            position = 2 * position + row
+        position = factorize(position)[1].astype(np.int64)
+    example = np.zeros(position.max(initial=-1) + 1, np.intp)
+    example[position] = np.arange(len(position))
+    return bits[:, example], position

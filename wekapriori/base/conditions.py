@@ -84,6 +84,12 @@ class Condition(NamedTuple):
         return self.holds_for_numbers(np.array(values, float), "number")
 
 
+def is_sound(condition: Condition) -> bool:
+    """Whether it is one that could have been made here."""
+    are_tests = all(op in _COMPARE and isinstance(text, str) for op, text in condition.tests)
+    return are_tests and len(condition.tests) in (1, 2)
+
+
 def between(column: str, low: float, high: float, form: Form) -> Condition:
     """Above `low`, and up to `high`.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 
@@ -205,14 +205,17 @@ Data = Table | Baskets
 Binned = Table[Nominal] | Baskets  # what can be mined
 
 
-def with_values(data: Data, names: Sequence[str]) -> Data:
+Some = TypeVar("Some", bound=Data)
+
+
+def with_values(data: Some, names: Sequence[str]) -> Some:
     """The rows that have a value in each of these columns."""
     is_kept = np.ones(len(data), bool)
     for column in data.columns if isinstance(data, Table) and names else ():
         if column.attribute.name in names:
             cells = column.dense(len(data))
             is_kept &= ~np.isnan(cells) if isinstance(column.attribute, Numeric) else cells >= 0
-    return data if is_kept.all() else data.take(is_kept.nonzero()[0])
+    return data if is_kept.all() else cast(Some, data.take(is_kept.nonzero()[0]))
 
 
 def column_named(names: Sequence[str], value: object) -> int | None:

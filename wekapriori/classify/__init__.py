@@ -1,4 +1,4 @@
-"""Classification by association rules: CBA (Liu, Hsu and Ma, 1998)."""
+"""Classifiers made of rules: a scorecard, or CBA's ordered list."""
 
 from wekapriori.classify.model import Classifier, ClassRule
 from wekapriori.classify.scoring import Score

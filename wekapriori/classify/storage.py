@@ -1,82 +1,75 @@
-"""Read a saved classifier, trusting nothing in the file."""
+"""Classifiers as JSON. Version 1 knew only CBA, and had each rule's conditions by column."""
 
-import json
-import math
 import os
-from itertools import pairwise
-from typing import Any
 
-from wekapriori.base.data import Nominal
-from wekapriori.base.errors import InputError
-from wekapriori.classify.model import FORMAT, FORMAT_VERSION, Classifier, ClassRule
-from wekapriori.read.text.chunks import chunks_of
+from wekapriori.base.items import Items
+from wekapriori.classify.kinds import RuleList, Scorecard
+from wekapriori.classify.model import Classifier, ClassRule
+from wekapriori.results import stored
+from wekapriori.results.stored import Saved, require
+
+FORMAT, FORMAT_VERSION = "wekapriori-classifier", 2
+
+
+def model_as_dict(model: Classifier) -> Saved:
+    def rule(r: ClassRule) -> Saved:
+        own = {"if": r.conditions, "then": r.label, "class_counts": r.class_counts}
+        return own | ({"points": r.points} if r.points else {})
+
+    return {
+        "format": FORMAT,
+        "version": FORMAT_VERSION,
+        "method": model.method,
+        "features": list(map(stored.saved_attribute, model.features)),
+        "class": stored.saved_attribute(model.target),
+        "rules": list(map(rule, model.rules)),
+        "default": rule(model.default),
+        "ids": list(model.ids),
+        "reading": stored.saved_reading(model.reading),
+    }
 
 
 def load_classifier(file: str | os.PathLike[str]) -> Classifier:
     """The model that `Classifier.save` wrote, in this release or an earlier one."""
-    try:
-        saved = json.loads(b"".join(chunk.encoded() for chunk in chunks_of(file, "utf-8")))
-        _require(
-            isinstance(saved, dict) and saved.get("format") == FORMAT, "it is another kind of JSON"
+    return stored.load(file, FORMAT, FORMAT_VERSION, "model", _classifier)
+
+
+def _from_version_1(saved: Saved) -> Saved:
+    for rule in (*saved["rules"], saved["default"]):
+        rule["if"] = list(rule["if"].items())
+    return saved | {"method": "cba", "ids": [], "reading": {}}
+
+
+def _classifier(saved: Saved) -> Classifier:
+    saved = _from_version_1(saved) if saved["version"] == 1 else saved
+    features = tuple(map(stored.attribute_of, saved["features"]))
+    target, items = stored.attribute_of(saved["class"]), Items.of_attributes(features)
+    number, classes = {items.pair(item): item for item in range(len(items))}, target.labels
+    require(len(number) == len(items), "a column is listed twice")
+    kinds: dict[str, type[Classifier]] = {"cba": RuleList, "scorecard": Scorecard}
+    kind = kinds[saved["method"]]
+
+    def are_whole(numbers: list[object], least: int) -> bool:
+        are_in_range = all(type(n) is int and least <= n < 2**53 for n in numbers)
+        return are_in_range and len(numbers) == len(classes)
+
+    def rule(entry: Saved) -> ClassRule:
+        conditions, label, counts = (
+            list(map(tuple, entry["if"])),
+            entry["then"],
+            entry["class_counts"],
         )
-        _require(type(saved["version"]) is int and saved["version"] > 0, "its version is no number")
-        if saved["version"] > FORMAT_VERSION:
-            raise InputError(
-                f"is a model of version {saved['version']}, which needs a newer wekapriori"
-            )
-        return _classifier(saved)
-    except InputError as error:
-        raise InputError(f"{os.fspath(file)}: {error}") from None
-    except (
-        ValueError,
-        KeyError,
-        TypeError,
-        AttributeError,
-        OverflowError,
-        RecursionError,
-    ) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else error
-        problem = f"is damaged or is no model ({cause}); save one with `save`"
-        raise InputError(f"{os.fspath(file)}: {problem}") from None
+        require(label in classes and number.keys() >= {*conditions}, "a rule has an unknown label")
+        require(are_whole(counts, 0) and any(counts), "a rule has wrong counts")
+        points = entry["points"] if kind is Scorecard else ()
+        require(kind is RuleList or are_whole(list(points), -(2**53)), "a rule has wrong points")
+        members = [number[pair] for pair in conditions]
+        made = ClassRule.of(items, members, classes, classes.index(label), counts)
+        return made._replace(points=tuple(points))
 
-
-def _classifier(saved: dict[str, Any]) -> Classifier:
-    features, target = tuple(map(_attribute, saved["features"])), _attribute(saved["class"])
-    labels_of = {feature.name: set(feature.labels) for feature in features}
-    _require(len(labels_of) == len(features), "a column is listed twice")
-    classes = target.labels
-
-    def rule(entry: dict[str, Any]) -> ClassRule:
-        conditions, label, counts = tuple(entry["if"].items()), entry["then"], entry["class_counts"]
-        is_known = label in classes and all(v in labels_of.get(k, ()) for k, v in conditions)
-        _require(is_known, "a rule has an unknown label")
-        are_counts = all(type(count) is int and count >= 0 for count in counts)
-        _require(
-            are_counts and len(counts) == len(classes) and any(counts), "a rule has wrong counts"
-        )
-        return ClassRule(conditions, label, counts[classes.index(label)], tuple(counts))
-
-    _require(
+    require(
         isinstance(saved["rules"], list) and not saved["default"]["if"], "the rules are no list"
     )
-    return Classifier(features, target, tuple(map(rule, saved["rules"])), rule(saved["default"]))
-
-
-def _attribute(entry: dict[str, Any]) -> Nominal:
-    name, labels, cuts = entry["name"], entry["labels"], entry.get("cuts")
-    are_texts = isinstance(labels, list) and all(isinstance(text, str) for text in [name, *labels])
-    _require(are_texts and len(set(labels)) == len(labels), "a column has wrong labels")
-    if cuts is not None:
-        are_rising = all(map(math.isfinite, cuts)) and all(a <= b for a, b in pairwise(cuts))
-        _require(are_rising and len(labels) == len(cuts) + 1, "a column has wrong cuts")
-    return Nominal(
-        name,
-        tuple(labels),
-        None if cuts is None else tuple(cuts),
-        form=None if cuts is None else "number",
-    )
-
-
-def _require(condition: bool, problem: str) -> None:
-    if not condition:
-        raise ValueError(problem)
+    require(stored.are_texts(saved["ids"]), "the ids are no names")
+    rules, reading = tuple(map(rule, saved["rules"])), stored.reading_of(saved["reading"])
+    return kind(features, target, rules, rule(saved["default"]), (*saved["ids"],), reading=reading)

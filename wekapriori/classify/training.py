@@ -1,4 +1,4 @@
-"""Train a classifier: bin, mine class rules, put them in order of precedence, and prune."""
+"""Train a classifier by either method, and measure one by folds."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -8,43 +8,34 @@ import numpy as np
 
 from wekapriori.api.prepare import Front
 from wekapriori.base import progress
-from wekapriori.base.arrays import Array
-from wekapriori.base.data import Nominal, Numeric, Table, class_named, find_column
+from wekapriori.base.data import Nominal, Numeric, Table, class_named, find_column, with_values
 from wekapriori.base.errors import InputError, check_choice, check_fraction, check_whole, shown
 from wekapriori.base.names import Names
-from wekapriori.base.options import DEFAULT_BINS, BinMethod, Cuts, DecimalMark, Layout, Pruning
+from wekapriori.base.options import BinMethod, Cuts, DecimalMark, Layout, Method, Pruning
 from wekapriori.base.progress import Progress
-from wekapriori.classify.coverage import cover, cut_off
-from wekapriori.classify.model import Classifier, ClassRule, table_of
+from wekapriori.classify.model import Classifier, table_of
 from wekapriori.classify.scoring import Score
-from wekapriori.mine.count.bitmaps import count_bits, n_words
-from wekapriori.mine.count.rows import LocalRows
-from wekapriori.mine.forecast import TooManyItemsetsError
+from wekapriori.discretize import binned
 from wekapriori.read import ReadOptions, Source
 from wekapriori.read.columns import as_labels
 from wekapriori.read.settings import Settings
-from wekapriori.results import Rules
-from wekapriori.rules.measures import least_count
-from wekapriori.rules.search import RuleSearch
-from wekapriori.weka.labels import binned_attribute
 
 MAX_CLASSES = 1000
-
-_MAX_LENGTH = 4
-_MAX_CANDIDATES = 2_000_000  # of one level; and times the words of a bitmap:
-_MAX_WORK = 4_000_000_000
 
 
 def train_classifier(
     data: Source,
     class_column: int | str | None = None,
     *,
-    pruning: Pruning = "aic",
-    min_support: float = 0.01,
-    min_confidence: float = 0.5,
+    method: Method | None = None,
+    max_rules: int | None = None,
     max_length: int | None = None,
-    discretize: BinMethod = "mdl",
-    bins: int = DEFAULT_BINS,
+    balanced: bool = False,
+    pruning: Pruning | None = None,
+    min_support: float | None = None,
+    min_confidence: float | None = None,
+    discretize: BinMethod | None = None,
+    bins: int | None = None,
     cuts: Cuts = None,
     layout: Layout | None = None,
     basket: Names = None,
@@ -63,7 +54,7 @@ def train_classifier(
     threads: int | None = None,
     progress: Progress = None,
 ) -> Classifier:
-    """Learn an ordered list of rules by CBA.
+    """Learn a scorecard, where each rule adds points to the classes, or CBA's list of rules.
 
     Parameters
     ----------
@@ -71,33 +62,76 @@ def train_classifier(
         A table in any form that `load` takes.
     class_column
         A name, or a number from 1; by default the last column.
-    pruning
-        The guard against overfitting; "none" is plain CBA.
-    min_support, min_confidence
-        What a rule must reach to be a candidate.
+    method
+        By default "scorecard", unless a keyword is given that only "cba" has.
+    max_rules
+        The most rules. A scorecard has by default up to 20, and more for many classes.
     max_length
-        The most items in a rule, the class included: by default 4, or less for very wide tables.
-    discretize, bins, cuts
-        How numeric columns are cut, and into how many bins unless by "mdl".
+        The most items in a rule, the class included: by default 4.
+    balanced
+        Weigh the classes equally, however rare. Only for a scorecard.
+    pruning, min_support, min_confidence
+        CBA's guard against overfitting ("aic"), and what its candidates must reach (0.01, 0.5).
+    discretize, bins
+        How CBA cuts numeric columns ("mdl"), and otherwise into how many bins.
+    cuts
+        A column's own cuts, such as "age=17,64".
     layout, basket, item, header, sheet, ignore, nominal, where, missing, decimal, as_is, encoding,
     item_names, max_memory, threads, progress
         As in `load`.
     """
-    front = Front.of(locals()).with_binning(label=binned_attribute)
-    check_choice("pruning", pruning, Pruning)
-    check_fraction("min_support", min_support)
-    check_fraction("min_confidence", min_confidence)
+    front = Front.of(locals())
+    given = {"pruning": pruning, "min_support": min_support, "min_confidence": min_confidence}
+    of_cba: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    binning = [name for name, value in (("discretize", discretize), ("bins", bins)) if value]
+    method = _method(method, [*of_cba, *binning], balanced)
+    check_choice("pruning", pruning or "aic", Pruning)
+    check_fraction("min_support", min_support or 0)
+    check_fraction("min_confidence", min_confidence or 0)
     check_whole("max_length", max_length, least=2)
+    check_whole("max_rules", max_rules)
     with front.running():
         table, position = _labelled(data, class_column, front.reading)
-        has_class = (table.columns[position].dense(len(table)) >= 0).nonzero()[0]
-        table = table if len(has_class) == len(table) else table.take(has_class)
-        if len(as_labels(table.columns[position]).attribute.labels) < 2:  # which MDL refuses
-            front = front.with_binning(method="width", bins=1)
-        rows = front.with_binning(class_column=table.names[position]).bin(table)
-        min_count = least_count(len(table), min_support)
-        rules, notices = _candidates(rows, position, min_count, min_confidence, max_length)
-        return _pruned(rows, position, rules, pruning == "aic", notices)
+        table = with_values(table, [name := table.names[position]])
+        model: Classifier
+        if method == "cba":
+            from wekapriori.classify.cba import rule_list
+
+            front = front.with_binning(method=discretize or "mdl", class_column=name)
+            if len(table.attributes[position].labels or ()) < 2:  # which MDL refuses
+                front = front.with_binning(method="width", bins=1)
+            model = rule_list(front.bin(table), position, max_rules, max_length, **of_cba)
+        else:
+            from wekapriori.classify.scorecard import scorecard
+
+            model = scorecard(
+                _with_given_bins(table, front), position, max_rules, max_length, balanced
+            )
+    ids = tuple(column.attribute.name for column in table.ids)
+    target = Nominal(name, model.classes)
+    return replace(model, target=target, ids=ids, reading=table.reading)
+
+
+def _method(method: Method | None, only_cba_has: list[str], balanced: bool) -> Method:
+    method = method or ("cba" if only_cba_has else "scorecard")
+    check_choice("method", method, Method)
+    if method == "scorecard" and only_cba_has:
+        raise InputError(f"`{only_cba_has[0]}` is only for `method='cba'`")
+    if method == "cba" and balanced:
+        raise InputError("`balanced` is only for a scorecard; leave out CBA's options")
+    return method
+
+
+def _with_given_bins(table: Table, front: Front) -> Table:
+    """A scorecard finds its own thresholds in all other columns."""
+    given = front.binning.given
+    own = replace(table, columns=tuple(c for c in table.columns if c.attribute.name in given))
+    for name in given.keys() - set(table.names):
+        find_column(table.names, name)  # which names the nearest
+    cut = binned(own, front.binning)
+    assert isinstance(cut, Table)
+    by_name = dict(zip(cut.names, cut.columns))
+    return replace(table, columns=tuple(by_name.get(c.attribute.name, c) for c in table.columns))
 
 
 def cross_validate(
@@ -127,7 +161,7 @@ def cross_validate(
     fold_of = np.full(len(table), -1)
     fold_of[shuffled[actual[shuffled].argsort(kind="stable")]] = np.arange(len(shuffled)) % folds
 
-    predicted = np.zeros(len(table), np.intp)
+    predicted, of_first = np.zeros(len(table), np.intp), np.zeros(len(table))
     for fold in range(folds):
         with progress.stage(f"fold {fold + 1} of {folds}"):
             model = train_classifier(
@@ -136,8 +170,10 @@ def cross_validate(
                 **training,
             )
             tested = (fold_of == fold).nonzero()[0]
-            predicted[tested] = model.rule_classes().take(model.deciding_rules(table.take(tested)))
-    return Score.of(model.classes, actual, predicted, f"{folds} stratified folds")
+            cases = model.cases(table.take(tested))
+            predicted[tested] = cases.predicted.take(cases.of_row)
+            of_first[tested] = cases.probabilities[cases.of_row, 0]
+    return Score.of(model.classes, actual, predicted, of_first, f"{folds} stratified folds")
 
 
 def _labelled(data: Source, class_column: int | str | None, reading: Settings) -> tuple[Table, int]:
@@ -162,59 +198,3 @@ def _labelled(data: Source, class_column: int | str | None, reading: Settings) -
         )
     columns = (*table.columns[:position], column, *table.columns[position + 1 :])
     return replace(table, columns=columns), position
-
-
-def _candidates(
-    rows: LocalRows, position: int, min_count: int, min_confidence: float, max_length: int | None
-) -> tuple[Rules, tuple[str, ...]]:
-    """Class rules in order of precedence, and a notice if they had to be kept short."""
-    single_bins = [i for i, a in enumerate(rows.items.attributes) if a.cuts == ()]
-    search = RuleSearch(
-        rows, rows.items.in_column(position), excluded=rows.items.starts[single_bins]
-    )
-    most = min(
-        _MAX_CANDIDATES,
-        _MAX_WORK // n_words(rows.n_rows),
-        8 * _MAX_CANDIDATES // len(search.targets),
-    )
-    length = max_length or _MAX_LENGTH
-    while True:
-        try:
-            source = search.source(
-                min_count, min_confidence, length, 1, None if max_length else most
-            )
-            break
-        except TooManyItemsetsError:
-            length -= 1
-    notice = f"the table is wide, so rules have at most {length} items; see `max_length`"
-    # A redundant rule comes after its generalisation, which leaves it nothing to cover.
-    rules = Rules.of(source, source.collect()).non_redundant().sort("confidence")
-    return rules, (notice,) if length < (max_length or _MAX_LENGTH) else ()
-
-
-def _pruned(
-    rows: LocalRows, position: int, rules: Rules, guarded: bool, notices: tuple[str, ...]
-) -> Classifier:
-    items, attributes = rows.items, rows.items.attributes
-    classes = attributes[position].labels
-    class_bitmaps = rows.bitmaps(items.in_column(position))
-    labels = rules.consequences.members().reshape(-1) - items.starts[position]
-    kept = cut_off(list(cover(rows, rules.premises, labels, class_bitmaps, guarded)), labels)
-
-    def class_rule(members: Array, label: int, counts: Array) -> ClassRule:
-        conditions = tuple(items.pair(item) for item in members.tolist() if item >= 0)
-        return ClassRule(conditions, classes[label], int(counts[label]), tuple(counts.tolist()))
-
-    positions = [k.position for k in kept]
-    members = rules.premises[positions].members()
-    counts = [count_bits(c & class_bitmaps) for _, covers in rows.covers(members) for c in covers]
-    left = kept[-1].left if kept and kept[-1].left.any() else count_bits(class_bitmaps)
-    bare = [Nominal(a.name, a.labels, a.cuts, form=a.form and "number") for a in attributes]
-    return Classifier(
-        features=(*bare[:position], *bare[position + 1 :]),
-        target=bare[position],
-        rules=tuple(map(class_rule, members, labels[positions], counts)),
-        default=class_rule(members[:0].ravel(), int(left.argmax()), left),
-        notices=notices,
-        reading=items.reading,
-    )

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import wekapriori as wa
 from wekapriori.base import job
@@ -178,7 +178,8 @@ def _classify(request: _Request, options: Options) -> Iterable[str]:
     if test and "folds" in options:
         raise InputError("give --test or --folds, not both")
     folds, seed = options.pop("folds", 0 if test else 10), options.pop("seed", 1)
-    data = request.data(needs_table=True, spoken_of=(options.get("class_column"),))
+    named = (options.get("class_column"), *parse_cuts(options.get("cuts")))
+    data = request.data(needs_table=True, spoken_of=named)
     model = wa.train_classifier(data, **options)
     request.notices.extend(model.notices)
     score = None
@@ -197,8 +198,12 @@ def _classify(request: _Request, options: Options) -> Iterable[str]:
 
 
 def _predict(request: _Request, options: Options) -> Iterable[str]:
+    from wekapriori.classify.predictions import predictions
+
     model = wa.load_classifier(options["model"])
-    return model.predictions_csv(request.source, **request.reading)
+    keep, all_rules = ",".join(options.get("keep", ())), "all_rules" in options
+    reading = cast(ReadOptions, request.reading)
+    return predictions(model, request.source, reading, request.format, keep, all_rules)
 
 
 def _discretize(request: _Request, options: Options) -> Iterable[str]:

@@ -195,29 +195,33 @@ def _best() -> _Parser:
 
 def _classify() -> _Parser:
     examples = ["-t arff/iris.arff --save model.json", "-t train.csv -c outcome --test test.csv"]
-    parser = _Parser(
-        "classify", "Train a rule classifier (CBA) and measure its accuracy.", examples
-    )
+    parser = _Parser("classify", "Train a rule classifier and measure its accuracy.", examples)
+    parser.option("--method", "scorecard|cba", "rules that add points (default), or a list of them")
+    parser.option("--max-rules", "K", "most rules (for a scorecard, 20 or a few more)", int)
+    parser.option("--max-length", "L", "most items in a rule, the class included (up to 4)", int)
+    parser.switch("--balanced", "weigh the classes equally, however rare")
     parser.option("--test", "FILE", "measure on this file")
     parser.option(
         "--folds", "K", "measure by stratified cross-validation (10), or 0 for not at all", int
     )
     parser.option("--seed", "K", "seed of the folds (1)", int)
     parser.option("--save", "MODEL.json", "save the model")
+    parser.section("only CBA has these, --discretize and --bins; each selects it")
     parser.option("--pruning", "aic|none", "guard against overfitting (aic); none is plain CBA")
     parser.option("--min-support", "S", "least fraction of rows (0.01)", number)
     parser.option("--min-confidence", "C", "least confidence (0.5)", number)
-    parser.option("--max-length", "L", "most items in a rule, the class included (up to 4)", int)
     _add_binning(parser, "mdl")
     _add_common(parser, "text|json")
     return parser
 
 
 def _predict() -> _Parser:
-    description = "Write each row's prediction, its confidence and the deciding rule."
+    description = "Write each row's prediction, its confidence and the strongest rule."
     parser = _Parser("predict", description, ["-t arff/iris.arff --model model.json"])
     parser.option("--model", "MODEL.json", "a model saved by classify", required=True)
-    _add_common(parser, "csv")
+    parser.option("--keep", "COL,COL", "columns to carry to the output (the id)", action="append")
+    parser.switch("--all-rules", "also list all the rules that counted")
+    _add_common(parser, "csv|json")
     return parser
 
 

@@ -43,6 +43,18 @@ class Terms(NamedTuple):
     n_considered: int
 
 
+def sampled(stratum: Array, most: int, seed: int) -> tuple[Array, Array]:
+    """All rows or about `most`, with small strata whole; and for how many rows each stands."""
+    sizes = np.bincount(stratum)
+    if len(stratum) <= most:
+        return np.arange(len(stratum)), np.ones(len(stratum))
+    rising = np.sort(sizes)
+    fair_shares = (most - rising.cumsum() + rising) / np.arange(len(sizes), 0, -1)
+    chance = np.minimum(fair_shares.max() / np.maximum(sizes, 1), 1).take(stratum)
+    rows = (np.random.default_rng(seed).random(len(stratum)) < chance).nonzero()[0]
+    return rows, 1 / chance.take(rows)
+
+
 def terms_of(
     data: Data, classes: Array, is_allowed: Callable[[Term], bool], zero_is_absent: bool = False
 ) -> Terms:

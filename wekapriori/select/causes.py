@@ -11,7 +11,7 @@ from wekapriori.base.arrays import Array
 from wekapriori.base.data import Data
 from wekapriori.rules.beam import Found, best_conjunction
 from wekapriori.rules.measures import log_likelihood_gain
-from wekapriori.rules.terms import Term, terms_of
+from wekapriori.rules.terms import Term, sampled, terms_of
 
 _WIDTH = 8
 _COST_PER_TERM = 0.4  # times the logarithm of the number of terms
@@ -66,11 +66,7 @@ def find_causes(data: Data, question: Question, seed: int) -> Causes:
     rng = np.random.default_rng(seed)
     stratum = np.where(question.is_target.any(axis=0), question.is_target.argmax(axis=0) + 1, 0)
     stratum += ~question.is_required * (len(question.is_target) + 1)
-    sizes = np.bincount(stratum)
-    chance = np.minimum(max(_MOST_ROWS / np.count_nonzero(sizes), 200) / np.maximum(sizes, 1), 1)
-    chance = chance.take(stratum) if len(data) > _MOST_ROWS else np.ones(len(data))
-    rows = (rng.random(len(data)) < chance).nonzero()[0]
-    weight = 1 / chance.take(rows)
+    rows, weight = sampled(stratum, _MOST_ROWS, seed + 1)
     rules, n_possible = _search(data, question, rows, weight)
     if not rules:
         return Causes([], n_possible, 0)
@@ -88,7 +84,7 @@ def find_causes(data: Data, question: Question, seed: int) -> Causes:
             sums = [part[side].sum() for side in (is_seen, ~is_seen) for part in (hits, matched)]
             trials.append([*sums, base, len(rule.terms)])
     # Rows outside the sample had no say in the choice, so they bring no optimism.
-    had_a_say = np.unique(chance).mean()
+    had_a_say = (1 / np.unique(weight)).mean()
     return Causes(rules, n_possible, had_a_say * _fitted_caution(np.array(trials).reshape(-1, 6)))
 
 

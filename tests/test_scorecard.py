@@ -1,0 +1,111 @@
+import csv
+import io
+import json
+import re
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import metrics
+
+import wekapriori as wa
+
+
+def customers(seed, n_rows=600, offsets=(0, 0)):
+    """Income counts only for those with children, which no column shows by itself."""
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "id": [f"{n:05}" for n in range(n_rows)],
+            "income": rng.integers(10, 90, n_rows),
+            "children": rng.integers(0, 4, n_rows),
+            "town": rng.choice(["north", "south", "east", "west"], n_rows),
+            "unused": 1,
+        }
+    )
+    lean = np.where((frame.income > 50) == (frame.children > 0), 2, -2) - (frame.town == "east")
+    noise = rng.gumbel(size=(n_rows, len(offsets)))
+    noise[:, 1] += lean
+    return frame.assign(buys=np.array(["no", "yes", "later"])[(noise + offsets).argmax(axis=1)])
+
+
+@pytest.mark.parametrize("offsets", [(0, 0), (0, 0, 0)])
+def test_the_printed_points_give_the_predictions(offsets):
+    model, new = wa.train_classifier(customers(0, offsets=offsets)), customers(1, 200)
+    new.loc[::5, "town"], new.loc[::7, "income"] = "unheard-of", np.nan
+    totals = [Counter() for _ in range(len(new))]
+    for line in str(model).splitlines()[4:]:
+        premise, _, points = re.split(
+            r"  +", line[line.index(".") + 1 :].strip() if "." in line else line.strip()
+        )
+        query = re.sub(r"(?<![<>!])=", "==", premise).replace(", ", " and ")
+        query = re.sub(r"=([a-z]+)", r"='\1'", query).replace("every row", "unused > 0")
+        for row in new.query(query).index:
+            totals[row].update({name: int(n) for n, name in re.findall(r"([+-]\d+) (\w+)", points)})
+    by_hand = np.array([[total[name] for name in model.classes] for total in totals])
+    assert model.predict(new).tolist() == [model.classes[at] for at in by_hand.argmax(axis=1)]
+    odds = 2 ** (by_hand / 10)
+    assert model.predict_proba(new) == pytest.approx(odds / odds.sum(axis=1, keepdims=True))
+    added = [
+        sum((np.array(r.points) for r in own), model.default.points + 0 * by_hand[0])
+        for own in model.explain_all(new)
+    ]
+    assert np.array_equal(added, by_hand)
+    assert [rule.label for rule in model.explain(new)] == model.predict(new).tolist()
+
+
+@pytest.mark.parametrize("n_rows", [600, 30_000])
+def test_it_finds_an_interaction_and_is_calibrated(n_rows):
+    model, new = wa.train_classifier(customers(0, n_rows)), customers(1, 10_000)
+    accuracy = model.evaluate(new).accuracy
+    assert accuracy > 0.83
+    assert model.predict_proba(new).max(axis=1).mean() == pytest.approx(accuracy, abs=0.035)
+
+
+def test_noise_gives_no_confidence():
+    frame = customers(0).assign(buys=np.random.default_rng(5).choice(["no", "yes"], 600))
+    assert wa.train_classifier(frame).predict_proba(frame).max(axis=1).mean() < 0.56
+
+
+def test_a_rare_class_is_reported_and_can_be_weighed_up():
+    train, new = customers(0, 3000, (0, -4)), customers(1, 3000, (0, -4))
+    plain, balanced = (wa.train_classifier(train, balanced=b).evaluate(new) for b in (False, True))
+    assert "Never predicted: yes" in str(plain)
+    assert (plain.accuracy, plain.balanced_accuracy) == (plain.baseline, 0.5)
+    assert balanced.balanced_accuracy > 0.7
+
+
+@pytest.mark.parametrize("method", ["scorecard", "cba"])
+def test_the_figures_are_scikit_learns(method):
+    model, new = wa.train_classifier(customers(0), method=method, max_rules=2), customers(1)
+    score, predicted = model.evaluate(new), model.predict(new)
+    assert 0 < len(model.rules) <= 2
+    assert score.kappa == pytest.approx(metrics.cohen_kappa_score(new.buys, predicted))
+    assert score.balanced_accuracy == pytest.approx(
+        metrics.balanced_accuracy_score(new.buys, predicted)
+    )
+    first = model.predict_proba(new)[:, 0]
+    assert score.auc == pytest.approx(metrics.roc_auc_score(new.buys == model.classes[0], first))
+
+
+def test_an_option_of_cba_selects_it():
+    assert wa.train_classifier(customers(0)).method == "scorecard"
+    assert wa.train_classifier(customers(0), min_support=0.05).method == "cba"
+    with pytest.raises(wa.InputError, match="pruning"):
+        wa.train_classifier(customers(0), method="scorecard", pruning="none")
+
+
+def test_predict_needs_only_used_columns_and_carries_the_id(run, fails, tmp_path):
+    train, new, model = (tmp_path / name for name in ("train.csv", "new.csv", "m.json"))
+    customers(0).to_csv(train, index=False)
+    customers(1, 3).drop(columns=["unused", "buys"]).assign(note="=1+1").to_csv(new, index=False)
+    run("classify", "-t", train, "--folds", 0, "--save", model)
+    command = ["predict", "-t", new, "--model", model]
+    rows = list(csv.DictReader(io.StringIO(run(*command).out)))
+    assert [row["id"] for row in rows] == ["00000", "00001", "00002"]
+    records = json.loads(run(*command, "--format", "json", "--all-rules").out)
+    assert [record["prediction"] for record in records] == [row["prediction"] for row in rows]
+    assert all(record["all_rules"] for record in records)
+    assert run(*command, "--keep", "note,income").out.splitlines()[1].startswith("'=1+1,")
+    assert "'note'" in fails(*command, "--keep", "nite")
