@@ -4,6 +4,7 @@ Each function prepares its input and returns the call to time, and a summary of 
 which every library must agree on.
 """
 
+import gc
 import gzip
 import json
 import sys
@@ -47,31 +48,35 @@ def summary(counts: Any, n_rows: int) -> list[int]:
     return [int((counts < n_rows).sum()), int(counts[counts < n_rows].sum())]
 
 
-def wekapriori_itemsets(path: str, count: str) -> Job:
+def wekapriori_itemsets(path: str, count: str, kind: str = "all") -> Job:
     from wekapriori import find_itemsets
 
     baskets = read_baskets(path)
-    return lambda: find_itemsets(baskets, min_count=int(count)), lambda r: summary(
-        r.count, len(baskets)
+    return (
+        lambda: find_itemsets(baskets, min_count=int(count), kind=kind, max_memory="1G"),
+        lambda r: summary(r.count, len(baskets)),
     )
 
 
-def pyfim_itemsets(path: str, count: str) -> Job:
-    from fim import fpgrowth
+def pyfim_itemsets(path: str, count: str, kind: str = "all", method: str = "fpgrowth") -> Job:
+    import fim
 
-    baskets = read_baskets(path)
-    return lambda: fpgrowth(baskets, supp=-int(count)), lambda r: summary(
-        [s[1] for s in r], len(baskets)
+    baskets, target = read_baskets(path), {"all": "s", "closed": "c", "maximal": "m"}[kind]
+    return (
+        lambda: getattr(fim, method)(baskets, target=target, supp=-int(count)),
+        lambda r: summary([s[1] for s in r], len(baskets)),
     )
 
 
-def rusket_itemsets(path: str, count: str) -> Job:
-    from rusket import fpgrowth, from_transactions
+def rusket_itemsets(path: str, count: str, kind: str = "all", method: str = "fpgrowth") -> Job:
+    import rusket
 
     baskets = read_baskets(path)
     n = len(baskets)
     return (
-        lambda: fpgrowth(from_transactions(baskets), min_support=(int(count) - 0.5) / n),
+        lambda: getattr(rusket, method)(
+            rusket.from_transactions(baskets), min_support=(int(count) - 0.5) / n
+        ),
         lambda r: summary(r["support"] * n, n),
     )
 
@@ -88,12 +93,12 @@ def wekapriori_rules(path: str, count: str) -> Job:
     )
 
 
-def pyfim_rules(path: str, count: str) -> Job:
-    from fim import fpgrowth
+def pyfim_rules(path: str, count: str, method: str = "fpgrowth") -> Job:
+    import fim
 
     baskets = read_baskets(path)
     return (
-        lambda: fpgrowth(
+        lambda: getattr(fim, method)(
             baskets, target="r", supp=-int(count), conf=100 * CONFIDENCE, zmin=2, mode="o"
         ),
         lambda r: summary([rule[2] for rule in r], len(baskets)),
@@ -208,7 +213,8 @@ def wekapriori_call(expression: str, setup: str = "None") -> Job:
 def main(name: str, repeats: str, *arguments: str) -> None:
     call, summarize = globals()[name](*arguments)
     seconds: list[float] = []
-    while len(seconds) < int(repeats) and sum(seconds) < 8:
+    gc.disable()  # it would slow the peers that make millions of tuples
+    while len(seconds) < int(repeats) and sum(seconds) < 2:
         result = None  # frees the last one outside the timing
         start = time.perf_counter()
         result = call()

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from wekapriori.api.prepare import Front, check_support
 from wekapriori.base import budget
 from wekapriori.base.errors import check_choice, check_whole
 from wekapriori.base.names import Names
 from wekapriori.base.options import DEFAULT_BINS, BinMethod, Cuts, DecimalMark, Kind, Layout
 from wekapriori.base.progress import Progress
+from wekapriori.mine.count.rows import LocalRows
+from wekapriori.mine.depth import condensed
 from wekapriori.mine.levels import mine
 from wekapriori.read import Source
 from wekapriori.results import Itemsets
@@ -74,10 +78,11 @@ def find_itemsets(
     remedies = {"max_length": "a lower `max_length`"} if looks_further else {}
     with front.running(), budget.amending(remedies):
         rows = front.rows(data)
-        lattice = mine(
-            rows,
-            least_count(rows.n_rows, min_support, min_count),
-            without=rows.items.zeros() if zero_as_missing else None,
-            max_length=max_length and max_length + looks_further,
-        )
+        count = least_count(rows.n_rows, min_support, min_count)
+        without = rows.items.zeros() if zero_as_missing else None
+        if looks_further and isinstance(rows, LocalRows):
+            catalog = condensed(rows, count, kind == "maximal", without, max_length)
+            return Itemsets(catalog, np.arange(len(catalog), dtype=np.int32))
+        longest = max_length and max_length + looks_further
+        lattice = mine(rows, count, without=without, max_length=longest)
         return Itemsets(*of_kind(lattice, kind, max_length))[:]

@@ -3,11 +3,8 @@
 import math
 from collections.abc import Callable, Iterable
 
-import numpy as np
-
 from wekapriori.api.prepare import Front, check_support, split
 from wekapriori.base import budget
-from wekapriori.base.arrays import Array
 from wekapriori.base.errors import InputError, check_choice, check_fraction, check_whole
 from wekapriori.base.names import Names, as_list
 from wekapriori.base.options import (
@@ -26,7 +23,7 @@ from wekapriori.results.rules import support_setting
 from wekapriori.rules.make import RuleBlock, RuleSource
 from wekapriori.rules.measures import MEASURES, least_confidence, least_count
 from wekapriori.rules.search import RuleSearch
-from wekapriori.select.top import Top
+from wekapriori.select.leading import falling_counts, is_settled, leading
 
 
 def find_rules(
@@ -142,13 +139,29 @@ def find_rules(
         count = least_count(rows.n_rows, min_support, min_count)
         search = RuleSearch.by_name(rows, target, require, exclude, zero_as_missing)
         bounds = [least_confidence(*pair, count / rows.n_rows) for pair in thresholds.items()]
-        source = search.source(count, max([min_confidence, *bounds]), max_length, max_consequence)
-        qualifying = _qualifying(source, thresholds, min_length or 0)
-        if top and not is_filtered:
-            rules = Rules.of(source, _best(source, qualifying, top, by or "confidence"))
-        else:
-            rules = Rules.of(source, source.collect(qualifying))
-        rules.family = search.family(source, count, max_length, max_consequence)
+        confidence, by_name = max([min_confidence, *bounds]), by or "confidence"
+        # A test judges all rules; and a longer rule stands if its simpler one is too short.
+        only_free = non_redundant and alpha is None and (min_length or 0) <= 2
+
+        def at(least: int) -> Rules:
+            source = search.source(least, confidence, max_length, max_consequence, None, only_free)
+            qualifying = _qualifying(source, thresholds, min_length or 0)
+            if top and not is_filtered:
+                rules = Rules.of(source, leading(source, qualifying, top, by_name, least))
+            else:
+                rules = Rules.of(source, source.collect(qualifying))
+            rules.family = search.family(source, count, max_length, max_consequence, least == count)
+            return rules.non_redundant() if non_redundant and alpha is None else rules
+
+        highest = int(rows.item_counts.max(initial=0)) if top and alpha is None else 0
+        for least in falling_counts(highest, count, by_name):
+            with budget.scope():
+                rules = at(least)
+            if top and least > count and len(rules) >= top:
+                nth = rules.sort(by_name).counts(slice(top - 1, top))
+                if is_settled(nth, by_name, least):
+                    break
+        budget.Hold("rules", rules.premises.catalog.nbytes + 12 * len(rules))
 
         stated = {
             **{
@@ -170,13 +183,11 @@ def find_rules(
             name: str(value) for name, value in stated.items() if value
         }
 
-        if non_redundant:  # marked now and dropped later, so that each filter judges all rules
-            rules = rules.with_columns(is_redundant=rules.is_redundant())
-        if alpha is not None:
-            rules = rules.significant(alpha, correction, n_tests)
-        if non_redundant:
-            rules = rules[~rules.extras.pop("is_redundant")]
-        rules = rules.sort(by or "confidence")[:top] if by or top else rules
+        if alpha is not None:  # each filter judges all rules
+            marked = rules.with_columns(is_kept=~rules.is_redundant()) if non_redundant else rules
+            rules = marked.significant(alpha, correction, n_tests)
+            rules = rules[rules.extras.pop("is_kept")] if non_redundant else rules
+        rules = rules.sort(by_name)[:top] if by or top else rules
         return rules.with_measures(measures).with_holdout(held_out)
 
 
@@ -194,19 +205,3 @@ def _qualifying(
         return block
 
     return choose
-
-
-def _best(
-    source: RuleSource, qualifying: Callable[[RuleBlock], RuleBlock], n: int, by: str
-) -> RuleBlock:
-    """The first `n` rules in the order of `Rules.sort`, without holding all."""
-
-    def rate(block: RuleBlock) -> tuple[RuleBlock, Array]:
-        block = qualifying(block)
-        values = MEASURES["support" if by == "count" else by](source.counts(block))
-        return block, np.where(np.isnan(values), -1, values)  # only the two ratios can lack one
-
-    def tie_keys(block: RuleBlock) -> list[Array]:
-        return [source.premises.ranks(block.premise), source.consequences.ranks(block.consequence)]
-
-    return Top(source, n, rate, tie_keys).ranked()

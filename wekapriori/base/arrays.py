@@ -184,20 +184,33 @@ def distinct_rows(rows: Array) -> tuple[Array, Array]:
 class Lookup:
     """Finds the position of keys among distinct rising ones, or -1.
 
-    It is a perfect hash table where that is small enough, and a binary search elsewhere.
+    It is a perfect hash table where that is small enough. Next best is a word for each 32 possible
+    keys, with a bit for each and the number of keys before them. Else it is a binary search.
 
     >>> Lookup(np.array([2, 5]), size=6).find(np.array([5, 3])).tolist()
     [1, -1]
     """
 
     def __init__(self, keys: Array, size: int) -> None:
-        fits = size <= max(2**20, 8 * len(keys))
-        self._table = positions_in(keys, size) if fits else None
-        self._keys = keys[:0] if fits else np.append(keys, size)
+        room = max(2**19, 8 * len(keys))
+        self._table = positions_in(keys, size) if size <= room else None
+        self._words, self._keys = None, keys[:0]
+        if room < size <= 32 * room:
+            self._words = np.zeros(size // 32 + 1, np.uint64)
+            firsts = is_run_start(keys >> 5).nonzero()[0]
+            bits = np.bitwise_or.reduceat(1 << (keys.astype(np.int64) & 31), firsts)
+            self._words[keys.take(firsts) >> 5] = firsts << 32 | bits
+        elif size > room:
+            self._keys = np.append(keys, size)
 
     def find(self, keys: Array) -> Array:
         if self._table is not None:
             return self._table.take(keys)
+        if self._words is not None:
+            words = self._words.take(keys >> 5)
+            up_to_it = words.astype(np.uint32) << (~keys.astype(np.uint32) & 31)
+            rank = (words >> 32).astype(np.int32) + np.bitwise_count(up_to_it)
+            return (rank & (up_to_it.view(np.int32) >> 31)) - 1  # the sign says if it is there
         position = self._keys.searchsorted(keys)
         return np.where(self._keys.take(position) == keys, position, -1)
 

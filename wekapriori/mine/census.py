@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from wekapriori.base import budget
 from wekapriori.base.arrays import Array, count_type, distinct, is_run_start
 from wekapriori.mine.count.bitmaps import Step, Tree
 from wekapriori.mine.count.rows import Counter, PairCounter, Rows
@@ -25,10 +26,15 @@ class Census:
         self, rows: Rows, targets: Sequence[Rows], min_count: int, without: Array | None
     ) -> None:
         self.min_count, self.n_rows, self._kinds = min_count, rows.n_rows, [rows, *targets]
-        self._has_targets = bool(targets)
+        self.items, self._has_targets = rows.items, bool(targets)
         self.deciding = range(1, len(self._kinds)) if targets else range(_ALL_ROWS, 1)
 
-        counts = np.array([kind.item_counts for kind in self._kinds], count_type(rows.n_rows))
+        budget.Hold(
+            "counts for each target", 4 * len(targets) * len(rows.items), target="fewer targets"
+        )
+        counts = np.empty((len(self._kinds), len(rows.items)), count_type(rows.n_rows))
+        for own, kind in zip(counts, self._kinds):
+            own[:] = kind.item_counts
         counts[counts < min_count] = 0
         if without is not None:
             counts[:, without] = 0
@@ -39,6 +45,7 @@ class Census:
         self._item_counts = counts.take(self.order, axis=1)
         self._counters: dict[int, Counter] = {}
         self._pair_keys = self.order[:0]
+        self._pair_of: list[Array] = []  # from the second level up; see `Step.pair`
 
     def best(self, counts: Array) -> Array:
         """Each itemset's highest deciding count."""
@@ -70,6 +77,7 @@ class Census:
 
     def prepare(self, last: Level) -> None:
         """Choose the counters that suit the candidates which this level will give."""
+        self._pair_of.append(self._pairs(*last.links[-2:]).astype(np.int32, copy=False))
         for kind, is_implied in enumerate(last.is_implied):
             self._choose_counter(kind, last.n_later.sum() * share_to_count(is_implied))
 
@@ -103,17 +111,25 @@ class Census:
         least, is_known = infer_counts(last.counts[kind], last.is_implied[kind], links)
         counts, unknown = least.copy(), (~is_known).nonzero()[0]
         if len(unknown):
-            counted = self._counters[kind].count(_tree(levels, *links[-2:].take(unknown, axis=1)))
+            counted = self._counters[kind].count(
+                self._tree(levels, *links[-2:].take(unknown, axis=1))
+            )
             counts[unknown] = np.where(counted >= self.min_count, counted, 0)
         return counts, counts == least
 
+    def _pairs(self, later: Array, earlier: Array) -> Array:
+        """A merge has the first and the last item of its later parent."""
+        if self._pair_of:
+            return self._pair_of[-1].take(later)
+        return self._pair_keys.searchsorted(earlier.astype(np.int64) * len(self.order) + later)
 
-def _tree(levels: list[Level], later: Array, earlier: Array) -> Tree:
-    """The merges of these parents, with just the prefixes that lead to them."""
-    tree, prefix, item = [], earlier, levels[-1].item.take(later)
-    for level in reversed(levels[1:]):
-        is_new = is_run_start(prefix)
-        tree.append(Step(is_new.cumsum() - 1, item))
-        nodes = prefix.take(is_new.nonzero()[0])
-        prefix, item = level.prefix.take(nodes), level.item.take(nodes)
-    return [Step(prefix, item), *reversed(tree)]
+    def _tree(self, levels: list[Level], later: Array, earlier: Array) -> Tree:
+        """The merges of these parents, with just the prefixes that lead to them."""
+        tree, prefix, item = [], earlier, levels[-1].item.take(later)
+        pair = self._pairs(later, earlier)
+        for level, pair_of in zip(levels[:0:-1], [*self._pair_of[::-1], levels[1].item]):
+            is_new = is_run_start(prefix)
+            tree.append(Step(is_new.cumsum() - 1, item, pair))
+            nodes = prefix.take(is_new.nonzero()[0])
+            prefix, item, pair = (own.take(nodes) for own in (level.prefix, level.item, pair_of))
+        return [Step(prefix, item), *reversed(tree)]

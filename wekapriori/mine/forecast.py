@@ -1,21 +1,43 @@
 """Keep a search within its limits, and stop a hopeless one early."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from wekapriori.base import budget, progress
+from wekapriori.base.arrays import Array, distinct
+from wekapriori.base.items import Items
+from wekapriori.base.names import printable
 from wekapriori.mine.census import Census
 from wekapriori.mine.lattice import Level
 
 _MAX_ITEMSETS = 2**31 - 1  # ids are 32 bits wide
 _FEW_CANDIDATES = 2**16
 _BYTES_PER_PAIR = 48
+_MOST_NAMED = 60
 
 
 class TooManyItemsetsError(Exception):
     """A search passed the number of candidates that its caller allowed."""
+
+
+def to_ignore(items: Items, order: Array, levels: Sequence[Level]) -> str:
+    """A remedy that names the items which all rows hold, and those with just the rows of another.
+    Each doubles the itemsets, and says nothing."""
+    counts = levels[1].counts[0]
+    is_idle = counts == levels[0].counts[0, 0]
+    for pairs in levels[2:3]:
+        later, earlier = pairs.links
+        is_idle[later[(pairs.counts[0] == counts[later]) & (counts[later] == counts[earlier])]] = (
+            True
+        )
+    columns = distinct(items.column.take(order[is_idle]))
+    if not len(columns):
+        return "`ignore` for the items that most rows hold"
+    names = ",".join(items.column_names[column] for column in columns[:_MOST_NAMED].tolist())
+    more = f" and {len(columns) - _MOST_NAMED:,} more" if len(columns) > _MOST_NAMED else ""
+    return f"`ignore={printable(names)!r}`{more} (constant, or copies of others)"
 
 
 class Forecast:
@@ -81,11 +103,11 @@ class Forecast:
         best, n_rows = self._census.best(last.counts), self._census.n_rows
         count = max(int(np.quantile(best, 0.99)), 2 * self._census.min_count)
         support = math.ceil(1000 * min(count / n_rows, 1)) / 1000
-        is_universal = best.min() == n_rows  # no support would leave one out
+        is_universal = best.max() == n_rows and length > 3  # no support would leave those out
         raise budget.refusal(
             "itemsets",
             f"stopped at level {length} with {size:,} itemsets",
             min_support=None if is_universal else f"a support of {support:g}",
             max_length=f"`max_length={length - 1}`" if length > 2 else None,
-            ignore="`ignore` for the items that most rows hold",
+            ignore=to_ignore(self._census.items, self._census.order, self._levels),
         )

@@ -23,6 +23,7 @@ def mine(
     without: Array | None = None,
     max_length: int | None = None,
     max_candidates: int | None = None,
+    only_free: bool = False,
 ) -> Lattice:
     """All itemsets that `min_count` rows hold, made of any items but those in `without`.
 
@@ -30,6 +31,7 @@ def mine(
     `min_count` rows of some one target hold it, and it gets a joint count for each.
 
     `max_candidates` is for callers that choose their own limits, and choose again when refused.
+    `only_free` leaves out each itemset with the count of a non-empty subset, and its supersets.
     """
     with budget.scope():
         census = Census(rows, targets, min_count, without)
@@ -43,6 +45,8 @@ def mine(
                 blocks = census.large_pairs(levels, forecast.check_pairs)
             else:
                 blocks = _large_merges(levels, census)
+            if only_free:
+                blocks = (block.where(~block.is_implied[0]) for block in blocks)
             level = Level.join(forecast.watching(blocks))
             if not level.size:
                 break

@@ -1,6 +1,7 @@
 """Make rules block by block, by following the lattice's links."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple, TypeVar
 
@@ -10,6 +11,7 @@ from wekapriori.base import budget, progress, threads
 from wekapriori.base.arrays import Array, later_in_run, pairs_within_runs, slices, slices_by_weight
 from wekapriori.base.catalog import Catalog, FlatCatalog
 from wekapriori.mine.count.rows import Rows
+from wekapriori.mine.forecast import to_ignore
 from wekapriori.mine.lattice import Lattice, LatticeCatalog, members_of
 from wekapriori.mine.prune import SubsetTable
 from wekapriori.rules.measures import Counts
@@ -44,12 +46,22 @@ class RuleBlock(NamedTuple):
         return self if keep.all() else self.take(keep.nonzero()[0])
 
 
+@dataclass
+class Demand:
+    """What a rule must reach. A caller may raise it while the rules are being made."""
+
+    min_confidence: float
+    # From some itemsets' counts and their length, whether they may hold a rule that is wanted.
+    may_serve: Callable[[Array, int], Array] | None = None
+
+
 class RuleSource(NamedTuple):
     """Rules that are yet to be made, so that a caller can keep just those that it wants."""
 
     premises: LatticeCatalog
     consequences: Catalog
     tasks: list[Callable[[], Iterator[RuleBlock]]]
+    demand: Demand
     allowed_premises: Array | None = None  # by id
 
     def counts(self, block: RuleBlock) -> Counts:
@@ -73,7 +85,10 @@ class RuleSource(NamedTuple):
     def collect(self, choose: Callable[[RuleBlock], RuleBlock] = lambda block: block) -> RuleBlock:
         """All chosen rules, within the memory budget."""
         blocks, size = [], 0
-        held = budget.Hold("rules", rules="higher thresholds", max_consequence="", top="")
+        lattice = self.premises.lattice
+        ignore = to_ignore(lattice.items, lattice.order, lattice.levels)
+        remedies = {"rules": "higher thresholds", "max_consequence": "", "top": ""}
+        held = budget.Hold("rules", 0, **remedies, ignore=ignore if "=" in ignore else None)
         for block in self.blocks(choose):
             blocks.append(block._replace(itemset=np.zeros(0, np.int32)))  # it only breaks ties
             size += block.size
@@ -91,13 +106,15 @@ def split_rules(
 
     `required` items join each premise; the lattice's one target is then the rows that hold them.
     """
-    splitter = _Splitter(lattice, min_confidence, max_consequence, 0 if required else 1)
+    splitter = _Splitter(lattice, Demand(min_confidence), max_consequence, 0 if required else 1)
     tasks: list[Callable[[], Iterator[RuleBlock]]] = []
     for length in range(splitter.shortest_premise + 1, len(lattice.levels)):
         most_splits = length if max_consequence == 1 else max(length, 2**length // 8)
         blocks = slices(lattice.levels[length].size, _RULES_PER_BLOCK // most_splits)
         tasks += [partial(splitter.splits, length, block) for block in blocks]
-    return RuleSource(LatticeCatalog(lattice, -1, required), LatticeCatalog(lattice), tasks)
+    return RuleSource(
+        LatticeCatalog(lattice, -1, required), LatticeCatalog(lattice), tasks, splitter.demand
+    )
 
 
 def class_rules(
@@ -126,7 +143,7 @@ def class_rules(
     blocks = slices(int(lattice.starts[-1]), _RULES_PER_BLOCK // max(len(targets), 1))
     premises = LatticeCatalog(lattice, 0, required)
     premises.n_rows = rows.n_rows
-    return RuleSource(premises, labels, [partial(make, block) for block in blocks])
+    return RuleSource(premises, labels, [partial(make, b) for b in blocks], Demand(min_confidence))
 
 
 class _Splits(NamedTuple):
@@ -143,26 +160,32 @@ class _Splitter:
     def __init__(
         self,
         lattice: Lattice,
-        min_confidence: float,
+        demand: Demand,
         max_consequence: int | None,
         shortest_premise: int,
     ) -> None:
         self.levels, self.starts = lattice.levels, lattice.starts.tolist()
-        self.min_confidence, self.shortest_premise = min_confidence, shortest_premise
+        self.demand, self.shortest_premise = demand, shortest_premise
         self.max_consequence = max_consequence or len(self.levels)
         self.table_of_merges = cache(lambda k: SubsetTable(*lattice.levels[k : k + 2]))
 
     def splits(self, length: int, block: slice) -> Iterator[RuleBlock]:
         """The rules of some itemsets. Dropping an itemset's j-th item gives its j-th link."""
         level = self.levels[length]
+        counts, may_serve = level.counts[-1, block], self.demand.may_serve
+        if may_serve and not may_serve(counts, length).any():
+            return iter(())
         premises = np.ascontiguousarray(level.links[:, block].T)
-        items = members_of(self.levels[: length + 1], np.arange(block.start, block.stop))
-
-        kept = self._confident(level.counts[-1, block, None], length - 1, premises)
+        kept = self._confident(counts[:, None], length - 1, premises)
+        kept = kept[may_serve(counts, length).take(kept // length)] if may_serve else kept
         row = kept // length
-        itemset = row + block.start
-        splits = _Splits(itemset, premises.take(kept), items.take(kept), kept - row * length, row)
-        return self._grow(length, 1, splits)
+        itemset, slot = row + block.start, kept - row * length
+        if 4 * len(kept) < len(counts):
+            items = members_of(self.levels[: length + 1], itemset)[np.arange(len(kept)), slot]
+        else:
+            every = np.arange(block.start, block.stop)
+            items = members_of(self.levels[: length + 1], every).take(kept)
+        return self._grow(length, 1, _Splits(itemset, premises.take(kept), items, slot, row))
 
     def _grow(self, length: int, size: int, splits: _Splits) -> Iterator[RuleBlock]:
         """These rules, whose consequences have `size` items, and all that grow from them.
@@ -195,7 +218,7 @@ class _Splitter:
 
     def _confident(self, counts: Array, premise_length: int, premises: Array) -> Array:
         """The flat positions of the premises with which a count is confident enough."""
-        if self.min_confidence <= 0:
+        if (least := self.demand.min_confidence) <= 0:
             return np.arange(premises.size)
         premise_counts = self.levels[premise_length].counts[-1].take(premises)
-        return np.flatnonzero(counts / premise_counts >= self.min_confidence)
+        return np.flatnonzero(counts / premise_counts >= least)

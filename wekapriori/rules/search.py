@@ -75,8 +75,10 @@ class RuleSearch:
         min_count: int,
         max_length: int | None = None,
         max_consequence: int | None = None,
+        is_whole: bool = True,
     ) -> Family:
-        """The rules that a source with these limits could have given on like rows."""
+        """The rules that a source with these limits could have given on like rows. Unless it
+        `is_whole`, the source was mined at a higher count."""
         room = max_length - len(self.required) if max_length else math.inf
         longest, first = max_length and int(room), int(bool(self.required))
         mined, without = [level.size for level in source.premises.lattice.levels], self._without
@@ -85,7 +87,7 @@ class RuleSearch:
             allowed = consequences[1:][:max_consequence]
             return n_rules([first, *premises[1:]], [0, *allowed], room)
 
-        if self.labels is None and not self.required:
+        if self.labels is None and not self.required and is_whole:
             return Family(size(mined, mined))
 
         # The lattice holds only what goes with the targets or the required items.
@@ -93,7 +95,17 @@ class RuleSearch:
         rows = rows.unindexed() if isinstance(rows, LocalRows) else rows
         if self.labels is None:
             most = max_consequence or longest
-            family = Family(lambda: size(mined, large_by_length(rows, min_count, without, most)))
+
+            def premises() -> list[int]:
+                return (
+                    mined
+                    if is_whole
+                    else large_by_length(rows.given(self.required), min_count, without, longest)
+                )
+
+            family = Family(
+                lambda: size(premises(), large_by_length(rows, min_count, without, most))
+            )
         else:
             labels = [0, int((self.rows.item_counts[self.labels] >= min_count).sum())]
             most = longest and max(longest - 1, 1)
@@ -107,7 +119,9 @@ class RuleSearch:
         max_length: int | None = None,
         max_consequence: int | None = None,
         max_candidates: int | None = None,
+        only_free: bool = False,
     ) -> RuleSource:
+        """`only_free` leaves out the premises that have the count of a shorter one."""
         if max_length is not None:
             if max_length <= len(self.required):
                 raise InputError(f"`max_length={max_length}` leaves no room for a consequence")
@@ -119,12 +133,16 @@ class RuleSearch:
             without=np.arange(len(self.rows.items)) if max_length == 0 else self._without,
             max_length=max_length,
             max_candidates=max_candidates,
+            only_free=only_free and self.labels is not None,
         )
         if self.labels is not None:
             return class_rules(
                 lattice, self.rows, self.labels, min_count, min_confidence, self.required
             )
         source = split_rules(lattice, min_confidence, max_consequence, self.required)
-        if len(self._not_in_premise):
-            return source._replace(allowed_premises=~source.premises.has_any(self._not_in_premise))
-        return source
+        if not (len(self._not_in_premise) or only_free):
+            return source
+        allowed = ~source.premises.has_any(self._not_in_premise)
+        for start, level in zip(lattice.starts[2:], lattice.levels[2:] if only_free else ()):
+            allowed[start : start + level.size] &= ~level.is_implied[-1]
+        return source._replace(allowed_premises=allowed)

@@ -13,6 +13,8 @@ from wekapriori.rules.make import RuleBlock, RuleSource
 Rate = Callable[[RuleBlock], tuple[RuleBlock, Array]]  # keeps the rules that qualify; their values
 TieKeys = Callable[[RuleBlock], list[Array]]
 
+OnBar = Callable[["Bar", RuleBlock], None]  # is told each new bar, and the rules that reach it
+
 _SPARE_RULES = 2**17
 _BYTES_PER_RULE = 120  # held, joined and sorted
 
@@ -44,7 +46,9 @@ class Bar(NamedTuple):
 class Top:
     """Makes the rules of a source once, and holds only those that may be among the best `n`."""
 
-    def __init__(self, source: RuleSource, n: int, rate: Rate, tie_keys: TieKeys) -> None:
+    def __init__(
+        self, source: RuleSource, n: int, rate: Rate, tie_keys: TieKeys, on_bar: OnBar
+    ) -> None:
         self._n, self._tie_keys, self._bar = n, tie_keys, Bar()
         self._blocks, self._values = [RuleBlock.join([])], [np.zeros(0)]
         size, limit, held = 0, 2 * n + _SPARE_RULES, budget.Hold("rules", top="a lower `num_rules`")
@@ -54,7 +58,9 @@ class Top:
             size += block.size
             held.resize(size * _BYTES_PER_RULE)
             if size > limit:
-                size = self._raise_bar()[0].size
+                leaders = self._raise_bar()[0]
+                size = leaders.size
+                on_bar(self._bar, leaders)
                 limit = 2 * size + _SPARE_RULES
 
     @property

@@ -11,9 +11,9 @@ from wekapriori.base.errors import MemoryBudgetError
 from wekapriori.mine.count.rows import LocalRows, Rows
 from wekapriori.mine.forecast import TooManyItemsetsError
 from wekapriori.rules.make import RuleBlock, RuleSource
-from wekapriori.rules.measures import least_confidence
+from wekapriori.rules.measures import Counts, least_confidence
 from wekapriori.rules.search import RuleSearch
-from wekapriori.select.top import Top
+from wekapriori.select.top import Bar, Top
 from wekapriori.weka.measures import WEKA_METRICS, chi_square, critical_chi_square
 from wekapriori.weka.order import generation_keys
 from wekapriori.weka.settings import Descent
@@ -75,13 +75,30 @@ class CycleMiner:
                 keep &= chi_square(counts) >= critical_chi_square(descent.significance)
             return block.where(keep), values if keep.all() else values.take(keep.nonzero()[0])
 
-        ranking = (
-            source,
-            max(descent.num_rules, 0),
-            rate,
+        def may_pass(counts: Array, length: int) -> Array:
+            """No rule beats one whose sides each have just the rows of the whole."""
+            best = WEKA_METRICS[descent.metric](Counts(counts, counts, counts, self.rows.n_rows))
+            return (best >= descent.min_metric - 1e-9) & (counts <= (self.max_count or math.inf))
+
+        def on_bar(bar: Bar, held: RuleBlock) -> None:
+            """Nothing beats a confidence of 1 but a higher count, or else an earlier itemset."""
+            if (
+                descent.metric == "confidence"
+                and bar.value == 1
+                and tolerance * self.rows.n_rows < 0.25
+            ):
+                longest = source.premises.lengths(held.itemset).max()
+                source.demand.may_serve = lambda counts, k: (
+                    counts >= bar.count_at_value + (k > longest)
+                )
+
+        if descent.metric != "confidence":
+            source.demand.may_serve = may_pass
+        tolerance, tie_keys = (
+            descent.version.tie_tolerance,
             partial(generation_keys, descent, source),
         )
-        tolerance = descent.version.tie_tolerance
+        ranking = (source, max(descent.num_rules, 0), rate, tie_keys, on_bar)
         top = GroupedTop(*ranking, tolerance) if tolerance else Top(*ranking)
         if not top.is_full:
             self._short_down_to = min_count

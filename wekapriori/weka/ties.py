@@ -7,7 +7,7 @@ import numpy as np
 
 from wekapriori.base.arrays import Array, distinct, factorize
 from wekapriori.rules.make import RuleBlock, RuleSource
-from wekapriori.select.top import Bar, Rate, TieKeys, Top
+from wekapriori.select.top import Bar, OnBar, Rate, TieKeys, Top
 
 _MARGIN = 1000  # how many tolerances below the N-th value a gap is first looked for
 
@@ -24,13 +24,14 @@ class GroupedTop(Top):
         n: int,
         rate: Rate,
         tie_keys: TieKeys,
+        on_bar: OnBar,
         tolerance: float,
         margin: float | None = None,
     ) -> None:
-        self._again = partial(GroupedTop, source, n, rate, tie_keys, tolerance, math.inf)
+        self._again = partial(GroupedTop, source, n, rate, tie_keys, on_bar, tolerance, math.inf)
         self._tolerance, self._margin = tolerance, margin or tolerance * _MARGIN
         self._below = [np.zeros(0)]
-        super().__init__(source, n, rate, tie_keys)
+        super().__init__(source, n, rate, tie_keys, on_bar)
 
     def ranked(self) -> RuleBlock:
         block, values = self._raise_bar()

@@ -17,6 +17,7 @@ class Step(NamedTuple):
 
     prefix: Array
     item: Array
+    pair: Array = np.zeros(0, np.int32)  # which of the large pairs its first and last item are
 
 
 Tree = list[Step]  # the itemsets to count are the nodes of its last step
@@ -51,10 +52,22 @@ def count_bits(bitmaps: Array) -> Array:
     """The number of rows in each bitmap."""
     bits = np.bitwise_count(bitmaps)
     width = bitmaps.shape[-1]
+    if width == 1:
+        return np.asarray(bits[..., 0], np.int64)
     if width > 256:
         return np.asarray(bits.sum(-1, dtype=np.uint32), np.int64)
     # NumPy sums short rows slowly; a product of small whole floats is exact and far faster.
     return np.asarray(bits.astype(np.float32) @ np.ones(width, np.float32), np.int64)
+
+
+def count_both(first: Array, of_first: Array, second: Array, of_second: Array) -> Array:
+    """How many rows are in both `first[of_first[i]]` and `second[of_second[i]]`."""
+    counts = np.empty(len(of_first), np.int64)
+    for block in slices(len(counts), _WORDS_IN_CACHE // first.shape[1]):
+        both = first.take(of_first[block], axis=0)
+        both &= second.take(of_second[block], axis=0)
+        counts[block] = count_bits(both)
+    return counts
 
 
 def count_tree(bitmaps: Array, tree: Tree) -> Array:
@@ -81,7 +94,7 @@ def count_tree(bitmaps: Array, tree: Tree) -> Array:
 
 def _covers(bitmaps: Array, tree: Tree, start: int, stop: int) -> Iterator[tuple[int, Array]]:
     """The bitmaps of the last step's nodes from `start` to `stop`, in blocks that stay in cache."""
-    prefix, item = tree[-1]
+    prefix, item, _ = tree[-1]
     size = max(1, _WORDS_IN_CACHE // bitmaps.shape[1])
     if len(tree) == 1:
         for at in range(start, stop, size):

@@ -35,12 +35,12 @@ class DenseCounter:
         width = widths(item_counts).take(pairs // n_items)
         if 2 * n_candidates * (full_width - width.mean()) < start_cost + 64 * width.sum():
             return self
-        return ProjectedCounter(pairs, item_counts, self._project)
+        return ProjectedCounter(pairs, item_counts, self.project)
 
     def count(self, tree: Tree) -> Array:
         return count_tree(self._bitmaps, tree)
 
-    def _project(self, first: Array, second: Array, width: int) -> Array:
+    def project(self, first: Array, second: Array, width: int, also_earlier: bool = False) -> Array:
         source = self._bitmaps.view(np.uint8)
         projected = np.zeros((len(first), 8 * width), np.uint8)
         for run in run_slices(first):

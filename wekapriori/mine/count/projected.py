@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from wekapriori.base import budget
-from wekapriori.base.arrays import Array, Lookup, run_slices
+from wekapriori.base.arrays import Array, run_slices
 from wekapriori.mine.count.bitmaps import Step, Tree, count_tree
 
 # From some pairs' first items, their second items and a width in words, to their bitmaps.
@@ -33,9 +33,7 @@ class ProjectedCounter:
     """
 
     def __init__(self, pairs: Array, item_counts: Array, project: Project) -> None:
-        self._n_items = len(item_counts)
-        self._pairs = Lookup(pairs, self._n_items**2)
-        first, second = np.divmod(pairs, self._n_items)
+        first, second = np.divmod(pairs, len(item_counts))
         width = widths(item_counts).take(first)
         self.nbytes = 8 * int(width.sum())
         budget.Hold("index of the rows", 2 * self.nbytes, min_support="a higher support")
@@ -48,17 +46,12 @@ class ProjectedCounter:
         return self
 
     def count(self, tree: Tree) -> Array:
-        first, steps = tree[0].item.astype(np.int64) * self._n_items, []
-        for prefix, item in tree[1:]:
-            first = first.take(prefix)
-            steps.append(Step(prefix, self._pairs.find(first + item)))
-
-        counts = []
+        steps, counts = [Step(step.prefix, step.pair) for step in tree[1:]], []
         for pairs, bitmaps in self._groups:
             nodes = slice(*steps[0].item.searchsorted([pairs.start, pairs.stop]))
             if nodes.start < nodes.stop:
                 branch = [Step(steps[0].prefix[nodes], steps[0].item[nodes] - pairs.start)]
-                for prefix, pair in steps[1:]:
+                for prefix, pair, _ in steps[1:]:
                     parents, nodes = nodes, slice(*prefix.searchsorted([nodes.start, nodes.stop]))
                     branch.append(Step(prefix[nodes] - parents.start, pair[nodes] - pairs.start))
                 counts.append(count_tree(bitmaps, branch))

@@ -92,7 +92,7 @@ class LocalRows:
         cover = np.bitwise_and.reduce(self.bitmaps(np.array(items)))
         return LocalRows(self.data.take(unpack(cover, self.n_rows).nonzero()[0]), self.items)
 
-    def counter(self, items: Array) -> PairCounter:
+    def counter(self, items: Array) -> DenseCounter | SparseCounter:
         """The counter that should be faster, judging by the cost of counting all pairs."""
         n_occurrences = int(self.item_counts.take(items).sum())
         on_bitmaps = len(items) ** 2 * n_words(self.n_rows)

@@ -1,6 +1,7 @@
 """The counter for sparse data, whose full bitmaps would be nearly all zeros."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -62,15 +63,16 @@ class SparseCounter:
         )
 
     def prepared(self, pairs: Array, n_candidates: float) -> ProjectedCounter:
-        return ProjectedCounter(pairs, self._item_counts, self._project)
+        return ProjectedCounter(pairs, self._item_counts, self.project)
 
-    def _project(self, first: Array, second: Array, width: int) -> Array:
+    def project(self, first: Array, second: Array, width: int, also_earlier: bool = False) -> Array:
+        """`also_earlier` says that a second item may come before its first."""
         firsts, nth_first = factorize(first)
 
         def project_block(block: slice) -> Array:
             pairs = slice(*nth_first.searchsorted([block.start, block.stop]))
             wanted = (nth_first[pairs] - block.start) * self._n_items + second[pairs]
-            keys, occurrence, nth_row = self._companions(firsts[block])
+            keys, occurrence, nth_row = self._companions(firsts[block], also_earlier)
             which = Lookup(wanted, len(firsts[block]) * self._n_items).find(keys)
             hits = (which >= 0).nonzero()[0]
             rows = nth_row.take(occurrence.take(hits))
@@ -81,7 +83,15 @@ class SparseCounter:
         blocks = slices_by_weight(weights, _PAIRS_PER_BLOCK)
         return np.concatenate(list(threads.in_parallel(project_block, blocks)))
 
-    def _companions(self, firsts: Array) -> tuple[Array, Array, Array]:
+    @cached_property
+    def _earlier(self) -> Array:
+        """Like `_later`, how many lower items are in the row of each occurrence."""
+        is_last = np.zeros(len(self._items), bool)
+        is_last[self._places[self._later == 0]] = True
+        from_the_end = later_in_run(is_last[::-1].cumsum())
+        return from_the_end[::-1].astype(self._later.dtype).take(self._places)
+
+    def _companions(self, firsts: Array, also_earlier: bool = False) -> tuple[Array, Array, Array]:
         """Pair each occurrence of the items `firsts` with the higher items in its row.
 
         Returns each pair's key (position in `firsts` * number of items + companion), each pair's
@@ -90,7 +100,10 @@ class SparseCounter:
         threads.checkpoint()
         starts = self._item_starts.take(firsts)
         first, entry = ranges(starts, self._item_counts.take(firsts))
-        occurrence, place = ranges(self._places.take(entry) + 1, self._later.take(entry))
+        back = self._earlier.take(entry).astype(np.intp) + 1 if also_earlier else 0
+        occurrence, place = ranges(
+            self._places.take(entry) + 1 - back, self._later.take(entry) + back
+        )
         key_type = count_type(len(firsts) * self._n_items)
         keys = (first * self._n_items).astype(key_type).take(occurrence)
         keys += self._items.take(place)

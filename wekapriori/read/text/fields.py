@@ -1,13 +1,23 @@
 """Rows of text fields with each distinct text held once, so that Python looks at it only once."""
 
+import struct
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
-from itertools import chain, count
+from functools import reduce
+from itertools import count
+from operator import iadd, itemgetter
 from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from wekapriori.base.arrays import Array, factorize, index_type, positions_in, ranges
+from wekapriori.base.arrays import (
+    Array,
+    factorize,
+    index_type,
+    positions_in,
+    ranges,
+    slices_by_weight,
+)
 
 _LONGEST_IN_BULK = 512
 _FEW_TEXTS = 2**10
@@ -65,8 +75,12 @@ def numbered(rows: Sequence[Collection[Hashable]]) -> tuple[list[Any], Array, Ar
     """The distinct values by first appearance, the number of each value, and each row's length."""
     lengths = np.fromiter(map(len, rows), np.intp, len(rows))
     number: dict[Hashable, int] = defaultdict(count().__next__)
-    codes = np.fromiter(map(number.__getitem__, chain.from_iterable(rows)), np.intp, lengths.sum())
-    return list(number), codes, lengths
+    packed = []
+    for block in slices_by_weight(lengths, 2**12):  # these calls loop in C, and stay in cache
+        values: list[Hashable] = reduce(iadd, rows[block], [])
+        own = itemgetter(*values)(number) if len(values) > 1 else [number[values[0]]]
+        packed.append(struct.pack(f"{len(values)}i", *own))
+    return list(number), np.frombuffer(b"".join(packed), np.intc).astype(np.intp), lengths
 
 
 def plain_numbers(texts: Sequence[str]) -> Array:
