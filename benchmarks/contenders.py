@@ -105,6 +105,17 @@ def pyfim_rules(path: str, count: str, method: str = "fpgrowth") -> Job:
     )
 
 
+def pyfim_file(path: str, count: str, method: str) -> Job:
+    """Reading, mining and writing, as a script would do them."""
+
+    def call() -> int:
+        rules = pyfim_rules(path, count, method)[0]()
+        print(*(f"{' '.join(rule[1])},{rule[0]},{rule[2]},{rule[3]}" for rule in rules), sep="\n")
+        return len(rules)
+
+    return call, int
+
+
 def wekapriori_frame(path: str, count: str) -> Job:
     from wekapriori import find_rules
 

@@ -88,9 +88,12 @@ def _once(command: list[str], output: Path) -> Timing:
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.perf_counter() - start
     child.returncode = os.waitstatus_to_exitcode(status)
+    timing = Timing(
+        seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output
+    )
     if child.returncode:
-        raise subprocess.CalledProcessError(child.returncode, command)
-    return Timing(seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), output)
+        raise subprocess.CalledProcessError(child.returncode, command, timing)
+    return timing
 
 
 def heading(title: str, *columns: str) -> None:

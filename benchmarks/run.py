@@ -16,7 +16,7 @@ from pathlib import Path
 
 from measure import Setup
 
-SUITES = ["descent", "mining", "classifier", "shortlist", "features", "cluster"]
+SUITES = ["descent", "mining", "load", "classifier", "shortlist", "features", "cluster"]
 
 
 def main() -> int:

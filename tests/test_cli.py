@@ -182,7 +182,9 @@ def test_a_job_past_the_budget_is_refused_within_it(fails, dense, command, part)
 def test_a_hopeless_job_is_refused_before_it_fills_the_budget():
     with pytest.raises(wa.MemoryBudgetError, match="level 4 with 37,881 itemsets"):
         wa.find_itemsets([range(61)], min_count=1, max_memory="100G")
-    with pytest.raises(wa.MemoryBudgetError, match=r"level 2 with 5,000 itemsets; try `ignore`"):
+    with pytest.raises(
+        wa.MemoryBudgetError, match=r"level 2 with 5,000 itemsets; try `ignore='0,1,"
+    ):
         wa.apriori([range(5000)], max_memory="100G")
     assert (
         len(wa.find_itemsets([range(61)], min_count=1, max_length=4, max_memory="200M")) == 559_736

@@ -3,6 +3,7 @@
 import math
 import random
 from fractions import Fraction
+from typing import get_args
 
 import naive
 import numpy as np
@@ -10,6 +11,7 @@ import pytest
 from conftest import ROOT
 
 import wekapriori as wa
+from wekapriori.base.options import SortKey
 from wekapriori.mine.count.rows import LocalRows
 from wekapriori.mine.count.sparse import SparseCounter
 from wekapriori.weka.versions import VERSIONS
@@ -214,3 +216,55 @@ def test_textbook_examples(name, n_itemsets):
 def test_a_support_is_the_exact_ceiling():
     baskets = [["a"]] * 7 + [["b"]] * 93
     assert [len(wa.find_itemsets(baskets, s)) for s in (0, 0.07, 0.0701, 1)] == [2, 2, 1, 0]
+
+
+@pytest.mark.parametrize("kind", ["closed", "maximal"])
+def test_one_long_basket_is_one_condensed_itemset(kind):
+    found = wa.find_itemsets([list(range(300))], min_count=1, kind=kind, max_memory="20M")
+    assert found.length.tolist() == [300]
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("kind", ["closed", "maximal"])
+def test_condensed_itemsets_of_a_wide_catalogue(seed, kind, monkeypatch):
+    monkeypatch.setattr("wekapriori.mine.depth._PAIRS_PER_BLOCK", 50)
+    rng = np.random.default_rng(seed)
+    baskets = [set((900 * rng.random(5) ** 4).astype(int).tolist()) for _ in range(3000)]
+    every = {frozenset(s.items): s.count for s in wa.find_itemsets(baskets, min_count=2)}
+    absorbed = {
+        own - {item}
+        for own, count in every.items()
+        for item in own
+        if kind == "maximal" or every.get(own - {item}) == count
+    }
+    found = wa.find_itemsets(baskets, min_count=2, kind=kind)
+    assert len(found) == len(every.keys() - absorbed)
+    assert all(
+        every[frozenset(s.items)] == s.count and frozenset(s.items) not in absorbed for s in found
+    )
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("by", get_args(SortKey))
+def test_pruning_for_top_and_non_redundant_loses_nothing(seed, by, monkeypatch):
+    monkeypatch.setattr("wekapriori.select.top._SPARE_RULES", 4)
+    table = naive.random_table(seed, most_rows=200)
+    options = {
+        "min_count": 2,
+        "min_confidence": 0.3,
+        "target": table.names[-1] if seed % 2 else None,
+    }
+    every = wa.find_rules(table, by=by, **options)
+    first = wa.find_rules(table, by=by, top=5, **options)
+    assert (list(first), first.n_tests) == (list(every[:5]), every.n_tests)
+    lean = wa.find_rules(
+        table, by=by, top=5 if seed % 4 < 2 else None, non_redundant=True, **options
+    )
+    assert list(lean) == list(every.non_redundant()[: 5 if seed % 4 < 2 else None])
+
+
+def test_constant_columns_get_an_answer_or_are_named():
+    baskets = [[f"i{n:02}" for n in range(17)]] * 2
+    assert str(wa.apriori(baskets).rules[0]) == "i01 ==> i00"
+    with pytest.raises(wa.MemoryBudgetError, match="ignore='i00,i01,"):
+        wa.find_rules(baskets, 0.5, max_memory="40M")

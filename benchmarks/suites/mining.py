@@ -1,54 +1,71 @@
-"""Itemsets and rules at a fixed support, as library calls beside the Python peers."""
+"""Itemsets and rules at a fixed support, beside each peer's best method."""
+
+from pathlib import Path
 
 import generate
-from measure import Setup, heading, print_mean, ratio, row, times
+from measure import WEKAPRIORI, Setup, Timing, heading, print_mean, ratio, row, times
 
-PUBLIC_JOBS = [  # name, file, least count, and a higher one that frames of all rules can hold
-    ("chess", "chess.dat", 1598, 2557),
-    ("mushroom", "mushroom.dat", 813, 2031),
-    ("connect-10k", "connect-10k.dat", 9000, 9800),
-    ("accidents-10k", "accidents-10k.dat", 3000, 4000),
-    ("t40-10k", "t40-10k.dat", 100, 150),
-    ("retail", "retail.dat", 18, None),  # its one-hot frame has 1.5 billion cells
-    ("groceries", "groceries.basket", 5, 5),
-]
+ALL = "chess 1598, mushroom 813, connect-10k 9000, accidents-10k 3000, t40-10k 100, retail 18, groceries 5"  # fmt: skip # noqa: E501
+LARGE = "journey-types 30, journey-categories 100, journey-products 10, accidents-10k 1500, t40-10k 40, retail 5"  # fmt: skip # noqa: E501
+CLOSED = "mushroom 81, mushroom 8, chess 1279, connect-10k 5000, accidents-10k 1500, t40-10k 50, journey-products 5"  # fmt: skip # noqa: E501
+MAXIMAL = "mushroom 81, chess 959, connect-10k 3000, accidents-10k 1500, retail 3"
+FRAMES = "chess 2557, mushroom 2031, connect-10k 9800, accidents-10k 4000, t40-10k 150, groceries 5"
+METHODS = ("fpgrowth", "eclat")
 
 
 def run(setup: Setup) -> None:
-    jobs = [
-        (name, path, *counts) for name, file, *counts in PUBLIC_JOBS if (path := setup.find(file))
-    ]
-    if not setup.data:
-        jobs = [
-            ("dense", setup.made("dense.dat", generate.dense_baskets, 10_000, 30), 1400, 2000),
-            ("sparse", setup.made("sparse.dat", generate.baskets, 50_000, 1000), 10, 10),
-        ]
+    every = [(*job, "all") for job in _jobs(setup, f"{ALL}, {LARGE}")]
+    condensed = [(*job, "closed") for job in _jobs(setup, CLOSED)]
+    condensed += [(*job, "maximal") for job in _jobs(setup, MAXIMAL)]
+    _table(setup, "All itemsets, from a list of baskets", "itemsets", every, ["pyfim", "rusket"])
+    _table(setup, "Closed and maximal itemsets", "itemsets", condensed, ["pyfim"])
+    _table(setup, "Rules with one consequence", "rules", _jobs(setup, ALL), ["pyfim"])
+    frames = _jobs(setup, FRAMES)
+    _table(
+        setup,
+        "From a one-hot frame to a frame of all rules",
+        "frame",
+        frames,
+        ["mlxtend", "rusket"],
+    )
 
-    for title, job, peers in (
-        ("Itemsets from a list of baskets", "itemsets", ["pyfim", "rusket"]),
-        ("Rules with one consequence, from a list of baskets", "rules", ["pyfim"]),
-        ("From a one-hot frame to a frame of all rules", "frame", ["mlxtend", "rusket"]),
-    ):
-        against = [[peer] for peer in peers] if job == "frame" else [peers]
-        ratio_names = ["over " + " and ".join(group) for group in against]
-        heading(title, "data", "count", "found", "wekapriori", *peers, *ratio_names, "same")
-        ratios = []
-        for name, path, low_count, high_count in jobs:
-            if not (count := high_count if job == "frame" else low_count):
-                continue
-            ours = setup.library("wekapriori", job, path, count)
-            theirs = {peer: setup.library(peer, job, path, count) for peer in peers}
-            ratios.append([ratio(ours, *map(theirs.get, group)) for group in against])
-            answers = [timing.answer for timing in (ours, *theirs.values()) if timing]
-            same = setup.agree(f"{job} of {name}", *answers)
-            row(
-                name,
-                count,
-                f"{answers[0][0]:,}",
-                ours,
-                *theirs.values(),
-                *map(times, ratios[-1]),
-                same,
-            )
-        for ratio_name, column in zip(ratio_names, zip(*ratios)):
-            print_mean(column, f"Geometric mean {ratio_name}")
+    heading("Two million baskets, from a file to a file of rules", "wekapriori", "pyfim", "ratio")
+    path, setup = (
+        setup.made("2m.dat", generate.baskets, 2 * 10**6, 10_000),
+        setup._replace(repeats=1),
+    )
+    options = ("--min-count", 200, "--max-consequence", 1, "--format", "csv")
+    ours = setup.process(WEKAPRIORI, "rules", "-t", path, *options)
+    theirs = _best(setup, "pyfim", "file", (path, 200))
+    row(ours, theirs, times(ratio(ours, theirs)))
+
+
+def _jobs(setup: Setup, listed: str) -> list[tuple[Path, int]]:
+    if not setup.data:
+        return [
+            (setup.made("dense.dat", generate.dense_baskets, 10_000, 30), 2000),
+            (setup.made("sparse.dat", generate.baskets, 50_000, 1000), 10),
+        ]
+    pairs = (job.split() for job in listed.split(","))
+    paths = ((setup.find(f"{name}.dat") or setup.find(f"{name}.basket"), n) for name, n in pairs)
+    return [(path, int(count)) for path, count in paths if path]
+
+
+def _best(setup: Setup, peer: str, job: str, arguments: tuple) -> Timing | None:
+    methods = [()] if job == "frame" else [(method,) for method in METHODS]
+    runs = [setup.library(peer, job, *arguments, *method) for method in methods]
+    return min(filter(None, runs), key=lambda timing: timing.seconds, default=None)
+
+
+def _table(setup: Setup, title: str, job: str, jobs: list[tuple], peers: list[str]) -> None:
+    heading(title, "job", "found", "wekapriori", *peers, "ratio", "same")
+    ratios = []
+    for arguments in jobs:
+        name = " ".join(map(str, (arguments[0].name.partition(".")[0], *arguments[1:])))
+        ours = setup.library("wekapriori", job, *arguments)
+        theirs = [_best(setup, peer, job, arguments) for peer in peers]
+        answers = [timing.answer for timing in (ours, *theirs) if timing]
+        ratios.append(ratio(ours, *theirs))
+        same = setup.agree(f"{job} of {name}", *answers)
+        row(name.removesuffix(" all"), f"{answers[0][0]:,}", ours, *theirs, times(ratios[-1]), same)
+    print_mean(ratios)

@@ -17,7 +17,7 @@ Block = TypeVar("Block")
 Result = TypeVar("Result")
 
 _BUDGET_PER_THREAD = 2**27  # so that the blocks in flight stay a small part of the budget
-_SECONDS_BEFORE_THREADS, _SECONDS_PER_HANDOVER = 0.02, 0.0003
+_SECONDS_BEFORE_THREADS, _SECONDS_PER_HANDOVER = 0.008, 0.0003
 
 _allowed: ContextVar[int | None] = ContextVar("threads", default=None)
 _abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)

@@ -30,7 +30,7 @@ class Census:
         self.deciding = range(1, len(self._kinds)) if targets else range(_ALL_ROWS, 1)
 
         budget.Hold(
-            "counts for each target", 4 * len(targets) * len(rows.items), target="fewer targets"
+            "counts for each target", 14 * len(targets) * len(rows.items), target="fewer targets"
         )
         counts = np.empty((len(self._kinds), len(rows.items)), count_type(rows.n_rows))
         for own, kind in zip(counts, self._kinds):
@@ -66,6 +66,11 @@ class Census:
             found.append([np.concatenate(part) for part in zip(*blocks)])
 
         keys = self._pair_keys = distinct(np.concatenate([own_keys for own_keys, _ in found]))
+        budget.Hold(
+            "counts for each target",
+            20 * len(self.deciding) * len(keys) * self._has_targets,
+            target="fewer targets",
+        )
         counts = np.zeros((len(self._kinds), len(keys)), self._item_counts.dtype)
         for kind, (own_keys, own_counts) in zip(self.deciding, found):
             counts[kind, keys.searchsorted(own_keys)] = own_counts

@@ -31,7 +31,7 @@ from wekapriori.mine.count.bitmaps import count_bits, count_both
 from wekapriori.mine.count.projected import widths
 from wekapriori.mine.count.rows import LocalRows
 
-_PAIRS_PER_BLOCK, _WORDS_PER_BLOCK = 2**17, 2**20
+_PAIRS_PER_BLOCK, _WORDS_PER_BLOCK = 2**18, 2**21
 _FEWEST_TASKS = 24
 _BYTES_PER_PAIR = 96
 

@@ -103,7 +103,7 @@ class Forecast:
         best, n_rows = self._census.best(last.counts), self._census.n_rows
         count = max(int(np.quantile(best, 0.99)), 2 * self._census.min_count)
         support = math.ceil(1000 * min(count / n_rows, 1)) / 1000
-        is_universal = best.max() == n_rows and length > 3  # no support would leave those out
+        is_universal = best.min() == n_rows  # no support would leave one out
         raise budget.refusal(
             "itemsets",
             f"stopped at level {length} with {size:,} itemsets",

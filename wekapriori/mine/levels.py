@@ -12,7 +12,7 @@ from wekapriori.mine.lattice import Lattice, Level
 from wekapriori.mine.merge import merge_prefixes
 from wekapriori.mine.prune import SubsetTable, prune_by_subsets
 
-_CANDIDATES_PER_BLOCK = 2**16
+_CANDIDATES_PER_BLOCK, _COUNTS_PER_BLOCK = 2**16, 2**22
 
 
 def mine(
@@ -67,4 +67,5 @@ def _large_merges(levels: list[Level], census: Census) -> Iterator[Level]:
         counted = census.count(levels, candidates)
         return census.keep_large(levels, counted)
 
-    return threads.in_parallel(one_pass, slices_by_weight(last.n_later, _CANDIDATES_PER_BLOCK))
+    size = min(_CANDIDATES_PER_BLOCK, _COUNTS_PER_BLOCK // len(last.counts))
+    return threads.in_parallel(one_pass, slices_by_weight(last.n_later, size))

@@ -8,7 +8,7 @@ import numpy as np
 from wekapriori.base import threads
 from wekapriori.base.arrays import Array, slices
 
-_WORDS_IN_CACHE = 2**16
+_WORDS_IN_CACHE = 2**17
 _WORDS_PER_TASK = 2**22
 
 

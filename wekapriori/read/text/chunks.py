@@ -12,12 +12,14 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from wekapriori.base import progress
+from wekapriori.base import budget, progress
 from wekapriori.base.errors import InputError, LineError, shown
 from wekapriori.read.sources import name_of
 
 CHUNK_SIZE = 2**18
 MAX_LINE_LENGTH = 2**25
+
+_BYTES_PER_CHARACTER = 64  # while a line is split into its fields
 
 
 class Chunk(NamedTuple):
@@ -100,7 +102,12 @@ def _chunks(stream: IO[str]) -> Iterator[Chunk]:
             line, unfinished = line + _n_lines(text), []
             progress.report(f"loading: line {line:,}")
         unfinished.append(text[end:])
-        if sum(map(len, unfinished)) > MAX_LINE_LENGTH:
+        length = sum(map(len, unfinished))
+        if length > CHUNK_SIZE and not budget.has_room(length * _BYTES_PER_CHARACTER):
+            raise budget.refusal(
+                f"line {line:,}, of over {length:,} characters,", lines="shorter lines"
+            )
+        if length > MAX_LINE_LENGTH:
             raise LineError(line, f"the line passes the limit of {MAX_LINE_LENGTH:,} characters")
         if not read:
             break
