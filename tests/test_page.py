@@ -3,7 +3,9 @@
 import os
 import shutil
 
+import pandas as pd
 import pytest
+from conftest import ROOT
 from playwright.sync_api import sync_playwright
 
 import wekapriori as wa
@@ -47,11 +49,23 @@ def show(browser, tmp_path):
 
     yield show
     page.close()
-    assert events == [file.as_uri()]
+    assert set(events) == {file.as_uri()}
 
 
-def column(page, number):
-    return page.locator(f"#rows td:nth-child({number})").all_text_contents()
+def column(page, name):
+    heads = page.locator("#heads th").all_text_contents()
+    return page.locator(f"#rows td:nth-child({heads.index(name) + 1})").all_text_contents()
+
+
+def selected(page):
+    return page.locator("#rows .selected td:first-child").all_text_contents()
+
+
+def fits(page, selector):
+    boxes = page.locator(selector).evaluate_all(
+        "all => all.map(e => e.getBoundingClientRect().right)"
+    )
+    return max(boxes) <= page.viewport_size["width"]
 
 
 @pytest.fixture
@@ -64,44 +78,139 @@ def test_sorting_and_the_settings(show, rules):
     page = show(rules)
     assert "minimum confidence" in page.inner_text("#settings")
     page.click("th:has-text('count')")
-    assert column(page, 4) == ["10", "10", "9", "9", "2", "2"]
+    assert column(page, "count") == ["10", "10", "9", "9", "2", "2"]
     page.click("th:has-text('count')")
-    assert column(page, 4) == ["2", "2", "9", "9", "10", "10"]
+    assert column(page, "count") == ["2", "2", "9", "9", "10", "10"]
     page.click("th:has-text('conviction')")
-    assert column(page, 9)[:2] == ["∞", "∞"]
+    assert column(page, "conviction")[:2] == ["∞", "∞"]
 
 
-def test_search_and_filter_by_item(show, rules):
+def test_search_and_the_item_both_heed_the_side(show, rules):
     page = show(rules)
     page.fill("#search", "OATS")
-    assert sorted(column(page, 2)) == ["milk", "oats"]
-    page.fill("#search", "")
+    assert sorted(column(page, "premise")) == ["milk", "oats"]
+    page.select_option("#side", "consequence")
+    assert column(page, "premise") == ["milk"]
+    page.click("#clear")
     page.select_option("#item", label="tea")
     page.select_option("#side", "premise")
-    assert column(page, 3) == ["teapot", "milk"]
+    assert column(page, "consequence") == ["teapot", "milk"]
 
 
-def test_the_plot_and_the_table_are_linked(show, rules):
+def test_limits_and_the_download(show, tmp_path):
+    rules = wa.find_rules(
+        [["=a", "b, c", "d"]] * 3 + [["d", "=a"], ["d"]], min_count=1, min_confidence=0
+    )
     page = show(rules)
-    page.hover("#rows tr:nth-child(2)")
-    assert page.inner_text("#pointed").startswith(str(rules[1]))
-    place = page.evaluate("({x: x.place(rules[4].support), y: y.place(rules[4].confidence)})")
-    page.click("#plot", position=place)
-    assert page.inner_text("#rows .selected td") == "5"
+    page.get_by_label("min confidence").fill("0.7")
+    page.get_by_label("max count").fill("3")
+    with page.expect_download() as download:
+        page.click("#download")
+    rules[(rules.confidence >= 0.7) & (rules.count <= 3)].write(tmp_path / "own.csv")
+    assert (
+        pd.read_csv(download.value.path(), dtype={"lift": float})
+        .astype(object)
+        .equals(pd.read_csv(tmp_path / "own.csv").astype(object))
+    )
+    assert "=a, b, c" in column(page, "premise")
+
+
+def test_filters_hold_after_leaving_and_coming_back(show, rules):
+    page = show(rules)
+    page.fill("#search", "oats")
+    page.get_by_label("min confidence").fill("0.9")
+    page.goto("about:blank")
+    page.go_back()
+    assert (page.input_value("#search"), column(page, "premise")) == ("oats", ["oats"])
+
+
+def test_a_dot_gives_the_rule_that_shows_and_lists_the_rest(show):
+    baskets = [["a", "common"]] * 5 + [["b", "rare"]] * 5 + [["common"]] * 30 + [["rare"]]
+    rules = wa.find_rules(baskets, min_count=5, min_confidence=0)
+    page = show(rules)
+    at = [str(rule) for rule in rules].index("b ==> rare")
+    page.click("#plot", position=page.evaluate(f"({{x: x.of({at}), y: y.of({at})}})"))
+    assert selected(page) == [str(at + 1)]
+    page.click("#same-point")
+    assert column(page, "premise") == ["a", "b"]
+
+
+def test_one_selection_survives_sorting_but_not_a_filter(show, rules):
+    page = show(rules)
+    page.click("#rows tr:nth-child(2) td:first-child")
+    page.hover("#rows tr:nth-child(5)")
+    page.click("th:has-text('count')")
+    assert selected(page) == ["2"]
+    assert page.inner_text("#pointed").startswith(rules.sentences()[1])
+    page.fill("#search", "oats")
+    assert (selected(page), page.inner_text("#pointed")[:5]) == ([], "Click")
+
+
+def test_the_keyboard_and_the_graph_select_too(show, rules):
+    page = show(rules)
+    page.focus("#plot")
+    for _ in range(3):
+        page.keyboard.press("ArrowRight")
+    assert selected(page) == ["3"]
+    page.select_option("#picture", "graph")
+    page.locator("#graph circle").nth(4).click()
+    assert selected(page) == ["5"]
+
+
+def test_a_shortlist_fits_a_laptop_and_paper_and_explains_itself(show):
+    shortlist = wa.best_rules(ROOT / "arff/iris.arff", target="class", holdout=0.3)
+    page = show(shortlist)
+    assert page.locator(".sentence").all_text_contents() == shortlist.sentences()
+    assert column(page, "applies to") == list(map(str, shortlist.premise_count))
+    assert "holdout confidence" in page.inner_text("#terms")
+    for media, width in (("screen", 1366), ("print", 720)):
+        page.emulate_media(media=media)
+        page.set_viewport_size({"width": width, "height": 768})
+        assert fits(page, "th")
+
+
+@pytest.mark.parametrize("width", [390, 1366])
+def test_a_long_name_leaves_the_figures_in_view(show, width):
+    page = show(wa.find_rules([["x" * 200, *range(6)]], min_count=1))
+    page.set_viewport_size({"width": width, "height": 700})
+    assert fits(page, "td, select")
+
+
+def test_headings_stay_in_view(show):
+    page = show(wa.find_rules([range(6)], min_count=1))
+    page.locator("#rows tr").nth(80).scroll_into_view_if_needed()
+    assert page.locator("#heads").bounding_box()["y"] == pytest.approx(0, abs=2)
+
+
+def test_numbers_are_rounded_as_in_the_terminal(show):
+    baskets = [["a", "b"]] * 13 + [["a"]] * 3 + [["c", "d"]] * 3 + [["c"]] * 13 + [[]] * 2016
+    rules = wa.find_rules(baskets, min_count=1, min_confidence=0)
+    page = show(rules)
+    for at, name in enumerate(["count", "support", "confidence", "lift", "leverage"]):
+        assert column(page, name) == [line.split()[at] for line in repr(rules).splitlines()[2:]]
+    assert "0.812" in column(page, "confidence")
 
 
 def test_hostile_names_stay_text(show):
     page = show(wa.find_rules([HOSTILE], min_count=1, max_length=2))
-    assert set(column(page, 2)) == set(HOSTILE)
+    assert set(column(page, "premise")) == set(HOSTILE)
     assert page.evaluate("[window.owned, document.images.length]") == [None, 0]
 
 
-def test_many_rules_are_paged_and_the_limit_is_stated(show):
+def test_many_rules_are_paged(show):
     page = show(wa.find_rules([range(10)], min_count=1))
-    assert "first 20,000 of 57,002 rules" in page.inner_text("#limit")
     page.click("#next")
-    assert column(page, 1) == [str(number) for number in range(101, 201)]
+    assert page.inner_text("#status") == "101\u2013200 of 57,002 rules"
+    assert column(page, "#") == [str(number) for number in range(101, 201)]
+
+
+def test_a_cut_page_says_what_it_covers(show, rules, monkeypatch):
+    monkeypatch.setattr("wekapriori.write.html.MAX_RULES", 4)
+    page = show(rules)
+    assert page.inner_text("#status").endswith("among the first 4 of 6")
+    page.fill("#search", "nothing")
+    assert page.inner_text("#status").endswith("among the first 4 of 6")
 
 
 def test_no_rules(show, rules):
-    assert show(rules[:0]).inner_text("#status") == "No rules"
+    assert "Try a lower support" in show(rules[:0]).inner_text("#status")

@@ -34,6 +34,7 @@ _HOMES = {
     "ReadingNotice": "base.errors",
     "cross_validate": "classify",
     "describe": "api.describe",
+    "load_rules": "results.saving",
 }
 
 if TYPE_CHECKING:
@@ -58,6 +59,7 @@ if TYPE_CHECKING:
     from wekapriori.results import Rule as Rule
     from wekapriori.results import Rules as Rules
     from wekapriori.results import Shortlist as Shortlist
+    from wekapriori.results.saving import load_rules as load_rules
     from wekapriori.weka.descent import AprioriResult as AprioriResult
 else:
     __all__ = list(_HOMES)

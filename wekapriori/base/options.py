@@ -15,6 +15,7 @@ FurtherMeasure = Literal[
 SortKey = Literal["count", "support", WekaMetric, FurtherMeasure]
 Cuts = str | Sequence[str] | Mapping[str, Sequence[object]] | None
 WekaRelease = Literal["3.6", "3.8"]
+Plot = Literal["graph", "scatter", "matrix"]
 Method = Literal["scorecard", "cba"]
 Pruning = Literal["aic", "none"]
 

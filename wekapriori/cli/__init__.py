@@ -6,10 +6,12 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from typing import Any
 
 from wekapriori.base.errors import InputError, MissingExtraError, ReadingNotice
 from wekapriori.base.names import printable
 from wekapriori.cli.parser import parse, with_flags
+from wekapriori.write.files import encoded
 
 BAD_INPUT, OUT_OF_MEMORY, INTERRUPTED = 2, 3, 130
 
@@ -66,7 +68,7 @@ def _gathering(notices: list[str]) -> Iterator[None]:
         yield
 
 
-def _print(pieces: Iterable[str]) -> None:
+def _print(pieces: Iterable[Any]) -> None:
     """Write UTF-8 with \\n line ends, whatever the console's own settings."""
     if sys.stdout is None:
         raise InputError("cannot write the output: standard output is closed; try -o")
@@ -75,7 +77,7 @@ def _print(pieces: Iterable[str]) -> None:
         return
     try:
         sys.stdout.flush()
-        sys.stdout.buffer.writelines(piece.encode(errors="replace") for piece in pieces)
+        sys.stdout.buffer.writelines(map(encoded, pieces))
         sys.stdout.buffer.flush()
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails at exit

@@ -10,18 +10,19 @@ from typing import Any, NamedTuple, cast
 import wekapriori as wa
 from wekapriori.base import job
 from wekapriori.base.data import Data, Table, class_named
-from wekapriori.base.errors import InputError, either, shown
+from wekapriori.base.errors import InputError, check_choice, check_whole, either, shown
 from wekapriori.base.items import Items
-from wekapriori.base.options import DEFAULT_BINS
+from wekapriori.base.options import DEFAULT_BINS, Plot
 from wekapriori.base.progress import ProgressLine
 from wekapriori.discretize.given import parse_cuts
-from wekapriori.read import ReadOptions, load_for_job
+from wekapriori.read import ReadOptions, load_for_job, load_like
 from wekapriori.read.settings import Settings
 from wekapriori.read.sources import ClusterFiles, files_of, name_of
 from wekapriori.write import files, output
 from wekapriori.write.sheet import Sheet
 
 Options = dict[str, Any]
+Pieces = Iterable[str | bytes]
 
 _LISTS = ("basket", "item", "ignore", "nominal", "missing")
 
@@ -31,6 +32,8 @@ class _Request(NamedTuple):
     reading: Options
     format: str
     notices: list[str]
+    plot: Plot
+    to_save: list[Any]  # the rules or the model, for --save
 
     def data(self, **needs: Any) -> Data:
         return load_for_job(self.source, Settings(**self.reading, **needs))
@@ -51,10 +54,11 @@ class _Request(NamedTuple):
             advice = "see --discretize, --bins and --nominal"
             self.notices.append(f"binned {', '.join(names[:5])}{more} {how}; {advice}")
 
-    def render(self, sheet: Sheet) -> Iterable[str]:
+    def render(self, sheet: Sheet) -> Pieces:
         """A page names its data, but not the folder, since it may be passed on."""
         name = os.path.basename(name_of(self.source[0] if self.is_on_cluster else self.source))
-        return output.render(sheet._replace(settings={"data": name, **sheet.settings}), self.format)
+        sheet = sheet._replace(settings={"data": name, **sheet.settings})
+        return output.render(sheet, self.format, self.plot)
 
     @property
     def is_on_cluster(self) -> bool:
@@ -64,16 +68,22 @@ class _Request(NamedTuple):
 def run(
     command: str,
     options: Options,
-    show: Callable[[Iterable[str]], None],
+    show: Callable[[Pieces], None],
     notices: list[str],
 ) -> None:
     """Run a command, and add to the notices."""
     path, file, formats = options.pop("data"), options.pop("output", "-"), options.pop("formats")
     format = options.pop("format", None) or output.format_of(file, formats)
+    plot, save = options.pop("plot", None), options.pop("save", None)
+    check_choice("plot", plot or "graph", Plot)
+    if plot and format not in output.PICTURES:
+        raise InputError("--plot needs a picture to write, as in -o rules.png")
+    if format in ("xlsx", *output.PICTURES) and file == "-" and sys.stdout and sys.stdout.isatty():
+        raise InputError(f"{format} is not for a terminal; name a file with -o")
     if path == "-" and sys.stdin is None:
         raise InputError("standard input is closed; name a file with -t")
-    inputs = [path, *(options[name] for name in ("test", "model") if name in options)]
-    outputs = [file, *([options["save"]] if "save" in options else [])]
+    inputs = [path, *(options[name] for name in ("test", "model", "rules") if name in options)]
+    outputs = [file, *([save] if save else [])]
     files.check_outputs(_behind(outputs, sys.stdout), _behind(inputs, sys.stdin, expand=True))
     reading = {name: options.pop(name) for name in ReadOptions.__optional_keys__ & options.keys()}
     reading |= {name: ",".join(reading[name]) for name in _LISTS if name in reading}
@@ -88,8 +98,10 @@ def run(
             from wekapriori.cluster.connect import files_on_cluster
 
             source = stack.enter_context(files_on_cluster(path, options.pop("cluster")))
-        request = _Request(source, reading, format, notices)
+        request = _Request(source, reading, format, notices, plot or "graph", [])
         pieces = _COMMANDS[command](request, options)
+        for result in request.to_save if save else ():
+            result.save(save)
         if file != "-":
             files.replace_file(file, pieces)
         else:
@@ -110,9 +122,10 @@ def _behind(paths: list[str], stream: Any, expand: bool = False) -> list[str | i
     return found
 
 
-def _apriori(request: _Request, options: Options) -> Iterable[str]:
+def _apriori(request: _Request, options: Options) -> Pieces:
     result: wa.AprioriResult = request.mine(wa.apriori, options)
     request.note_bins(result.rules.items, options)
+    request.to_save.append(result.rules)
     if len(result.rules) < (wanted := options.get("num_rules", 10)):
         can_go_lower = result.min_support * result.rules.n_rows >= 1.5
         least = options.get("min_metric", 1)
@@ -130,7 +143,7 @@ def _apriori(request: _Request, options: Options) -> Iterable[str]:
     return request.render(result.rules.sheet())
 
 
-def _itemsets(request: _Request, options: Options) -> Iterable[str]:
+def _itemsets(request: _Request, options: Options) -> Pieces:
     itemsets: wa.Itemsets = request.mine(wa.find_itemsets, options)
     request.note_bins(itemsets.items, options)
     if not len(itemsets):
@@ -139,9 +152,10 @@ def _itemsets(request: _Request, options: Options) -> Iterable[str]:
     return request.render(itemsets.sort().sheet())
 
 
-def _rules(request: _Request, options: Options) -> Iterable[str]:
+def _rules(request: _Request, options: Options) -> Pieces:
     rules: wa.Rules = request.mine(wa.find_rules, {"by": "confidence"} | options)
     request.note_bins(rules.items, options)
+    request.to_save.append(rules)
     if not len(rules):
         stated = {"min_confidence": float(rules.settings["minimum confidence"]), **options}
         thresholds = ("min_confidence", "min_lift", "min_leverage", "min_conviction")
@@ -163,18 +177,41 @@ def _lower_support(options: Options, n_rows: int) -> str | None:
     return "a lower support" if count > 1 else None
 
 
-def _best(request: _Request, options: Options) -> Iterable[str]:
+def _best(request: _Request, options: Options) -> Pieces:
     shortlist = request.mine(wa.best_rules, options)
+    request.to_save.append(shortlist)
     if request.format == "text":
         return [f"{shortlist}\n"]
     request.notices.append("; ".join(f"{k}: {v}" for k, v in shortlist.settings.items()))
     return request.render(shortlist.sheet())
 
 
-def _classify(request: _Request, options: Options) -> Iterable[str]:
+def _evaluate(request: _Request, options: Options) -> Pieces:
+    rules = wa.load_rules(options["rules"]).compare(request.source, **request.reading)
+    request.to_save.append(rules)
+    if len(rules) and not rules.premise_count.any():
+        request.notices.append("no rule applies to any row; see how describe reads the data")
+    return request.render(rules.sheet())
+
+
+def _recommend(request: _Request, options: Options) -> Pieces:
+    from wekapriori.results import advice
+
+    rules, n = wa.load_rules(options["rules"]), options.get("top", 5)
+    check_whole("top", n)
+    if "hit_rate" in options:
+        return [f"{rules.hit_rate(request.source, n, **request.reading)}\n"]
+    data = load_like(
+        request.source, rules.items, cast(ReadOptions, request.reading), every_row=True
+    )
+    found = advice.suggest(rules, advice.rows_of(rules, data), n)
+    return advice.as_records(found, data, request.format)
+
+
+def _classify(request: _Request, options: Options) -> Pieces:
     from wekapriori.classify import cross_validate
 
-    test, save = options.pop("test", None), options.pop("save", None)
+    test = options.pop("test", None)
     if test and "folds" in options:
         raise InputError("give --test or --folds, not both")
     folds, seed = options.pop("folds", 0 if test else 10), options.pop("seed", 1)
@@ -187,8 +224,7 @@ def _classify(request: _Request, options: Options) -> Iterable[str]:
         score = model.evaluate(test)
     elif folds:
         score = cross_validate(data, folds=folds, seed=seed, **options)
-    if save:
-        model.save(save)
+    request.to_save.append(model)
     if request.format == "json":
         import json
 
@@ -197,7 +233,7 @@ def _classify(request: _Request, options: Options) -> Iterable[str]:
     return [f"{model}\n", f"\n{score}\n" if score else ""]
 
 
-def _predict(request: _Request, options: Options) -> Iterable[str]:
+def _predict(request: _Request, options: Options) -> Pieces:
     from wekapriori.classify.predictions import predictions
 
     model = wa.load_classifier(options["model"])
@@ -206,7 +242,7 @@ def _predict(request: _Request, options: Options) -> Iterable[str]:
     return predictions(model, request.source, reading, request.format, keep, all_rules)
 
 
-def _discretize(request: _Request, options: Options) -> Iterable[str]:
+def _discretize(request: _Request, options: Options) -> Pieces:
     from wekapriori.discretize import Binning, binned
     from wekapriori.weka.labels import binned_attribute
     from wekapriori.weka.versions import weka_version
@@ -225,7 +261,7 @@ def _discretize(request: _Request, options: Options) -> Iterable[str]:
     return arff(table)
 
 
-def _describe(request: _Request, options: Options) -> Iterable[str]:
+def _describe(request: _Request, options: Options) -> Pieces:
     from wekapriori.cli.parser import with_flags
 
     return [with_flags(f"{request.mine(wa.describe, options)}\n", "describe")]
@@ -237,6 +273,8 @@ _COMMANDS = {
     "itemsets": _itemsets,
     "rules": _rules,
     "best": _best,
+    "evaluate": _evaluate,
+    "recommend": _recommend,
     "classify": _classify,
     "predict": _predict,
     "discretize": _discretize,

@@ -12,6 +12,7 @@ from wekapriori.base.options import DEFAULT_BINS, FurtherMeasure
 
 QUOTES = "'\""
 
+_RULE_FORMATS = "text|csv|json|html|xlsx|png|svg|pdf"
 _WEKA_CLASS = "weka.associations.Apriori"
 _MAIN_HELP = """\
 Weka's Apriori: lower the support until N rules are found, and print Weka's report.
@@ -21,6 +22,8 @@ further commands, each with its own --help:
   itemsets    all, closed or maximal itemsets at a fixed support
   rules       rules at a fixed support, with targets and filters
   best        a few rules worth reading, with no thresholds to guess
+  evaluate    count saved rules on other data, beside their old figures
+  recommend   suggest items for each basket, by saved rules
   classify    train and test a rule classifier
   predict     apply a saved classifier
   discretize  bin numeric columns and write ARFF"""
@@ -138,7 +141,7 @@ def _main() -> _Parser:
     parser.switch("-A --class-rules", "only rules that predict the class")
     parser.option("-B --delimiters", "XY", "list rules with X between fields and Y between items")
     parser.option("--weka", "3.6|3.8", "the version whose output to match (3.6)")
-    _add_mining(parser, "text|csv|json|html")
+    _add_mining(parser, _RULE_FORMATS)
     return parser
 
 
@@ -148,7 +151,7 @@ def _itemsets() -> _Parser:
     _add_support(parser)
     parser.option("--kind", "all|closed|maximal", "which itemsets (all)")
     parser.option("--max-length", "L", "most items in an itemset", int)
-    _add_mining(parser, "text|csv|json")
+    _add_mining(parser, "text|csv|json|xlsx")
     return parser
 
 
@@ -175,7 +178,7 @@ def _rules() -> _Parser:
     parser.option("--top -N", "N", "only the first N rules", int)
     parser.option("--by", "METRIC", "sort by confidence (default), count or any other measure")
     _add_holdout(parser)
-    _add_mining(parser, "text|csv|json|html")
+    _add_mining(parser, _RULE_FORMATS)
     return parser
 
 
@@ -189,7 +192,27 @@ def _best() -> _Parser:
     parser.option("--max-length", "L", "most items in a rule, both sides together (up to 4)", int)
     _add_zero(parser)
     _add_binning(parser, "frequency; with a target, thresholds are searched", 3)
-    _add_common(parser, "text|csv|json|html")
+    _add_common(parser, _RULE_FORMATS)
+    return parser
+
+
+def _evaluate() -> _Parser:
+    description = "Count saved rules on other data, and test each change in confidence."
+    parser = _Parser("evaluate", description, ["-t april.csv --rules march.json"])
+    parser.option("--rules", "RULES.json", "rules that --save wrote", required=True)
+    _add_common(parser, _RULE_FORMATS)
+    return parser
+
+
+def _recommend() -> _Parser:
+    description = "Write each basket's suggestions, with the rule behind each."
+    parser = _Parser("recommend", description, ["-t carts.csv --rules rules.json -N 3"])
+    parser.option("--rules", "RULES.json", "rules that --save wrote", required=True)
+    parser.option("-N --top", "N", "most suggestions for a basket (5)", int)
+    parser.switch(
+        "--hit-rate", "instead, hide an item of each basket and say how often it is found"
+    )
+    _add_common(parser, "csv|json")
     return parser
 
 
@@ -314,6 +337,9 @@ def _add_common(parser: _Parser, formats: str) -> None:
     parser.option("--format", formats, "by default as -o's suffix says", choices=formats.split("|"))
     parser.set_defaults(formats=formats.split("|"))
     parser.option("-o --output", "FILE", "write here; the file is replaced only on success")
+    if formats == _RULE_FORMATS:
+        parser.option("--plot", "graph|scatter|matrix", "the picture, for png, svg and pdf (graph)")
+        parser.option("--save", "RULES.json", "save the rules, for evaluate and recommend")
     parser.option("--max-memory", "SIZE", "memory budget, such as 2G (60%% of the machine's)")
     parser.option("--threads", "K", "threads to use (all cores)", int)
 
@@ -324,6 +350,8 @@ COMMANDS = {
     "itemsets": _itemsets,
     "rules": _rules,
     "best": _best,
+    "evaluate": _evaluate,
+    "recommend": _recommend,
     "classify": _classify,
     "predict": _predict,
     "discretize": _discretize,

@@ -1,22 +1,26 @@
 """A collection of itemsets."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from wekapriori.base import job
-from wekapriori.base.arrays import Array, index_type, slices
+from wekapriori.base.arrays import Array, distinct, index_type, slices
 from wekapriori.base.catalog import Catalog, FlatCatalog, in_order
+from wekapriori.base.data import Data
 from wekapriori.base.errors import InputError, shown
 from wekapriori.base.items import Items
+from wekapriori.base.names import Names
 from wekapriori.base.options import DEFAULT_BINS, BinMethod
 from wekapriori.discretize import Binning, binned
+from wekapriori.discretize.conform import conform
+from wekapriori.mine.count.bitmaps import unpack
 from wekapriori.mine.count.rows import LocalRows
-from wekapriori.read import Source, load_for_job
-from wekapriori.read.settings import Settings
+from wekapriori.read import ReadOptions, Source, load_for_job, load_like
+from wekapriori.read.settings import Settings, listed
 from wekapriori.results.collection import SMALL, Collection
 from wekapriori.write.sheet import Sheet
 
@@ -112,7 +116,7 @@ class Itemsets(Collection[Itemset]):
         items = self.catalog.items
         n_slots = len(items.column_names)
         dtype = np.dtype(index_type(int(np.diff(items.starts).max(initial=0))))
-        self._check_room("masks", len(self) * n_slots * dtype.itemsize)
+        self.check_room("masks", len(self) * n_slots * dtype.itemsize)
         masks = np.full((len(self), n_slots), -1, dtype)
         for block in slices(len(self), 2**14):
             members = self.catalog.members(self.ids[block])
@@ -122,9 +126,24 @@ class Itemsets(Collection[Itemset]):
             masks[block][row, column] = item - items.starts.take(column)
         return masks
 
-    def sort(self, by: str | None = None, *, descending: bool = True) -> "Itemsets":
+    def matches(self, data: Source, **options: Unpack[ReadOptions]) -> Array:
+        """A boolean array, rows by itemsets: where each holds."""
+        with job.running(*self.limits):
+            rows = rows_for([self], load_like(data, self.items, options, every_row=True))
+            self.check_room("matches", rows.n_rows * len(self))
+            holds = np.empty((len(self), rows.n_rows), bool)
+            for part in slices(len(self), 2**18):
+                for block, covers in rows.covers(self.view(part).members()):
+                    holds[part][block] = unpack(covers, rows.n_rows)
+        return holds.T
+
+    def used_columns(self) -> set[int]:
+        used = distinct(self.catalog.members(distinct(self.ids)))
+        return set(self.items.column.take(used[used >= 0]).tolist())
+
+    def sort(self, by: Names = None, *, descending: bool | Sequence[bool] = True) -> "Itemsets":
         """A copy sorted by count or support; ties, or all, by length and then by items."""
-        return self._sorted([by] if by else [], descending)
+        return self._sorted(listed(by), descending)
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A frame with mlxtend's columns `support` and `itemsets`, and `count`."""
@@ -157,6 +176,12 @@ class Itemsets(Collection[Itemset]):
 
     def _tie_keys(self) -> list[Array]:
         return [self.catalog.ranks(self.ids)]
+
+
+def rows_for(sides: Sequence[Itemsets], data: Data, also: Iterable[int] = ()) -> LocalRows:
+    """Other data in these itemsets' items. It needs only the columns that they speak of."""
+    items, needed = sides[0].items, set(also).union(*(side.used_columns() for side in sides))
+    return LocalRows(conform(data, items, needed), items)
 
 
 def _checked_masks(masks: ArrayLike, items: Items) -> Array:

@@ -1,15 +1,15 @@
 """A collection of rules."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, Self, Unpack, get_args
+from typing import TYPE_CHECKING, Any, Self, Unpack, get_args
 
 import numpy as np
 
 from wekapriori.base import job, threads
-from wekapriori.base.arrays import Array, distinct, slices
+from wekapriori.base.arrays import Array, slices
 from wekapriori.base.data import Data, with_values
 from wekapriori.base.errors import (
     InputError,
@@ -17,18 +17,15 @@ from wekapriori.base.errors import (
     check_fraction,
     check_whole,
     shown,
-    unknown_name,
 )
 from wekapriori.base.items import Items
-from wekapriori.base.names import Names, as_list, name_of, printable
-from wekapriori.base.options import Correction, FurtherMeasure, SortKey
-from wekapriori.discretize.conform import conform
-from wekapriori.mine.count.bitmaps import unpack
+from wekapriori.base.names import Names, name_of, printable
+from wekapriori.base.options import Correction, FurtherMeasure, Plot, SortKey
 from wekapriori.mine.count.rows import LocalRows
 from wekapriori.read import ReadOptions, Source, load_like
 from wekapriori.read.settings import listed
 from wekapriori.results.collection import SMALL, Collection
-from wekapriori.results.itemsets import Itemsets
+from wekapriori.results.itemsets import Itemsets, rows_for
 from wekapriori.rules import measures
 from wekapriori.rules.family import Family
 from wekapriori.rules.make import RuleBlock, RuleSource
@@ -37,7 +34,11 @@ from wekapriori.write.sentences import sentences
 from wekapriori.write.sheet import Sheet
 
 if TYPE_CHECKING:
+    from os import PathLike
+
     import pandas
+
+    from wekapriori.results.advice import HitRate, Recommendation
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,12 +56,6 @@ class Rule:
 
     def __str__(self) -> str:
         return printable(f"{', '.join(self.premise)} ==> {', '.join(self.consequence)}")
-
-
-class Recommendation(NamedTuple):
-    item: str
-    confidence: float
-    rule: Rule  # the best rule that suggests the item
 
 
 def _measure(name: str) -> property:
@@ -82,6 +77,7 @@ class Rules(Collection[Rule]):
     """Rules with their measures, each an array. Index it by position, slice or boolean mask."""
 
     _NOUN = "rule"
+    _WHY_EMPTY = "No rule reached the settings above. Try a lower support or confidence."
 
     def __init__(self, premises: Itemsets, consequences: Itemsets, count: Array) -> None:
         self.premises, self.consequences, self._count = premises, consequences, count
@@ -157,10 +153,11 @@ class Rules(Collection[Rule]):
         p, q = (side.catalog.counts.take(side.ids[at]) for side in self._sides)
         return measures.Counts(self._count[at], p, q, self.n_rows)
 
-    def sort(self, by: str = "confidence", *, descending: bool = True) -> Self:
-        """A copy sorted by any column; ties by count, then shorter and earlier premises first."""
-        shown = self.with_measures(by) if by in get_args(FurtherMeasure) else self
-        return shown._sorted([by], descending)
+    def sort(self, by: Names = "confidence", *, descending: bool | Sequence[bool] = True) -> Self:
+        """A copy sorted by one or more columns; ties by count, then by the premise."""
+        keys = listed(by, self.extras)
+        shown = self.with_measures([key for key in keys if key in get_args(FurtherMeasure)])
+        return shown._sorted(keys, descending)
 
     def simpler_confidence(self) -> Array:
         """For each rule, the best confidence of these with its consequence and fewer items."""
@@ -187,7 +184,7 @@ class Rules(Collection[Rule]):
         By default those are all that the search could have returned.
         """
         check_whole("n_tests", n_tests, least=len(self))
-        self._check_room("significance test", len(self) * 100)
+        self.check_room("significance test", len(self) * 100)
         n_tests = len(self) if correction == "none" else n_tests or max(self.n_tests, len(self))
         with job.running(*self.limits):
             p_values = significant.fisher(self.counts())
@@ -213,19 +210,26 @@ class Rules(Collection[Rule]):
 
     def matches(self, data: Source, **options: Unpack[ReadOptions]) -> Array:
         """A boolean array, rows by rules: where each premise holds."""
-        with job.running(*self.limits):
-            rows = self._rows(data, options, [self.premises], every_row=True)
-            self._check_room("matches", rows.n_rows * len(self))
-            holds = np.empty((len(self), rows.n_rows), bool)
-            for part in slices(len(self), 2**18):
-                for block, covers in rows.covers(self.premises.view(part).members()):
-                    holds[part][block] = unpack(covers, rows.n_rows)
-        return holds.T
+        return self.premises.matches(data, **options)
 
     def evaluate(self, data: Source, **options: Unpack[ReadOptions]) -> Self:
         """The same rules, counted on other rows, which are read and binned as their own were."""
         with job.running(*self.limits):
-            return self.counted_on(self._rows(data, options, self._sides))
+            loaded = load_like(data, self.items, options)
+            loaded = with_values(loaded, self.items.reading.get("needs_values", ()))
+            if not len(loaded):
+                raise InputError("no row has a value for the rules' target")
+            return self.counted_on(rows_for(self._sides, loaded))
+
+    def compare(self, data: Source, **options: Unpack[ReadOptions]) -> Self:
+        """`evaluate`, beside the old figures and a test of the change in confidence."""
+        new = self.evaluate(data, **options)
+        old = {f"old_{name}": getattr(self, name) for name in ("count", "confidence", "lift")}
+        p_change = significant.of_change(self.counts(), new.counts())
+        corrected = significant.adjusted(p_change, "holm", len(self))
+        new = new.with_columns(**old, p_change=p_change, p_change_holm=corrected)
+        new.settings = {"rows": f"{new.n_rows:,}", "old rows": f"{self.n_rows:,}"}
+        return new
 
     def with_holdout(self, data: Data | None) -> Self:
         """A copy with columns for what the rules are on these rows, which are loaded already."""
@@ -245,36 +249,46 @@ class Rules(Collection[Rule]):
             rules.family = Family(len(self))  # on new rows, just these rules are put to the test
         return rules
 
-    def recommend(self, basket: Iterable[object], n: int | None = 10) -> list[Recommendation]:
+    def recommend(self, basket: Iterable[object], n: int | None = 10) -> "list[Recommendation]":
         """The items that the rules suggest for one basket, by their best rule's confidence."""
-        check_whole("n", n)
-        items = self.items
-        values = [value for value in as_list(basket) if name_of(value) is not None]
-        is_nested = any(isinstance(v, Iterable) and not isinstance(v, str | tuple) for v in values)
-        if is_nested or hasattr(basket, "columns") or isinstance(basket, Mapping):
-            raise InputError(f"recommend takes one basket, as a list such as {[*items.names[:2]]}")
-        held = [item for item in map(items.item, values) if item is not None]
-        if values and not held:
-            if isinstance(values[0], tuple):
-                raise InputError("recommend takes one basket, as a list of its items")
-            raise unknown_name("item", str(name_of(values[0])), items.names)
-        lacking = np.setdiff1d(np.arange(len(items)), held)
-        applicable = self[~self.premises.contains_any(lacking)].sort("confidence")
+        from wekapriori.results import advice
 
-        members = applicable.consequences.members()
-        suggested, first = np.unique(members, return_index=True)
-        filled = {items.column_names[column] for column in items.column[held].tolist()}
-        open_items = np.array([name not in filled for name in items.column_names]).take(
-            items.column
-        )
-        is_new = np.append(open_items, False).take(suggested)
-        best = sorted(zip(first[is_new].tolist(), suggested[is_new].tolist()))[:n]
-        rules = applicable[[place // members.shape[1] for place, _ in best]]
-        return [Recommendation(items.names[i], r.confidence, r) for (_, i), r in zip(best, rules)]
+        return advice.as_lists(advice.suggest(self, advice.one_basket(basket, self.items), n))[0]
+
+    def recommend_all(
+        self, baskets: Source, n: int | None = 10, **options: Unpack[ReadOptions]
+    ) -> "list[list[Recommendation]]":
+        """For each basket of any source, what `recommend` gives."""
+        from wekapriori.results import advice
+
+        with job.running(*self.limits):
+            data = load_like(baskets, self.items, options, every_row=True)
+            return advice.as_lists(advice.suggest(self, advice.rows_of(self, data), n))
+
+    def hit_rate(
+        self, baskets: Source, n: int = 10, *, seed: int = 1, **options: Unpack[ReadOptions]
+    ) -> "HitRate":
+        """Hide one item of each basket, and see how often it is among `n` suggestions."""
+        from wekapriori.results import advice
+
+        with job.running(*self.limits):
+            return advice.hit_rate(self, load_like(baskets, self.items, options), n, seed)
+
+    def plot(self, kind: Plot = "graph", ax: Any = None) -> Any:
+        """Draw a "graph", "scatter" or "matrix" on matplotlib, and return the axes."""
+        from wekapriori.write.pictures import draw
+
+        return draw(self.sheet(), kind, ax)
+
+    def save(self, file: "str | PathLike[str]") -> None:
+        """Write the rules, their bins and how their data was read, for `load_rules`."""
+        from wekapriori.results.saving import save_rules
+
+        save_rules(self, file)
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A frame with mlxtend's column names and frozensets, and `count`."""
-        self._check_room("data frame", len(self) * 100)
+        self.check_room("data frame", len(self) * 100)
         numbers = {
             "antecedent support": self.premises.support,
             "consequent support": self.consequences.support,
@@ -300,23 +314,21 @@ class Rules(Collection[Rule]):
             name: (s.catalog, s.ids) for name, s in zip(("premise", "consequence"), self._sides)
         }
         numbers: dict[str, Callable[[slice], Array]] = {n: partial(column, n) for n in names}
-        return Sheet(len(self), sets, numbers, self.settings)
+        return Sheet(len(self), sets, numbers, self.settings, self._headline(), self._WHY_EMPTY)
+
+    def _headline(self) -> list[str]:
+        """Compared rules show each figure beside its old one."""
+        if not {"old_count", "old_confidence", "old_lift"} <= self.extras.keys():
+            return []
+        pairs = [own for name in ("count", "confidence", "lift") for own in (f"old_{name}", name)]
+        return list(dict.fromkeys([*pairs, *self.measures[len(measures.USUAL) :], *self.extras]))
+
+    def _column(self, name: str) -> Array:
+        return getattr(self, name) if name in measures.MEASURES else super()._column(name)
 
     @property
     def _sides(self) -> list[Itemsets]:
         return [self.premises, self.consequences]
-
-    def _rows(
-        self, data: Source, options: ReadOptions, sides: list[Itemsets], every_row: bool = False
-    ) -> LocalRows:
-        """The data in these rules' items. It needs only the columns that the sides speak of."""
-        items = self.items
-        used = distinct(np.concatenate([s.catalog.members(distinct(s.ids)).ravel() for s in sides]))
-        needed = set(items.column.take(used[used >= 0]).tolist())
-        loaded = load_like(data, items, options, every_row)
-        if not every_row:
-            loaded = with_values(loaded, items.reading.get("needs_values", ()))
-        return LocalRows(conform(loaded, items, needed), items)
 
     def _standing_alone(self, up_to: float = SMALL) -> Self:
         if len(self) > up_to:

@@ -94,7 +94,8 @@ def attribute_of(entry: Saved) -> Nominal:
     require(form in (None, *get_args(Form)) and type(zero) is int, "a column has a wrong form")
     are_sound = all(map(is_sound, conditions)) and list(map(str, conditions)) in ([], labels)
     require(
-        are_sound and (not form or cuts is not None or bool(conditions)), "a column has wrong tests"
+        are_sound and (not (form and labels) or cuts is not None or bool(conditions)),
+        "a column has wrong tests",
     )
     return Nominal(
         name, tuple(labels), None if cuts is None else tuple(cuts), zero, form, conditions

@@ -1,5 +1,7 @@
 """Fisher's exact test of rules, and corrections for testing many."""
 
+import math
+
 import numpy as np
 
 from wekapriori.base import threads
@@ -80,3 +82,16 @@ def adjusted(p_values: Array, correction: str, n_tests: float) -> Array:
     else:
         result[order] = np.minimum.accumulate((rising * n_tests / rank)[::-1])[::-1]
     return np.minimum(result, 1)
+
+
+def of_change(old: Counts, new: Counts) -> Array:
+    """The two-sided p-value of a change in confidence: a chi-square test with Yates's correction.
+
+    >>> old, new = (Counts(np.array([r]), np.array([50]), np.array([0]), 0) for r in (40, 25))
+    >>> of_change(old, new).round(4)
+    array([0.0033])
+    """
+    hits, n = old.r.astype(float) + new.r, old.p.astype(float) + new.p
+    gap = np.abs(old.r.astype(float) * new.p - new.r.astype(float) * old.p) - n / 2
+    statistic = n * gap.clip(0) ** 2 / np.maximum(hits * (n - hits) * old.p * new.p, 1)
+    return np.fromiter(map(math.erfc, np.sqrt(statistic / 2).tolist()), float, len(n))

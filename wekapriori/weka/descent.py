@@ -42,6 +42,9 @@ class AprioriResult:
     def __str__(self) -> str:
         return "".join(self.pieces())
 
+    def _repr_html_(self) -> str:
+        return self.rules._repr_html_()
+
     def __repr__(self) -> str:
         ending = f"support {self.min_support:.4g} after {self.cycles} cycles"
         return f"<AprioriResult: {len(self.rules):,} rules at {ending}>"

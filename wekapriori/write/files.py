@@ -40,15 +40,8 @@ def _identity(file: str | int) -> tuple[int, int] | str | None:
     return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
-def replace_file(file: str | os.PathLike[str], pieces: Iterable[str]) -> None:
-    """Write text as UTF-8."""
-    with replacing(file) as stream:
-        stream.writelines(piece.encode(errors="replace") for piece in pieces)
-
-
-@contextmanager
-def replacing(file: str | os.PathLike[str]) -> Iterator[BinaryIO | io.BufferedIOBase]:
-    """A stream to a draft beside the file, which takes its place only when all is written."""
+def replace_file(file: str | os.PathLike[str], pieces: Iterable[str | bytes]) -> None:
+    """Write to a draft beside the file, which takes its place only when all is written."""
     path = os.fspath(file)
     try:
         with ExitStack() as stack:
@@ -57,11 +50,15 @@ def replacing(file: str | os.PathLike[str]) -> Iterator[BinaryIO | io.BufferedIO
                 import gzip
 
                 stream = stack.enter_context(gzip.GzipFile(path[:-3], "wb", fileobj=stream))
-            yield stream
+            stream.writelines(map(encoded, pieces))
     except BrokenPipeError:
         raise
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def encoded(piece: str | bytes) -> bytes:
+    return piece.encode(errors="replace") if isinstance(piece, str) else piece
 
 
 @contextmanager

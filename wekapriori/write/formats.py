@@ -7,13 +7,17 @@ from functools import partial
 from wekapriori.base.names import printable
 from wekapriori.write.sheet import Piece, Sheet, formatted, lines
 
-ONLY_IN_EXPORTS = ("premise_count", "consequence_count", "holdout_premise_count")
+_ONLY_IN_EXPORTS = ("premise_count", "consequence_count", "holdout_premise_count")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def text(sheet: Sheet, names: Sequence[str] = ()) -> Iterator[str]:
+def shown_numbers(sheet: Sheet) -> Sequence[str]:
+    return sheet.headline or [name for name in sheet.numbers if name not in _ONLY_IN_EXPORTS]
+
+
+def text(sheet: Sheet) -> Iterator[str]:
     """Numbers come first, so that the columns line up however long the items are."""
-    names = names or [name for name in sheet.numbers if name not in ONLY_IN_EXPORTS]
+    names = shown_numbers(sheet)
     largest = max(catalog.n_rows for catalog, _ in sheet.sets.values())
 
     def width_of(name: str) -> int:
@@ -135,9 +139,8 @@ def notebook_table(sheet: Sheet, caption: str) -> str:
     from html import escape
 
     columns = {name: catalog.listed(ids, ", ".join) for name, (catalog, ids) in sheet.sets.items()}
-    for name, column in sheet.numbers.items():
-        if name not in ONLY_IN_EXPORTS:
-            columns[name] = [readable(number) for number in column(slice(None)).tolist()]
+    for name in shown_numbers(sheet):
+        columns[name] = list(map(readable, sheet.numbers[name](slice(None)).tolist()))
 
     def row(tag: str, cells: Iterable[str]) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>"

@@ -8,40 +8,34 @@ from hashlib import sha256
 from importlib.resources import files
 from string import Template
 
-import numpy as np
-
-from wekapriori.base.errors import InputError
-from wekapriori.write.formats import ONLY_IN_EXPORTS
+from wekapriori.base.arrays import Array, factorize
+from wekapriori.base.catalog import Catalog
+from wekapriori.write.formats import shown_numbers
 from wekapriori.write.sheet import Sheet
 
-MAX_RULES = 20_000
+MAX_RULES = 250_000
 
-_LEFT_OUT = (*ONLY_IN_EXPORTS, "holdout_premise_count")
+_SCRIPTS = ("rules", "words", "filters", "table", "scatter", "graph", "start")
 
 
 def page(sheet: Sheet) -> Iterator[str]:
-    if "premise" not in sheet.sets:
-        raise InputError("the page shows rules; write itemsets as text, csv or json")
-    shown = slice(0, MAX_RULES)
-    sides = {name: catalog.listed(ids[shown], list) for name, (catalog, ids) in sheet.sets.items()}
-    numbers = {
-        name: column(shown) for name, column in sheet.numbers.items() if name not in _LEFT_OUT
-    }
+    """Each column goes as its distinct values and each rule's choice of them."""
+    shown, consequences = slice(0, MAX_RULES), sheet.sets["consequence"][0]
     content = {
         "total": sheet.size,
+        "nRows": consequences.n_rows,
+        "noun": "baskets" if consequences.items.are_baskets else "rows",
         "settings": list(sheet.settings.items()),
-        **sides,
-        "numbers": {name: list(map(_number, values.tolist())) for name, values in numbers.items()},
-        "texts": [name for name, values in numbers.items() if values.dtype.kind in "bO"],
-        "whole": [
-            name for name, values in numbers.items() if np.issubdtype(values.dtype, np.integer)
-        ],
+        "whyEmpty": sheet.why_empty,
+        "sides": {name: _side(catalog, ids[shown]) for name, (catalog, ids) in sheet.sets.items()},
+        "numbers": {name: _column(column(shown)) for name, column in sheet.numbers.items()},
+        "headline": list(dict.fromkeys(["premise_count", *shown_numbers(sheet)])),
     }
-
-    template, style, script = (
+    template, style, *scripts = (
         files("wekapriori.write").joinpath("page", name).read_text("utf-8")
-        for name in ("page.html", "page.css", "page.js")
+        for name in ("page.html", "page.css", *(f"{name}.js" for name in _SCRIPTS))
     )
+    script = "\n".join(scripts)
     yield Template(template).substitute(
         style=style,
         script=script,
@@ -50,8 +44,26 @@ def page(sheet: Sheet) -> Iterator[str]:
     )
 
 
+def _side(catalog: Catalog, ids: Array) -> dict[str, object]:
+    unique, choice = factorize(ids)
+    members = catalog.members(unique)
+    used, places = factorize(members[members >= 0])
+    return {
+        "names": [catalog.items.names[item] for item in used.tolist()],
+        "lengths": catalog.lengths(unique).tolist(),
+        "members": places.tolist(),
+        "choice": choice.tolist(),
+    }
+
+
+def _column(values: Array) -> dict[str, object]:
+    unique, choice = factorize(values)
+    kind = "text" if values.dtype.kind in "bO" else "real" if values.dtype.kind == "f" else "whole"
+    return {"kind": kind, "values": list(map(_number, unique.tolist())), "choice": choice.tolist()}
+
+
 def _number(value: float) -> float | str:
     """What JSON has no number for goes as text that JavaScript reads as one."""
     if isinstance(value, bool | str):
         return str(value)
-    return value if math.isfinite(value) else "Infinity" if value > 0 else "NaN"
+    return value if math.isfinite(value) else json.dumps(value)

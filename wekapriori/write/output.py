@@ -1,13 +1,15 @@
 """Choose a format, and render a sheet in it."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from wekapriori.base.errors import InputError, check_choice, either
+from wekapriori.base.options import Plot
 from wekapriori.write import formats
 from wekapriori.write.sheet import Sheet
 
-FORMATS = ("text", "csv", "json", "html")
+PICTURES = ("png", "svg", "pdf")
+FORMATS = ("text", "csv", "json", "html", "xlsx", *PICTURES)
 
 _PLAIN_SUFFIXES = ("", ".txt", ".out", ".log")
 
@@ -25,8 +27,18 @@ def format_of(file: str | os.PathLike[str], choices: Sequence[str]) -> str:
     )
 
 
-def render(sheet: Sheet, format: str) -> Iterator[str]:
+def render(sheet: Sheet, format: str, plot: Plot = "graph") -> Iterable[str | bytes]:
     check_choice("format", format, FORMATS)
+    if format in ("html", *PICTURES) and "premise" not in sheet.sets:
+        raise InputError(f"{format} shows rules; write itemsets as text, csv, json or xlsx")
+    if format in PICTURES:
+        from wekapriori.write.pictures import picture
+
+        return [picture(sheet, plot, format)]
+    if format == "xlsx":
+        from wekapriori.write.workbook import workbook
+
+        return [workbook(sheet)]
     if format == "html":
         from wekapriori.write.html import page
 

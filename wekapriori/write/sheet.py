@@ -22,6 +22,21 @@ class Sheet(NamedTuple):
     sets: Mapping[str, tuple[Catalog, Array]]
     numbers: Mapping[str, Callable[[slice], Array]]
     settings: Mapping[str, str] = {}
+    headline: Sequence[str] = ()  # the numbers to show where there is no room for all
+    why_empty: str = ""
+
+    def take(self, at: Array) -> "Sheet":
+        """A few members."""
+
+        def few(column: Callable[[slice], Array]) -> Callable[[slice], Array]:
+            return np.concatenate(
+                [column(slice(0)), *(column(slice(i, i + 1)) for i in at)]
+            ).__getitem__
+
+        sets = {name: (catalog, ids[at]) for name, (catalog, ids) in self.sets.items()}
+        return self._replace(
+            size=len(at), sets=sets, numbers={n: few(c) for n, c in self.numbers.items()}
+        )
 
 
 def formatted(values: Array, format_one: Callable[[Any], str]) -> tuple[Array, Array]:

@@ -1,0 +1,98 @@
+// Numbers, sentences and CSV, just as the terminal has them.
+
+const TERMS = {
+  premise_count: "The cases that the rule applies to: those with its premise",
+  count: "Those of them that have the consequence too",
+  consequence_count: "All cases with the consequence",
+  support: "The count, as a share of all cases",
+  confidence: "The share of the cases with the premise that have the consequence",
+  lift: "How many times as common the consequence is with the premise as in all cases; 1 is no link",
+  leverage: "The support, less what it would be with no link",
+  conviction: "How many times as often the rule would be wrong with no link",
+  estimated_confidence: "The confidence to expect on new cases",
+  expected_by_size: "The confidence that the sizes of these baskets would give by themselves",
+  new_rows: "The cases of this rule that no rule above it has",
+  odds_ratio: "The odds of the consequence with the premise, over its odds without",
+  relative_risk: "The share with the consequence with the premise, over that share without",
+  kulczynski: "The mean of the confidences in both directions",
+  imbalance: "How unequal the counts of the two sides are, from 0 to 1",
+  jaccard: "The cases with both sides, as a share of those with either",
+  zhang: "From -1 for a full opposition to 1 for a full link",
+  certainty: "How far the confidence is on the way from the base rate to 1",
+  p_value: "The chance of so strong a link if there were none, corrected for the search",
+  p_change: "The chance of so large a change in confidence if there were none",
+  p_change_holm: "The same, corrected for the number of rules",
+};
+const heading = (name) => name.replace("premise_count", "applies to").replaceAll("_", " ");
+const grouped = (number) => number.toLocaleString("en");
+
+function explanation(name) {
+  const [, when, own] = name.match(/^(holdout_|old_)?(.*)$/s);
+  if (/_(low|high)$/.test(name)) return "An end of the 95% interval";
+  if (!when) return TERMS[name];
+  return `The ${heading(own)} on ${when === "old_" ? "the rules' own data" : "cases that had no say in the search"}`;
+}
+
+// toFixed takes an exact half up, where Python takes it to the even digit.
+function fixed(value, digits) {
+  const exact = value.toFixed(Math.min(digits + 40, 100));
+  const kept = exact.slice(0, exact.indexOf(".") + digits + 1);
+  const isEvenTie = /^50*$/.test(exact.slice(kept.length)) && /[02468]\.?$/.test(kept);
+  return isEvenTie ? kept.replace(/\.$/, "") : value.toFixed(digits);
+}
+
+function twoDigits(value) {
+  if (Math.abs(value) < 1e-4) return Number(value.toPrecision(2)).toExponential().replace(/-(\d)$/, "-0$1");
+  return String(Number(fixed(value, 1 - Math.floor(Math.log10(Math.abs(value))))));
+}
+
+function readable(name, rule) {
+  const value = valueOf(name, rule);
+  if (content.numbers[name].kind !== "real") return String(value);
+  if (!Number.isFinite(value)) return Number.isNaN(value) ? "\u2013" : value > 0 ? "\u221e" : "-\u221e";
+  return value !== 0 && Math.abs(value) < 0.01 ? twoDigits(value) : fixed(value, 3);
+}
+
+function percent(share) {
+  if (share > 0 && share < 0.1) return `${twoDigits(100 * share)}%`;
+  return `${share >= 0.995 && share < 1 ? fixed(100 * Math.min(share, 0.999), 1) : fixed(100 * share, 0)}%`;
+}
+
+function sentence(rule) {
+  const own = (name) => valueOf(name, rule);
+  const [premise, consequence] = SIDES.map((side) => itemsOf(side, rule)).map((set) =>
+    set.length > 1 ? `${set.slice(0, -1).join(", ")} and ${set.at(-1)}` : set[0]);
+  const [count, cases, noun] = [own("count"), own("premise_count"), content.noun];
+  let text = `Of the ${grouped(cases)} ${noun} with ${premise}, ${grouped(count)} `
+    + `(${percent(count / Math.max(cases, 1))}) ${count === 1 ? "has" : "have"} ${consequence}, `
+    + `against ${percent(own("consequence_count") / content.nRows)} of all`;
+  if ("expected_by_size" in content.numbers) text += ` and ${percent(own("expected_by_size"))} of ${noun} as large`;
+  if ("holdout_count" in content.numbers) {
+    text += `; held out, ${grouped(own("holdout_count"))} of ${grouped(own("holdout_premise_count"))}`;
+  }
+  if ("estimated_confidence" in content.numbers) {
+    text += `. Expect about ${percent(own("estimated_confidence"))} on new ${noun}`;
+  }
+  return `${text}.`;
+}
+
+function coverage() {
+  return content.total > size ? ` among the first ${grouped(size)} of ${grouped(content.total)}` : "";
+}
+
+function csvCell(value) {
+  if (typeof value === "number") return Number.isNaN(value) ? "" : String(value).replace("Infinity", "inf");
+  const text = /^ *[=+\-@\t\r]/.test(value) ? `'${value}` : value;
+  return /[,;"\n\r]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+function download() {
+  const names = Object.keys(content.numbers);
+  const rows = view.listed.map((rule) =>
+    [...SIDES.map((side) => itemsOf(side, rule).join(", ")), ...names.map((name) => valueOf(name, rule))]);
+  const lines = [[...SIDES, ...names], ...rows].map((row) => `${row.map(csvCell).join(",")}\n`);
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob(lines, { type: "text/csv" }));
+  link.download = `rules${coverage().replaceAll(",", "").replaceAll(" ", "-")}.csv`;
+  link.click();
+}

@@ -1,0 +1,185 @@
+"""Rules as a graph, a scatter or a matrix, on matplotlib, in the shape of a slide."""
+
+import io
+import textwrap
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from wekapriori.base.arrays import Array, distinct_rows
+from wekapriori.base.errors import check_choice, import_extra
+from wekapriori.base.names import printable
+from wekapriori.base.options import Plot
+from wekapriori.write.sheet import Sheet
+
+Axes = Any
+
+_SLIDE = {"figsize": (12, 6.75), "layout": "constrained"}
+_MOST_IN_GRAPH, _MOST_LABELS, _MOST_COLUMNS, _MOST_NUMBERED = 12, 14, 10, 5
+_PLAIN = {"parse_math": False, "usetex": False}  # a $ in an item is no formula
+_COLOURS = "viridis_r"
+
+
+def picture(sheet: Sheet, kind: Plot, format: str) -> bytes:
+    figure, stream = import_extra("matplotlib.figure", "plot").Figure(**_SLIDE), io.BytesIO()
+    draw(sheet, kind, figure.add_subplot())
+    figure.savefig(stream, format=format, dpi=160)
+    return stream.getvalue()
+
+
+def draw(sheet: Sheet, kind: Plot, axes: Axes | None) -> Axes:
+    check_choice("plot", kind, Plot)
+    axes = axes or import_extra("matplotlib.pyplot", "plot").subplots(**_SLIDE)[1]
+    lift = sheet.numbers["lift"](slice(None))
+    by_lift = np.argsort(-lift, kind="stable")[: np.count_nonzero(~np.isnan(lift))]
+    if not len(by_lift):
+        axes.set_axis_off()
+        axes.text(0.5, 0.5, "No rules", ha="center", size=16)
+        return axes
+    coloured, n_shown = {"graph": _graph, "scatter": _scatter, "matrix": _matrix}[kind](
+        axes, sheet, by_lift
+    )
+    axes.figure.colorbar(coloured, ax=axes, label="lift", shrink=0.6, pad=0.02)
+    title = f"{sheet.size:,} rule{'s' * (sheet.size > 1)}"
+    axes.set_title(
+        title if n_shown == sheet.size else f"{n_shown:,} of {title}, by highest lift", size=15
+    )
+    return axes
+
+
+def _graph(axes: Axes, sheet: Sheet, by_lift: Array) -> tuple[Any, int]:
+    """Premise items on the left lead through a dot for each rule to its consequence."""
+    few = sheet.take(by_lift[:_MOST_IN_GRAPH])
+    sides = [catalog.listed(ids, list) for catalog, ids in few.sets.values()]
+    size = few.size
+    while size > 1 and max(len(_distinct(side[:size])) for side in sides) > _MOST_LABELS:
+        size -= 1
+    order = sorted(range(size), key=lambda rule: sides[1].index(sides[1][rule]))
+    height = dict(zip(order, _spread(size)))
+    for side, x in zip(sides, (0, 1)):
+        rules_of = {item: [r for r in order if item in side[r]] for item in _distinct(side[:size])}
+        items = sorted(rules_of, key=lambda item: -np.mean([height[r] for r in rules_of[item]]))
+        for item, y in zip(items, _spread(len(items))):
+            label = _fitted(item, 38, 2)
+            axes.text(
+                x + (0.02 if x else -0.02),
+                y,
+                label,
+                ha="left" if x else "right",
+                va="center",
+                size=11,
+                **_PLAIN,
+            )
+            for rule in rules_of[item]:
+                ends = ((x, y), (0.5, height[rule]))
+                line = {
+                    "arrowstyle": "-|>" if x else "-",
+                    "color": "#8793a3",
+                    "shrinkA": 0,
+                    "shrinkB": 0,
+                }
+                axes.annotate("", ends[1 - x], ends[x], arrowprops=line, zorder=1)
+    lift, confidence = (few.numbers[name](slice(size)) for name in ("lift", "confidence"))
+    heights = [height[rule] for rule in range(size)]
+    dots = axes.scatter([0.5] * size, heights, 620, lift, cmap=_COLOURS, zorder=2)
+    for y, own, share in zip(heights, lift, confidence):
+        ink = "white" if dots.norm(own) > 0.35 else "black"
+        axes.text(0.5, y, f"{share:.0%}", ha="center", va="center", size=8.5, color=ink)
+    for at, word, align in (
+        (-0.02, "if", "right"),
+        (0.5, "confidence", "center"),
+        (1.02, "then", "left"),
+    ):
+        axes.text(at, 1.02, word, ha=align, weight="bold", size=11)
+    axes.set(xlim=(0, 1), ylim=(0, 1.08))
+    axes.set_axis_off()
+    return dots, size
+
+
+def _scatter(axes: Axes, sheet: Sheet, by_lift: Array) -> tuple[Any, int]:
+    """Of the rules that share a point, that of the highest lift is drawn."""
+    x, y, lift = (sheet.numbers[n](slice(None))[by_lift] for n in ("support", "confidence", "lift"))
+    is_wide = x.min() > 0 and x.max() > 30 * x.min()
+    across = np.log(x) if is_wide else x
+    pixels = [
+        (600 * (own - own.min()) / (np.ptp(own) or 1)).astype(np.int32) for own in (across, y)
+    ]
+    point = distinct_rows(np.column_stack(pixels))[1]
+    drawn = np.sort(np.unique(point, return_index=True)[1])[::-1]
+    area = np.clip(1500 / len(drawn) ** 0.5, 12, 150)
+    dots = axes.scatter(
+        x[drawn], y[drawn], area, lift[drawn], cmap=_COLOURS, rasterized=len(drawn) > 5000
+    )
+    numbered = drawn[::-1][:_MOST_NUMBERED]
+    sides = [
+        catalog.listed(ids[by_lift[numbered]], ", ".join) for catalog, ids in sheet.sets.values()
+    ]
+    for number, at in enumerate(numbered):
+        offset = (24 * np.cos(1 + 1.25 * number), 18 * np.sin(1 + 1.25 * number))
+        line = {"arrowstyle": "-", "color": "#c2270f", "shrinkA": 0}
+        style = {
+            "ha": "center",
+            "va": "center",
+            "weight": "bold",
+            "color": "#c2270f",
+            "arrowprops": line,
+        }
+        axes.annotate(str(number + 1), (x[at], y[at]), offset, textcoords="offset points", **style)
+    key = (
+        f"{n}. {_fitted(a, 80)} \u21d2 {_fitted(b, 45)}" for n, (a, b) in enumerate(zip(*sides), 1)
+    )
+    where = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "top"}
+    axes.annotate("\n".join(key), (0, 0), (0, -42), **where, **_PLAIN)
+    axes.set(xlabel="support", ylabel="confidence", xscale="log" if is_wide else "linear")
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.margins(0.06)
+    axes.spines[["top", "right"]].set_visible(False)
+    return dots, len(by_lift)
+
+
+def _matrix(axes: Axes, sheet: Sheet, by_lift: Array) -> tuple[Any, int]:
+    """The premises and consequences of the best rules, and every rule between those."""
+    ids = [own[by_lift] for _, own in sheet.sets.values()]
+    columns = list(dict.fromkeys(ids[1].tolist()))[:_MOST_COLUMNS]
+    rows = list(dict.fromkeys(ids[0][np.isin(ids[1], columns)].tolist()))[:_MOST_LABELS]
+    shown = np.flatnonzero(np.isin(ids[0], rows) & np.isin(ids[1], columns))
+    columns = list(dict.fromkeys(ids[1][shown].tolist()))
+    cells, lift = np.full((len(rows), len(columns)), np.nan), sheet.numbers["lift"](slice(None))
+    for at in shown:
+        cells[rows.index(ids[0][at]), columns.index(ids[1][at])] = lift[by_lift[at]]
+    image = axes.imshow(cells, cmap=_COLOURS, aspect="auto")
+    for row, column in np.argwhere(~np.isnan(cells)):
+        ink = "white" if image.norm(cells[row, column]) > 0.35 else "black"
+        axes.text(column, row, f"{cells[row, column]:.3g}", ha="center", va="center", color=ink)
+    premises, consequences = (
+        catalog.listed(np.array(own), ", ".join)
+        for (catalog, _), own in zip(sheet.sets.values(), (rows, columns))
+    )
+    axes.set_yticks(range(len(rows)), [_fitted(text, 60, 2) for text in premises], size=9, **_PLAIN)
+    slanted = {"rotation": 30, "ha": "right", "rotation_mode": "anchor", "size": 9}
+    axes.set_xticks(
+        range(len(columns)), [_fitted(t, 28, 2) for t in consequences], **slanted, **_PLAIN
+    )
+    axes.set(xlabel="then", ylabel="if")
+    return image, len(shown)
+
+
+def _distinct(itemsets: Iterable[list[str]]) -> list[str]:
+    return list(dict.fromkeys(item for itemset in itemsets for item in itemset))
+
+
+def _spread(n: int) -> Array:
+    return 1 - (np.arange(n) + 0.5) / n
+
+
+def _fitted(text: str, width: int, n_lines: int = 1) -> str:
+    """Long names often differ only at their ends, so the middle goes.
+
+    >>> _fitted("organic whole milk, two litres", 17)
+    'organic \u2026o litres'
+    """
+    text, half = printable(text), (width * n_lines - 6 * (n_lines > 1)) // 2
+    text = text if len(text) <= 2 * half + 1 else f"{text[:half]}\u2026{text[-half:]}"
+    lines = textwrap.wrap(text, width) or [text]
+    return "\n".join([*lines[: n_lines - 1], " ".join(lines[n_lines - 1 :])]).strip("\n")
