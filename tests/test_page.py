@@ -38,6 +38,7 @@ def browser():
 def show(browser, tmp_path):
     """Open rules as a page. It must raise no error and fetch nothing."""
     page, file, events = browser.new_page(), tmp_path / "rules.html", []
+    page.set_default_timeout(15_000)
     page.on("request", lambda request: events.append(request.url))
     page.on("pageerror", lambda error: events.append(str(error)))
     page.on("console", lambda message: events.append(message.text))
@@ -102,6 +103,7 @@ def test_limits_and_the_download(show, tmp_path):
         [["=a", "b, c", "d"]] * 3 + [["d", "=a"], ["d"]], min_count=1, min_confidence=0
     )
     page = show(rules)
+    page.click("summary")
     page.get_by_label("min confidence").fill("0.7")
     page.get_by_label("max count").fill("3")
     with page.expect_download() as download:
@@ -118,6 +120,7 @@ def test_limits_and_the_download(show, tmp_path):
 def test_filters_hold_after_leaving_and_coming_back(show, rules):
     page = show(rules)
     page.fill("#search", "oats")
+    page.click("summary")
     page.get_by_label("min confidence").fill("0.9")
     page.goto("about:blank")
     page.go_back()

@@ -35,12 +35,14 @@ _HOMES = {
     "cross_validate": "classify",
     "describe": "api.describe",
     "load_rules": "results.saving",
+    "explain": "api.explain",
 }
 
 if TYPE_CHECKING:
     from wekapriori.api.apriori import apriori as apriori
     from wekapriori.api.best import best_rules as best_rules
     from wekapriori.api.describe import describe as describe
+    from wekapriori.api.explain import explain as explain
     from wekapriori.api.itemsets import find_itemsets as find_itemsets
     from wekapriori.api.rules import find_rules as find_rules
     from wekapriori.base.data import Baskets as Baskets

@@ -10,7 +10,7 @@ from wekapriori.api.prepare import Front
 from wekapriori.base import budget
 from wekapriori.base.arrays import Array
 from wekapriori.base.data import Numeric, Table, class_named, find_column, is_last
-from wekapriori.base.errors import InputError, check_choice, shown
+from wekapriori.base.errors import InputError, shown
 from wekapriori.base.names import Names
 from wekapriori.base.options import (
     DEFAULT_BINS,
@@ -28,7 +28,7 @@ from wekapriori.read.sources import is_partitioned
 from wekapriori.weka.descent import AprioriResult, descend
 from wekapriori.weka.labels import binned_attribute
 from wekapriori.weka.report import Style
-from wekapriori.weka.settings import DEFAULT_MIN_METRIC, Descent
+from wekapriori.weka.settings import DEFAULT_MIN_METRIC, Descent, metric_named
 from wekapriori.weka.versions import weka_version
 
 
@@ -106,8 +106,7 @@ def apriori(
     front = front.with_binning(label=partial(binned_attribute, version=version)).with_reading(
         keeps_zeros=True
     )
-    name = {str(i): name for i, name in enumerate(DEFAULT_MIN_METRIC)}.get(str(metric), str(metric))
-    check_choice("metric", name, WekaMetric)
+    name = metric_named(metric)
     descent = Descent(
         version,
         num_rules,

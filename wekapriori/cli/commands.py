@@ -2,18 +2,20 @@
 
 import os
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any, NamedTuple, cast
 
 import wekapriori as wa
-from wekapriori.base import job
+from wekapriori.base import budget, job
 from wekapriori.base.data import Data, Table, class_named
 from wekapriori.base.errors import InputError, check_choice, check_whole, either, shown
 from wekapriori.base.items import Items
 from wekapriori.base.options import DEFAULT_BINS, Plot
 from wekapriori.base.progress import ProgressLine
+from wekapriori.cli.parser import FPGROWTH, with_flags
 from wekapriori.discretize.given import parse_cuts
 from wekapriori.read import ReadOptions, load_for_job, load_like
 from wekapriori.read.settings import Settings
@@ -143,6 +145,34 @@ def _apriori(request: _Request, options: Options) -> Pieces:
     return request.render(result.rules.sheet())
 
 
+def _fpgrowth(request: _Request, options: Options) -> Pieces:
+    from wekapriori.api.prepare import Front
+    from wekapriori.weka.fpgrowth import Growth, report
+    from wekapriori.weka.labels import binned_attribute
+    from wekapriori.weka.settings import metric_named
+    from wekapriori.weka.versions import weka_version
+
+    version, metric = (
+        weka_version(options.pop("weka", "3.6")),
+        metric_named(options.pop("metric", 0)),
+    )
+    growth = Growth(version, metric, **{k: v for k, v in options.items() if k in Growth._fields})
+    front = Front.of(defaultdict(lambda: None, {"bins": 2, **options, **request.reading}))
+    front = front.with_binning(label=partial(binned_attribute, version=version))
+    rows = front.bin(front.with_reading(keeps_zeros=True).load(request.source))
+    request.note_bins(rows.items, {"bins": 2, **options})
+    if growth.transactions_with and not growth.is_3_6:
+        request.notices.append("Weka 3.8 itself ignores -transactions; this report heeds it")
+    with budget.amending({"min_support": "a higher `lower_bound`", "max_length": "`max_items`"}):
+        return report(rows, growth)
+
+
+def _explain(request: _Request, options: Options) -> Pieces:
+    explanation = request.mine(wa.explain, options)
+    request.note_bins(explanation[0].merged.items, options)
+    return [f"{explanation}\n"]
+
+
 def _itemsets(request: _Request, options: Options) -> Pieces:
     itemsets: wa.Itemsets = request.mine(wa.find_itemsets, options)
     request.note_bins(itemsets.items, options)
@@ -262,8 +292,6 @@ def _discretize(request: _Request, options: Options) -> Pieces:
 
 
 def _describe(request: _Request, options: Options) -> Pieces:
-    from wekapriori.cli.parser import with_flags
-
     return [with_flags(f"{request.mine(wa.describe, options)}\n", "describe")]
 
 
@@ -277,5 +305,7 @@ _COMMANDS = {
     "recommend": _recommend,
     "classify": _classify,
     "predict": _predict,
+    "explain": _explain,
     "discretize": _discretize,
+    FPGROWTH: _fpgrowth,
 }

@@ -13,7 +13,7 @@ from wekapriori.base.options import DEFAULT_BINS, FurtherMeasure
 QUOTES = "'\""
 
 _RULE_FORMATS = "text|csv|json|html|xlsx|png|svg|pdf"
-_WEKA_CLASS = "weka.associations.Apriori"
+_APRIORI, FPGROWTH = "weka.associations.Apriori", "weka.associations.FPGrowth"
 _MAIN_HELP = """\
 Weka's Apriori: lower the support until N rules are found, and print Weka's report.
 
@@ -26,7 +26,9 @@ further commands, each with its own --help:
   recommend   suggest items for each basket, by saved rules
   classify    train and test a rule classifier
   predict     apply a saved classifier
-  discretize  bin numeric columns and write ARFF"""
+  explain     show Apriori's passes on a small input, as exercises ask for them
+  discretize  bin numeric columns and write ARFF
+  weka.associations.FPGrowth  the report of Weka's other associator"""
 
 
 class _Parser(argparse.ArgumentParser):
@@ -43,6 +45,7 @@ class _Parser(argparse.ArgumentParser):
             argument_default=argparse.SUPPRESS,
             allow_abbrev=False,
         )
+        self.weka_class = {"": _APRIORI, FPGROWTH: FPGROWTH}.get(command)
         self._long_name: dict[str, str] = {}  # of each flag that takes a value
         self.flags: dict[str, str] = {}  # by keyword
         self._group = self.add_argument_group("options of this command")
@@ -68,7 +71,7 @@ class _Parser(argparse.ArgumentParser):
         """As in Weka, whatever follows a flag is its value, even if it starts with a dash."""
         joined, rest = [], iter(arguments)
         for argument in rest:
-            if argument == _WEKA_CLASS and self.prog == "wekapriori":
+            if argument == self.weka_class:
                 continue
             value = next(rest, None) if argument in self._long_name else None
             if value is not None and value.startswith("-") and value not in self._long_name:
@@ -93,6 +96,14 @@ def parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
     arguments = list(arguments)
     has_command = bool(arguments) and arguments[0].isalpha()
     command = arguments.pop(0) if has_command else ""
+    for name in (
+        ()
+        if has_command
+        else filter(re.compile(r"weka\.associations\.[\w.]+").fullmatch, arguments)
+    ):
+        if name not in (_APRIORI, FPGROWTH):
+            raise InputError(f"of Weka's associators we have Apriori and FPGrowth, but not {name}")
+        command = "" if name == _APRIORI else name
     if command not in COMMANDS:
         raise unknown_name("command", command, [name for name in COMMANDS if name])
     return command, COMMANDS[command]().options_of(arguments)
@@ -142,6 +153,43 @@ def _main() -> _Parser:
     parser.option("-B --delimiters", "XY", "list rules with X between fields and Y between items")
     parser.option("--weka", "3.6|3.8", "the version whose output to match (3.6)")
     _add_mining(parser, _RULE_FORMATS)
+    return parser
+
+
+def _fpgrowth() -> _Parser:
+    description = (
+        "Print the report of Weka's FPGrowth. A bound or step above 1 is a number of rows."
+    )
+    parser = _Parser(FPGROWTH, description, ["-t arff/letters.basket -N 5 -C 0.7"])
+    parser.option("-P --positive-index", "P", "which of a column's two labels is the item (2)", int)
+    parser.option("-I --max-items", "I", "most items in a rule, or -1 for any", int)
+    parser.option("-N --num-rules", "N", "rules wanted (10)", int)
+    parser.option("-T --metric", "T", "0 confidence (default), 1 lift, 2 leverage or 3 conviction")
+    parser.option("-C --min-metric", "C", "least value of the metric (0.9)", number)
+    parser.option("-U --upper-bound", "U", "highest support (1.0)", number)
+    parser.option("-M --lower-bound", "M", "lowest support (0.1)", number)
+    parser.option("-D --delta", "D", "step by which the support is lowered (0.05)", number)
+    parser.switch("-S --all-rules", "all rules at the lowest support")
+    parser.option("-transactions --transactions-with", "COL,COL", "only rows with these items")
+    parser.option("-rules --rules-with", "COL,COL", "only rules with these items")
+    parser.switch("-use-or --use-or", "any one of those items will do")
+    parser.option("--weka", "3.6|3.8", "the version whose output to match (3.6)")
+    _add_binning(parser, "width", 2)
+    _add_common(parser, "text")
+    return parser
+
+
+def _explain() -> _Parser:
+    description = (
+        "Show each pass's candidates, pruning and counts, and then the rules that are tried."
+    )
+    parser = _Parser("explain", description, ["-t arff/letters.basket --min-count 2"])
+    _add_support(parser)
+    parser.option("--min-confidence", "C", "least confidence (0.9)", number)
+    parser.option("--max-length", "L", "most items in an itemset", int)
+    _add_zero(parser)
+    _add_binning(parser, "width")
+    _add_common(parser, "text")
     return parser
 
 
@@ -354,5 +402,7 @@ COMMANDS = {
     "recommend": _recommend,
     "classify": _classify,
     "predict": _predict,
+    "explain": _explain,
     "discretize": _discretize,
+    FPGROWTH: _fpgrowth,
 }

@@ -39,14 +39,15 @@ def numeric(name: str, numbers: Array, form: Form = "number") -> Column:
 
 
 def as_labels(column: Column) -> Column[Nominal]:
-    """The column with each distinct number as a label, in order of first appearance."""
+    """The column with each distinct number as a label, in rising order."""
     if isinstance(column.attribute, Nominal):
         return Column(column.attribute, *column[1:])
     cells = column.values if column.rows is None else np.append(column.fill, column.values)
     numbers, codes = np.unique(cells, return_inverse=True)
     codes[np.isnan(cells)] = -1
-    result = labelled(
-        column.attribute.name, [written(n, column.attribute.form) for n in numbers.tolist()], codes
+    labels = [written(n, column.attribute.form) for n in numbers[~np.isnan(numbers)].tolist()]
+    result = Column(
+        nominal(column.attribute.name, tuple(labels)), codes.astype(index_type(len(labels)))
     )
     return (
         result if column.rows is None else Column(result.attribute, result.values[1:], column.rows)
@@ -79,9 +80,12 @@ def without(column: Column, words: Collection[str]) -> Column:
     )
 
 
-def relabelled(column: Column, new_labels: Sequence[str | None]) -> Column[Nominal]:
+def relabelled(
+    column: Column, new_labels: Sequence[str | None], order: Sequence[str] = ()
+) -> Column[Nominal]:
     """The column with a new label, or None, in place of each. Equal ones merge."""
-    number: dict[str, int] = {}
+    present = set(new_labels) if order else ()
+    number = {label: at for at, label in enumerate(own for own in order if own in present)}
     codes = [-1 if label is None else number.setdefault(label, len(number)) for label in new_labels]
     code_of = np.array([*codes, -1], index_type(len(number)))
     attribute = nominal(column.attribute.name, tuple(number))

@@ -63,6 +63,7 @@ class Plan(NamedTuple):
     renames: dict[str | None, Renames]
     required: list[str]  # items that a basket must hold
     notes: list[str]
+    rising: dict[str, list[str]]  # numbers that are labels by `nominal`, as Weka orders them
 
 
 def plan(outline: Outline, shape: Shape) -> Plan:
@@ -111,7 +112,14 @@ def plan(outline: Outline, shape: Shape) -> Plan:
     if merged:
         more = f", and {len(merged) - 1:,} more such spellings" if len(merged) > 1 else ""
         notes.append(f"read {merged[0]}{more}")
-    return Plan(renames, required, notes)
+    rising = {
+        column: sorted(words.names, key=float)
+        for column, words in outline.words.items()
+        if column in shape.as_spelt
+        and not shape.is_declared
+        and all(conditions.value_of(name, "number") is not None for name in words.names)
+    }
+    return Plan(renames, required, notes, rising)
 
 
 def _spelt(
@@ -151,9 +159,11 @@ def tidied(data: Data, plan: Plan) -> Data:
     if not isinstance(data, Baskets):
         changed = [
             column
-            if (renames := plan.renames.get(column.attribute.name)) is None
+            if (name := column.attribute.name) not in plan.renames and name not in plan.rising
             else columns.relabelled(
-                column, [renames.get(label, label) for label in column.attribute.labels or ()]
+                column,
+                [plan.renames.get(name, {}).get(own, own) for own in column.attribute.labels or ()],
+                plan.rising.get(name, ()),
             )
             for column in data.columns
         ]

@@ -15,7 +15,7 @@ from wekapriori.write.sheet import Piece, formatted, lines
 
 NOTHING_FOUND = "\nNo large itemsets and rules found!\n"
 
-_SHORT_NAMES = {"confidence": "conf", "lift": "lift", "leverage": "lev", "conviction": "conv"}
+SHORT_NAMES = {"confidence": "conf", "lift": "lift", "leverage": "lev", "conviction": "conv"}
 _DELIMITED_HEADER = "Number,Premise,Premise Support,Consequence,Consequence Support,Confidence"
 
 
@@ -111,7 +111,7 @@ class Report(NamedTuple):
             values = WEKA_METRICS[metric](counts)
             before, after, rows_before, rows_after = self._punctuation(metric, len(metrics) > 1)
             end = "\n" if metric == metrics[-1] else ""
-            texts, position = _two_decimals(values, version)
+            texts, position = two_decimals(values, version)
             pieces.append((before + texts + (after + end), position))
             if metric == "leverage":
                 texts, position = formatted((values * counts.n).astype(np.int64), str)
@@ -128,7 +128,7 @@ class Report(NamedTuple):
             is_marked = False
         opening = ("<" if is_first else "< ") if is_marked else ""
         closing = ">" if is_marked else ""
-        before = f"{'' if is_first else ' '}{opening}{_SHORT_NAMES[metric]}:("
+        before = f"{'' if is_first else ' '}{opening}{SHORT_NAMES[metric]}:("
         return before, ")" if metric == "leverage" else ")" + closing, " [", "]" + closing
 
 
@@ -147,7 +147,7 @@ def _rule_numbers(at: slice, num_rules: int, after: str) -> list[Piece]:
     ]
 
 
-def _two_decimals(values: Array, version: WekaVersion) -> tuple[Array, Array]:
+def two_decimals(values: Array, version: WekaVersion) -> tuple[Array, Array]:
     """Format one value for all that surely round alike, and those near a half one by one."""
     hundredths = np.abs(values) * 100
     nearest = np.rint(hundredths)

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from wekapriori.base.errors import InputError, check_fraction
+from wekapriori.base.errors import InputError, check_choice, check_fraction
 from wekapriori.weka.versions import WekaVersion
 
 DEFAULT_MIN_METRIC = {"confidence": 0.9, "lift": 1.1, "leverage": 0.1, "conviction": 1.1}
@@ -37,3 +37,10 @@ class Descent(NamedTuple):
             check_fraction("min_metric", max(self.min_metric, 0))
         if self.class_rules and self.metric != "confidence":
             raise InputError("`class_rules` ranks by confidence only; leave out `metric`")
+
+
+def metric_named(metric: str | int) -> str:
+    """By Weka's number, or by name."""
+    name = {str(i): name for i, name in enumerate(DEFAULT_MIN_METRIC)}.get(str(metric), str(metric))
+    check_choice("metric", name, DEFAULT_MIN_METRIC)
+    return name

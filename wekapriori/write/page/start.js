@@ -43,3 +43,4 @@ canvas.onclick = (event) => {
   if (innerWidth > 1250 && !isShort) byId("rows").querySelector(".selected")?.scrollIntoView({ block: "nearest" });
 };
 restore();
+byId("limits-box").open ||= [...byId("limits").querySelectorAll("input")].some((limit) => limit.value);
