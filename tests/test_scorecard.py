@@ -109,3 +109,18 @@ def test_predict_needs_only_used_columns_and_carries_the_id(run, fails, tmp_path
     assert all(record["all_rules"] for record in records)
     assert run(*command, "--keep", "note,income").out.splitlines()[1].startswith("'=1+1,")
     assert "'note'" in fails(*command, "--keep", "nite")
+
+
+@pytest.mark.parametrize("method", ["scorecard", "cba"])
+@pytest.mark.parametrize("cuts", ["spend=low,50,high", "spend=50"])
+def test_cuts_make_a_class_of_a_measure(method, cuts, tmp_path):
+    frame = customers(0).assign(spend=lambda own: own.income + 0.25)
+    options = {"method": method, "cuts": cuts}
+    wa.train_classifier(frame, **options).save(tmp_path / "m.json")
+    assert wa.load_classifier(tmp_path / "m.json").evaluate(frame).accuracy == 1
+    assert wa.cross_validate(frame, folds=2, **options).accuracy > 0.97
+
+
+def test_a_class_that_is_a_number_is_named_beside_its_points():
+    frame = customers(0).assign(buys=lambda own: (own.buys == "yes") * 1)
+    assert re.search(r"\+\d+ buys=1", str(wa.train_classifier(frame)))

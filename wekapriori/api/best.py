@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 
-from wekapriori.api import findings
+from wekapriori.api.findings.request import Request
+from wekapriori.api.findings.targeted import for_target
+from wekapriori.api.findings.untargeted import without_target
 from wekapriori.api.prepare import Front, check_support, split
 from wekapriori.base.errors import InputError, check_whole
 from wekapriori.base.names import Names, as_list
@@ -90,7 +92,7 @@ def best_rules(
 
     with front.running():
         searched, held_out = split(front.load(data), holdout, seed)
-        request = findings.Request(
+        request = Request(
             front,
             num_rules,
             as_list(require),
@@ -100,9 +102,9 @@ def best_rules(
             max_length or max(_MAX_LENGTH, n_required + 2),
         )
         if as_list(target):
-            shortlist = findings.for_target(searched, request, bool(discretize or bins), seed)
+            shortlist = for_target(searched, request, bool(discretize or bins), seed)
         else:
-            shortlist = findings.without_target(searched, request)
+            shortlist = without_target(searched, request)
         if held_out is not None:
             shortlist.settings = {**shortlist.settings, "held out": f"{len(held_out):,} rows"}
         return shortlist.with_measures(measures).with_holdout(held_out)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from wekapriori.base.arrays import Array, distinct_columns
+from wekapriori.base.conditions import value_of
 from wekapriori.base.names import printable
 from wekapriori.classify.model import Cases, Classifier, ClassRule
 from wekapriori.mine.count.bitmaps import pack, unpack
@@ -65,7 +66,10 @@ class Scorecard(Classifier):
         )
 
     def points_of(self, rule: ClassRule) -> str:
-        own = sorted(zip(rule.points, self.classes), key=lambda pair: -pair[0])
+        """A class that is a number gets its column's name, lest it be taken for points."""
+        are_numbers = any(value_of(name, "number") is not None for name in self.classes)
+        names = self.target.item_names if are_numbers else self.classes
+        own = sorted(zip(rule.points, names), key=lambda pair: -pair[0])
         return ", ".join(f"{points:+} {name}" for points, name in own if points) or "0"
 
     def __str__(self) -> str:

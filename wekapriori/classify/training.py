@@ -1,6 +1,6 @@
 """Train a classifier by either method, and measure one by folds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,14 +8,17 @@ import numpy as np
 
 from wekapriori.api.prepare import Front
 from wekapriori.base import progress
-from wekapriori.base.data import Nominal, Numeric, Table, class_named, find_column, with_values
+from wekapriori.base.data import Numeric, Table, class_named, find_column, with_values
 from wekapriori.base.errors import InputError, check_choice, check_fraction, check_whole, shown
 from wekapriori.base.names import Names
 from wekapriori.base.options import BinMethod, Cuts, DecimalMark, Layout, Method, Pruning
 from wekapriori.base.progress import Progress
 from wekapriori.classify.model import Classifier, table_of
 from wekapriori.classify.scoring import Score
-from wekapriori.discretize import binned
+from wekapriori.discretize import Binning, binned
+from wekapriori.discretize.conform import as_numbers, conformed
+from wekapriori.discretize.given import GivenCuts, parse_cuts
+from wekapriori.discretize.wording import Extent
 from wekapriori.read import ReadOptions, Source
 from wekapriori.read.columns import as_labels
 from wekapriori.read.settings import Settings
@@ -91,8 +94,11 @@ def train_classifier(
     check_whole("max_length", max_length, least=2)
     check_whole("max_rules", max_rules)
     with front.running():
-        table, position = _labelled(data, class_column, front.reading)
+        table, position = _labelled(data, class_column, front.reading, front.binning.given)
         table = with_values(table, [name := table.names[position]])
+        front = front.with_binning(
+            given={k: v for k, v in front.binning.given.items() if k != name}
+        )
         model: Classifier
         if method == "cba":
             from wekapriori.classify.cba import rule_list
@@ -108,8 +114,7 @@ def train_classifier(
                 _with_given_bins(table, front), position, max_rules, max_length, balanced
             )
     ids = tuple(column.attribute.name for column in table.ids)
-    target = Nominal(name, model.classes)
-    return replace(model, target=target, ids=ids, reading=table.reading)
+    return replace(model, ids=ids, reading=table.reading)
 
 
 def _method(method: Method | None, only_cba_has: list[str], balanced: bool) -> Method:
@@ -148,9 +153,9 @@ def cross_validate(
     """
     check_whole("folds", folds, least=2)
     check_whole("seed", seed, least=0)
-    table, position = _labelled(
-        data, class_column, Settings.of(options)._replace(spoken_of=(class_column,))
-    )
+    given = parse_cuts(options.get("cuts"))
+    reading = Settings.of(options)._replace(spoken_of=(class_column, *given))
+    table, position = _labelled(data, class_column, reading, given)
     training = {k: v for k, v in options.items() if k not in ReadOptions.__optional_keys__}
     actual = table.columns[position].dense(len(table))
     shuffled = np.random.default_rng(seed).permutation((actual >= 0).nonzero()[0])
@@ -176,7 +181,9 @@ def cross_validate(
     return Score.of(model.classes, actual, predicted, of_first, f"{folds} stratified folds")
 
 
-def _labelled(data: Source, class_column: int | str | None, reading: Settings) -> tuple[Table, int]:
+def _labelled(
+    data: Source, class_column: int | str | None, reading: Settings, given: Mapping[str, GivenCuts]
+) -> tuple[Table, int]:
     """The table and its class column, whose whole numbers, if it has such, become labels."""
     table = table_of(data, reading)
     position = find_column(table.names, class_named(table, class_column))
@@ -186,6 +193,9 @@ def _labelled(data: Source, class_column: int | str | None, reading: Settings) -
         raise InputError(f"the class {name} has no values; name another with `class_column`")
     if len(table.columns) < 2:
         raise InputError(f"there is no column but the class {name} to learn from")
+    if (cuts := given.get(column.attribute.name)) and not getattr(column.attribute, "cuts", None):
+        bins = Binning(given={cuts.column: cuts}).attribute(as_numbers(column).attribute, Extent())
+        column = conformed(column, bins, len(table))
     is_measure = (
         isinstance(column.attribute, Numeric) and (np.modf(column.values)[0] ** 2 > 0).any()
     )
@@ -194,7 +204,7 @@ def _labelled(data: Source, class_column: int | str | None, reading: Settings) -
     if is_measure or n_classes > MAX_CLASSES:
         raise InputError(
             f"the class {name} has {n_classes:,} values, like a measure or an id; "
-            "name another with `class_column`, or bin it first with wekapriori discretize"
+            "name another with `class_column`, or band it with `cuts`"
         )
     columns = (*table.columns[:position], column, *table.columns[position + 1 :])
     return replace(table, columns=columns), position

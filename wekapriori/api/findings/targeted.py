@@ -1,16 +1,15 @@
-"""The two searches behind `best_rules`, from loaded rows to a shortlist."""
+"""A shortlist for a target, with thresholds of its own."""
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from wekapriori.api.prepare import Front, column_of
+from wekapriori.api.findings.request import Request, basket_sizes, binning_settings, shortlist_of
+from wekapriori.api.prepare import column_of
 from wekapriori.base import conditions
 from wekapriori.base.arrays import Array
-from wekapriori.base.catalog import FlatCatalog
 from wekapriori.base.conditions import Condition
 from wekapriori.base.data import Baskets, Binned, Column, Data, Nominal, Numeric, Table, with_values
 from wekapriori.base.errors import InputError, shown
@@ -20,82 +19,14 @@ from wekapriori.discretize.conform import conform
 from wekapriori.discretize.wording import FEW_VALUES, of_conditions
 from wekapriori.mine.count.bitmaps import unpack
 from wekapriori.mine.count.rows import LocalRows
-from wekapriori.results import Itemsets, Shortlist
+from wekapriori.results import Shortlist
 from wekapriori.rules.family import Family
 from wekapriori.rules.search import RuleSearch
 from wekapriori.rules.terms import Term, merged
 from wekapriori.select import associations, causes
-from wekapriori.select.restating import restates
 from wekapriori.write.sentences import percent
 
 _MOST_LABELS = 30
-
-
-class Request(NamedTuple):
-    front: Front
-    n_rules: int
-    required: list[Any]
-    excluded: list[Any]
-    zero_as_missing: bool
-    min_count: int | None
-    max_length: int
-
-
-def without_target(data: Data, request: Request) -> Shortlist:
-    rows = request.front.bin(data)
-    sizes = _sizes(rows.data, request.zero_as_missing)
-    if sizes is not None:
-        rows = LocalRows(_as_baskets(rows).take(sizes.argsort(kind="stable")), rows.items)
-    items = rows.items
-    search = RuleSearch.by_name(
-        rows, None, request.required, request.excluded, request.zero_as_missing
-    )
-    candidates, count, length = associations.search_candidates(
-        search, request.min_count, request.max_length, sizes is not None
-    )
-    expected = rows.item_counts.take(candidates.consequence) / rows.n_rows
-    if sizes is not None:
-        expected = np.maximum(
-            expected, associations.expected_by_size(rows, np.sort(sizes), candidates)
-        )
-    is_sound = associations.is_no_accident(candidates, expected, rows.n_rows)
-    candidates, expected = candidates.take(is_sound), expected[is_sound]
-
-    column = np.append(
-        [data.names.index(name) for name in items.column_names] if isinstance(data, Table) else [],
-        -1,
-    ).astype(int)
-    restating: list[str] = []
-
-    @cache
-    def say_the_same(first: int, second: int) -> bool:
-        if not isinstance(data, Table) or sizes is not None or not restates(data, first, second):
-            return False
-        restating.append(f"{data.names[first]} and {data.names[second]}")
-        return True
-
-    def is_finding(leader: int) -> Array:
-        may_stay = np.ones(len(candidates.r), bool)
-        if isinstance(data, Table):
-            of_item = column.take(np.append(items.column, -1))
-            premises, consequence = (
-                of_item.take(candidates.premises),
-                of_item.take(candidates.consequence),
-            )
-            for own in premises[leader][premises[leader] >= 0].tolist():
-                if say_the_same(*sorted((own, int(consequence[leader])))):
-                    for a, b in ((own, consequence[leader]), (consequence[leader], own)):
-                        may_stay &= ~((premises == a).any(axis=1) & (consequence == b))
-        return may_stay
-
-    picks = associations.pick(rows, candidates, expected, request.n_rules, is_finding)
-    shortlist = _shortlist(rows, candidates.premises[picks], candidates.consequence[picks])
-    shortlist.family = Family(int(max(candidates.n_like_it.max(initial=0), len(picks))))
-    settings = {"rows": f"{len(data):,}", "--min-count": str(count), "--max-length": str(length)}
-    if restating:
-        settings["left out, as one restates the other"] = "; ".join(restating)
-    shortlist.settings = settings | _binning(items, request.front)
-    return shortlist if sizes is None else shortlist.with_columns(expected_by_size=expected[picks])
 
 
 def for_target(data: Data, request: Request, has_fixed_bins: bool, seed: int) -> Shortlist:
@@ -134,7 +65,7 @@ def for_target(data: Data, request: Request, has_fixed_bins: bool, seed: int) ->
     labels = sorted(sorted(labels, key=lambda label: -rows.item_counts[label])[:_MOST_LABELS])
     searched = _with_numbers(rows.data, data, is_open)
     is_target = unpack(rows.bitmaps(np.array(labels, int)), len(data))
-    sizes = _sizes(searched, request.zero_as_missing)
+    sizes = basket_sizes(searched, request.zero_as_missing)
     question = causes.Question(
         is_target,
         _base_rates(is_target, sizes),
@@ -158,7 +89,7 @@ def for_target(data: Data, request: Request, has_fixed_bins: bool, seed: int) ->
         row[: len(own)] = own
     consequence = np.array([labels[rule.label] for rule in found.rules], int)
     used = np.append(members[members >= 0], consequence)
-    shortlist = _shortlist(
+    shortlist = shortlist_of(
         LocalRows(conform(data, items, set(items.column[used].tolist())), items),
         members,
         consequence,
@@ -185,55 +116,9 @@ def for_target(data: Data, request: Request, has_fixed_bins: bool, seed: int) ->
         + (", ..." if len(shares) > 10 else "")
         + (f"; {n_unsearched:,} rarer labels were not searched" if n_unsearched else ""),
         "--max-length": str(request.max_length),
-        **(_binning(items, front) if has_fixed_bins else {}),
+        **(binning_settings(items, front) if has_fixed_bins else {}),
     }
     return shortlist
-
-
-def _shortlist(rows: LocalRows, premises: Array, consequence: Array) -> Shortlist:
-    uncounted = np.zeros(len(consequence), np.int64)
-    first, second = (
-        Itemsets(*FlatCatalog.of(rows.items, rows.n_rows, side, uncounted))
-        for side in (premises, consequence[:, None])
-    )
-    return Shortlist(first, second, uncounted).counted_on(rows)
-
-
-def _binning(items: Items, front: Front) -> dict[str, str]:
-    binning = front.binning
-    if all(a.cuts is None or a.name in binning.given for a in items.attributes):
-        return {}
-    return {"--discretize": binning.method} | (
-        {} if binning.method == "mdl" else {"--bins": str(binning.bins)}
-    )
-
-
-def _sizes(data: Data, zero_as_missing: bool) -> Array | None:
-    """Each row's number of items, where a missing value means that an item is absent."""
-    if isinstance(data, Baskets):
-        return np.diff(data.starts)
-    marks = [
-        (column, attribute)
-        for column in data.columns
-        if isinstance(attribute := column.attribute, Nominal)
-        and len(attribute.labels) <= 1 + zero_as_missing
-    ]
-    if len(marks) < max(0.8 * len(data.columns), 10):
-        return None
-    sizes = np.zeros(len(data), np.int32)
-    for column, attribute in marks:
-        is_present = np.arange(len(attribute.labels)) != (attribute.zero if zero_as_missing else -1)
-        sizes[column.cells_with(np.append(is_present, False), len(data))[0]] += 1
-    return sizes
-
-
-def _as_baskets(rows: LocalRows) -> Baskets:
-    """With the same item numbers, and so that they can be put in any order."""
-    if isinstance(rows.data, Baskets):
-        return rows.data
-    row, item = rows.occurrences(np.arange(len(rows.items)))
-    starts = np.append(0, np.bincount(row, minlength=rows.n_rows).cumsum())
-    return Baskets(rows.items.names, starts, item.take(row.argsort(kind="stable")))
 
 
 def _base_rates(is_target: Array, sizes: Array | None) -> Array:
