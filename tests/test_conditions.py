@@ -133,3 +133,8 @@ def test_rules_take_a_least_length_and_a_holdout():
     split = wa.find_rules(frame, holdout=0.3, **options)
     assert split.n_rows == 210
     assert (split.count + split.extras["holdout_count"] == split.evaluate(frame).count).all()
+
+
+def test_a_cut_at_a_day_has_all_of_it_below():
+    frame = pd.DataFrame({"at": pd.date_range("2024-03-01", periods=8, freq="6h")})
+    assert singles(frame, cuts="at=2024-03-01") == {"at<=2024-03-01": 4, "at>2024-03-01": 4}

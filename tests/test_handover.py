@@ -196,3 +196,11 @@ def test_results_act_like_frames():
     itemsets = wa.find_itemsets(baskets, min_count=5)
     assert np.array_equal(itemsets.matches(baskets).sum(axis=0), itemsets["count"])
     assert "<table>" in wa.apriori(IRIS)._repr_html_()
+
+
+def test_an_item_is_suggested_once_however_many_rules_offer_it():
+    baskets = shoppers(0, 4096)
+    rules = wa.find_rules(baskets, min_count=1, min_confidence=0)
+    assert len(rules) > 3000
+    suggested = rules.recommend_all(baskets, None)
+    assert all(len({one.item for one in own}) == len(own) for own in suggested)

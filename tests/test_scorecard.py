@@ -124,3 +124,10 @@ def test_cuts_make_a_class_of_a_measure(method, cuts, tmp_path):
 def test_a_class_that_is_a_number_is_named_beside_its_points():
     frame = customers(0).assign(buys=lambda own: (own.buys == "yes") * 1)
     assert re.search(r"\+\d+ buys=1", str(wa.train_classifier(frame)))
+
+
+def test_a_kept_column_does_not_displace_the_prediction(run, tmp_path):
+    customers(0).assign(rule="mine").to_csv(file := tmp_path / "t.csv", index=False)
+    wa.train_classifier(file, "buys").save(model := tmp_path / "m.json")
+    out = run("predict", "-t", file, "--model", model, "--keep", "rule").out
+    assert out.startswith("input_rule,prediction,confidence,rule\nmine,")

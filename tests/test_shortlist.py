@@ -166,3 +166,11 @@ def test_rare_pairs_are_found_in_a_wide_catalogue():
     baskets = shoppers(0, 1500, [1, 2, 3]) + [{2000 + k, 3000 + k} for k in range(5)] * 9
     found = {frozenset(rule.premise + rule.consequence) for rule in wa.best_rules(baskets)}
     assert found == {frozenset({f"200{k}", f"300{k}"}) for k in range(5)}
+
+
+def test_no_rule_only_moves_the_threshold_of_another():
+    rng = np.random.default_rng(0)
+    dose = rng.integers(100, size=5000)
+    frame = pd.DataFrame({"dose": dose, "ill": np.where(rng.random(5000) < dose / 100, "y", "n")})
+    premises = [rule.premise[0] for rule in wa.best_rules(frame, target="ill=y")]
+    assert sum(item.startswith("dose>") for item in premises) == 1
