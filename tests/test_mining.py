@@ -268,13 +268,15 @@ def test_constant_columns_get_an_answer_or_are_named():
     assert str(wa.apriori(baskets).rules[0]) == "i01 ==> i00"
     with pytest.raises(wa.MemoryBudgetError, match="ignore='i00,i01,"):
         wa.find_rules(baskets, 0.5, max_memory="40M")
+    with pytest.raises(wa.MemoryBudgetError, match="at least 128,878,018"):
+        wa.find_rules(baskets, 0.5, max_memory="2G")
 
 
 @pytest.mark.parametrize("n", [3, 12, 60])
 def test_a_raised_bar_keeps_the_ties_that_come_first(n, monkeypatch):
     """Rarer items are mined first, but rank last."""
     baskets = [list("abcdefg")] * 9 + [list("abcdefg"[:k]) for k in range(1, 7)] * (n == 60)
-    baskets += [[item] for at, item in enumerate("abcde") for _ in range(5 - at)] * (n == 12)
+    baskets += [[item] for at, item in enumerate("abcde") for _ in range(5 - at)] * (n < 60)
     every, weka = wa.find_rules(baskets, 0.3, by="confidence"), str(wa.apriori(baskets, n))
     monkeypatch.setattr("wekapriori.select.top._SPARE_RULES", 0)
     monkeypatch.setattr("wekapriori.rules.make._RULES_PER_BLOCK", 4)

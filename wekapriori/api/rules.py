@@ -142,6 +142,8 @@ def find_rules(
         confidence, by_name = max([min_confidence, *bounds]), by or "confidence"
         # A test judges all rules; and a longer rule stands if its simpler one is too short.
         only_free = non_redundant and alpha is None and (min_length or 0) <= 2
+        constrained = any(map(as_list, (target, require, exclude)))
+        is_plain = not (constrained or thresholds or min_length or max_consequence or only_free)
 
         def at(least: int) -> Rules:
             source = search.source(least, confidence, max_length, max_consequence, None, only_free)
@@ -149,7 +151,9 @@ def find_rules(
             if top and not is_filtered:
                 rules = Rules.of(source, leading(source, qualifying, top, by_name, least))
             else:
-                rules = Rules.of(source, source.collect(qualifying))
+                rules = Rules.of(
+                    source, source.collect(qualifying, source.n_certain() if is_plain else 0)
+                )
             rules.family = search.family(source, count, max_length, max_consequence, least == count)
             return rules.non_redundant() if non_redundant and alpha is None else rules
 

@@ -82,13 +82,26 @@ class RuleSource(NamedTuple):
             progress.report(f"making rules: {done / len(self.tasks):.0%}")
             yield from chosen
 
-    def collect(self, choose: Callable[[RuleBlock], RuleBlock] = lambda block: block) -> RuleBlock:
+    def n_certain(self) -> int:
+        """With no limit on the splits, so many rules at least: an itemset gives all of its own if
+        its commonest item, which is its last, is a confident premise."""
+        _, singles, *levels = self.premises.lattice.levels
+        least = self.demand.min_confidence
+        return sum(
+            (2**length - 2) * int((own.counts[0] / singles.counts[0].take(own.item) >= least).sum())
+            for length, own in enumerate(levels, 2)
+        )
+
+    def collect(
+        self, choose: Callable[[RuleBlock], RuleBlock] = lambda block: block, at_least: int = 0
+    ) -> RuleBlock:
         """All chosen rules, within the memory budget."""
         blocks, size = [], 0
         lattice = self.premises.lattice
         ignore = to_ignore(lattice.items, lattice.order, lattice.levels)
         remedies = {"rules": "higher thresholds", "max_consequence": "", "top": ""}
         held = budget.Hold("rules", 0, **remedies, ignore=ignore if "=" in ignore else None)
+        held.resize(at_least * _BYTES_PER_RULE, f"there are at least {at_least:,}")
         for block in self.blocks(choose):
             blocks.append(block._replace(itemset=np.zeros(0, np.int32)))  # it only breaks ties
             size += block.size
