@@ -268,8 +268,10 @@ def test_constant_columns_get_an_answer_or_are_named():
     assert str(wa.apriori(baskets).rules[0]) == "i01 ==> i00"
     with pytest.raises(wa.MemoryBudgetError, match="ignore='i00,i01,"):
         wa.find_rules(baskets, 0.5, max_memory="40M")
-    with pytest.raises(wa.MemoryBudgetError, match="at least 128,878,018"):
+    with pytest.raises(wa.MemoryBudgetError, match="at least 128,878,020"):
         wa.find_rules(baskets, 0.5, max_memory="2G")
+    with pytest.raises(wa.InputError, match=r"only to tie.*i16"):
+        wa.find_rules(baskets, 0.5, top=10)
 
 
 @pytest.mark.parametrize("n", [3, 12, 60])

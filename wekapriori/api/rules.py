@@ -148,11 +148,16 @@ def find_rules(
         def at(least: int) -> Rules:
             source = search.source(least, confidence, max_length, max_consequence, None, only_free)
             qualifying = _qualifying(source, thresholds, min_length or 0)
+            if (top or not is_plain) and not (
+                max_consequence or as_list(target) or as_list(require)
+            ):
+                source.check_copies()
             if top and not is_filtered:
                 rules = Rules.of(source, leading(source, qualifying, top, by_name, least))
             else:
                 rules = Rules.of(
-                    source, source.collect(qualifying, source.n_certain() if is_plain else 0)
+                    source,
+                    source.collect(qualifying, source.n_certain(confidence) if is_plain else 0),
                 )
             rules.family = search.family(source, count, max_length, max_consequence, least == count)
             return rules.non_redundant() if non_redundant and alpha is None else rules

@@ -10,6 +10,7 @@ import numpy as np
 from wekapriori.base import budget, progress, threads
 from wekapriori.base.arrays import Array, later_in_run, pairs_within_runs, slices, slices_by_weight
 from wekapriori.base.catalog import Catalog, FlatCatalog
+from wekapriori.base.errors import InputError
 from wekapriori.mine.count.rows import Rows
 from wekapriori.mine.forecast import to_ignore
 from wekapriori.mine.lattice import Lattice, LatticeCatalog, members_of
@@ -19,6 +20,7 @@ from wekapriori.rules.measures import Counts
 Chosen = TypeVar("Chosen")
 
 _RULES_PER_BLOCK = 2**16
+_MOST_TIED = 2**26
 _BYTES_PER_RULE = 32  # in its block, and joined
 
 
@@ -82,11 +84,18 @@ class RuleSource(NamedTuple):
             progress.report(f"making rules: {done / len(self.tasks):.0%}")
             yield from chosen
 
-    def n_certain(self) -> int:
+    def check_copies(self) -> None:
+        """Items with the same rows give rules that all tie, so that no filter can skip them."""
+        lattice = self.premises.lattice
+        if (n_tied := self.n_certain(least=1)) > _MOST_TIED:
+            remedy = to_ignore(lattice.items, lattice.order, lattice.levels)
+            problem = f"{n_tied:,} rules would be made only to tie"
+            raise InputError(f"{problem}; try {remedy} or `max_consequence=1`")
+
+    def n_certain(self, least: float) -> int:
         """With no limit on the splits, so many rules at least: an itemset gives all of its own if
         its commonest item, which is its last, is a confident premise."""
         _, singles, *levels = self.premises.lattice.levels
-        least = self.demand.min_confidence
         return sum(
             (2**length - 2) * int((own.counts[0] / singles.counts[0].take(own.item) >= least).sum())
             for length, own in enumerate(levels, 2)
