@@ -110,7 +110,7 @@ def pyfim_file(path: str, count: str, method: str) -> Job:
 
     def call() -> int:
         rules = pyfim_rules(path, count, method)[0]()
-        print(*(f"{' '.join(rule[1])},{rule[0]},{rule[2]},{rule[3]}" for rule in rules), sep="\n")
+        print(*(f"{' '.join(rule[1])},{rule[0]},{rule[2]}" for rule in rules), sep="\n")
         return len(rules)
 
     return call, int
