@@ -72,6 +72,7 @@ def test_a_log_is_appended_to(write, redirection):
 def test_a_signal_leaves_no_draft(tmp_path, name):
     script = (
         "import signal; from wekapriori.write.files import replace_file; "
+        f"signal.signal(signal.{name}, signal.SIG_DFL); "  # nohup would have it ignored
         f"replace_file('out', (str(signal.raise_signal(signal.{name})) for _ in 'x'))"
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path)
