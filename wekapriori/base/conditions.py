@@ -21,7 +21,7 @@ _COMPARE = {
 }
 _OPERATOR = re.compile(r"\s*(<=|>=|!=|==?|<|>)\s*")
 _MIRRORED = {"<": ">", "<=": ">="}
-_DAY = 86_400_000
+DAY = 86_400_000
 
 
 class Condition(NamedTuple):
@@ -59,7 +59,7 @@ class Condition(NamedTuple):
                 )
             is_whole_day = form == "date" and len(text) == len("2024-03-01")
             holds &= _COMPARE[operator](
-                np.floor(numbers / _DAY) * _DAY if is_whole_day else numbers, value
+                np.floor(numbers / DAY) * DAY if is_whole_day else numbers, value
             )
         return holds
 
@@ -93,16 +93,16 @@ def is_sound(condition: Condition) -> bool:
 def between(column: str, low: float, high: float, form: Form) -> Condition:
     """Above `low`, and up to `high`.
 
-    >>> print(between("age", 35, 60, "number"), between("day", -np.inf, _DAY - 1, "date"))
+    >>> print(between("age", 35, 60, "number"), between("day", -np.inf, DAY - 1, "date"))
     35<age<=60 day<=1970-01-01
     """
 
     def text(cut: float) -> str:
         if form != "date":
             return written(cut, form)
-        if (cut + 1) % _DAY == 0:  # a day alone means all of it
-            return written(cut + 1 - _DAY, form)
-        return written(cut, form) + ("T00:00" if cut % _DAY == 0 else "")
+        if (cut + 1) % DAY == 0:  # a day alone means all of it
+            return written(cut + 1 - DAY, form)
+        return written(cut, form) + ("T00:00" if cut % DAY == 0 else "")
 
     tests = [
         (operator, text(cut)) for operator, cut in ((">", low), ("<=", high)) if np.isfinite(cut)

@@ -6,7 +6,7 @@ from wekapriori.base.arrays import Array, distinct_columns
 from wekapriori.base.conditions import value_of
 from wekapriori.base.names import printable
 from wekapriori.classify.model import Cases, Classifier, ClassRule
-from wekapriori.mine.count.bitmaps import pack, unpack
+from wekapriori.mine.count.bitmaps import unpack
 from wekapriori.mine.count.rows import LocalRows
 from wekapriori.write.formats import aligned
 
@@ -20,7 +20,7 @@ class RuleList(Classifier):
 
     def _judge(self, rows: LocalRows, members: Array) -> Cases:
         deciding = np.full(rows.n_rows, len(self.rules))
-        undecided = pack(np.ones(rows.n_rows, bool))
+        undecided = rows.everywhere()
         for block, covers in rows.covers(members):
             for position, cover in enumerate(covers, block.start):
                 deciding[unpack(cover & undecided, rows.n_rows).nonzero()[0]] = position

@@ -199,8 +199,8 @@ def _labelled(
     is_measure = (
         isinstance(column.attribute, Numeric) and (np.modf(column.values)[0] ** 2 > 0).any()
     )
-    column = labelled = as_labels(column)
-    n_classes = len(labelled.attribute.labels)
+    column = as_labels(column)
+    n_classes = len(column.attribute.labels or ())
     if is_measure or n_classes > MAX_CLASSES:
         raise InputError(
             f"the class {name} has {n_classes:,} values, like a measure or an id; "

@@ -44,10 +44,9 @@ class _Request(NamedTuple):
         return function(self.source, **self.reading, **options)
 
     def note_bins(self, items: Items, options: Options) -> None:
+        given = parse_cuts(options.get("cuts"))
         names = [
-            shown(a.name)
-            for a in items.attributes
-            if a.cuts is not None and a.name not in parse_cuts(options.get("cuts"))
+            shown(a.name) for a in items.attributes if a.cuts is not None and a.name not in given
         ]
         method, bins = options.get("discretize", "width"), options.get("bins", DEFAULT_BINS)
         how = "by MDL" if method == "mdl" else f"into {bins} bins of equal {method}"
@@ -161,7 +160,7 @@ def _fpgrowth(request: _Request, options: Options) -> Pieces:
     front = front.with_binning(label=partial(binned_attribute, version=version))
     rows = front.bin(front.with_reading(keeps_zeros=True).load(request.source))
     request.note_bins(rows.items, {"bins": 2, **options})
-    if growth.transactions_with and not growth.is_3_6:
+    if growth.transactions_with and version.fpgrowth_ignores_transactions:
         request.notices.append("Weka 3.8 itself ignores -transactions; this report heeds it")
     with budget.amending({"min_support": "a higher `lower_bound`", "max_length": "`max_items`"}):
         return report(rows, growth)

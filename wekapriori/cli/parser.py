@@ -2,13 +2,13 @@
 
 import argparse
 import re
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any, NoReturn, get_args
+from collections.abc import Sequence
+from typing import Any, get_args
 
 from wekapriori import __version__
-from wekapriori.base.errors import InputError, shown, unknown_name
+from wekapriori.base.errors import InputError, unknown_name
 from wekapriori.base.options import DEFAULT_BINS, FurtherMeasure
+from wekapriori.cli.arguments import Parser
 
 QUOTES = "'\""
 
@@ -29,66 +29,6 @@ further commands, each with its own --help:
   explain     show Apriori's passes on a small input, as exercises ask for them
   discretize  bin numeric columns and write ARFF
   weka.associations.FPGrowth  the report of Weka's other associator"""
-
-
-class _Parser(argparse.ArgumentParser):
-    def __init__(self, command: str, description: str, examples: Sequence[str]) -> None:
-        name = f"wekapriori {command}".strip()
-        super().__init__(
-            name,
-            usage="%(prog)s -t FILE [options]",
-            description=description,
-            epilog="examples:\n" + "\n".join(f"  {name} {example}" for example in examples),
-            formatter_class=partial(
-                argparse.RawDescriptionHelpFormatter, max_help_position=34, width=100
-            ),
-            argument_default=argparse.SUPPRESS,
-            allow_abbrev=False,
-        )
-        self.weka_class = {"": _APRIORI, FPGROWTH: FPGROWTH}.get(command)
-        self._long_name: dict[str, str] = {}  # of each flag that takes a value
-        self.flags: dict[str, str] = {}  # by keyword
-        self._group = self.add_argument_group("options of this command")
-
-    def section(self, title: str) -> None:
-        self._group = self.add_argument_group(title)
-
-    def option(
-        self, flags: str, metavar: str, help: str, kind: Callable[[str], Any] = str, **more: Any
-    ) -> None:
-        keyword = self._add(flags, metavar=metavar, type=kind, help=help, **more)
-        self._long_name |= dict.fromkeys(flags.split(), f"--{keyword.replace('_', '-')}")
-
-    def switch(self, flags: str, help: str, action: Any = "store_true") -> None:
-        self._add(flags, action=action, help=help)
-
-    def _add(self, flags: str, **details: Any) -> str:
-        keyword = self._group.add_argument(*flags.split(), **details).dest
-        self.flags[keyword] = flags.split()[0]
-        return keyword
-
-    def options_of(self, arguments: Sequence[str]) -> dict[str, Any]:
-        """As in Weka, whatever follows a flag is its value, even if it starts with a dash."""
-        joined, rest = [], iter(arguments)
-        for argument in rest:
-            if argument == self.weka_class:
-                continue
-            value = next(rest, None) if argument in self._long_name else None
-            if value is not None and value.startswith("-") and value not in self._long_name:
-                joined.append(f"{self._long_name[argument]}={value}")
-            else:
-                joined += [argument] if value is None else [argument, value]
-        options, unknown = self.parse_known_args(joined)
-        if unknown and unknown[0].startswith("-"):
-            self.error(f"unknown option {shown(unknown[0])}")
-        if "data" not in options:
-            self.error(f"name the data with -t {unknown[0] if unknown else 'FILE'}")
-        if unknown:
-            self.error(f"unexpected {shown(unknown[0])}; quote a value that holds blanks or *")
-        return {name: "--" if value == [] else value for name, value in vars(options).items()}
-
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message.removeprefix('argument ')}; see {self.prog} --help")
 
 
 def parse(arguments: Sequence[str]) -> tuple[str, dict[str, Any]]:
@@ -135,9 +75,9 @@ def number(text: str) -> float:
     return float(text)
 
 
-def _main() -> _Parser:
+def _main() -> Parser:
     examples = ["-t arff/contact-lenses.arff -N 10 -C 0.9", "-t arff/iris.arff -A --discretize mdl"]
-    parser = _Parser("", _MAIN_HELP, examples)
+    parser = Parser("", _MAIN_HELP, examples, _APRIORI)
     parser.add_argument("--version", action="version", version=f"wekapriori {__version__}")
     parser.option("-N --num-rules", "N", "rules wanted (10)", int)
     parser.option("-T --metric", "T", "0 confidence (default), 1 lift, 2 leverage or 3 conviction")
@@ -156,11 +96,11 @@ def _main() -> _Parser:
     return parser
 
 
-def _fpgrowth() -> _Parser:
+def _fpgrowth() -> Parser:
     description = (
         "Print the report of Weka's FPGrowth. A bound or step above 1 is a number of rows."
     )
-    parser = _Parser(FPGROWTH, description, ["-t arff/letters.basket -N 5 -C 0.7"])
+    parser = Parser(FPGROWTH, description, ["-t arff/letters.basket -N 5 -C 0.7"], FPGROWTH)
     parser.option("-P --positive-index", "P", "which of a column's two labels is the item (2)", int)
     parser.option("-I --max-items", "I", "most items in a rule, or -1 for any", int)
     parser.option("-N --num-rules", "N", "rules wanted (10)", int)
@@ -179,11 +119,11 @@ def _fpgrowth() -> _Parser:
     return parser
 
 
-def _explain() -> _Parser:
+def _explain() -> Parser:
     description = (
         "Show each pass's candidates, pruning and counts, and then the rules that are tried."
     )
-    parser = _Parser("explain", description, ["-t arff/letters.basket --min-count 2"])
+    parser = Parser("explain", description, ["-t arff/letters.basket --min-count 2"])
     _add_support(parser)
     parser.option("--min-confidence", "C", "least confidence (0.9)", number)
     parser.option("--max-length", "L", "most items in an itemset", int)
@@ -193,9 +133,9 @@ def _explain() -> _Parser:
     return parser
 
 
-def _itemsets() -> _Parser:
+def _itemsets() -> Parser:
     examples = ["-t arff/letters.basket --min-count 2 --kind closed"]
-    parser = _Parser("itemsets", "List the itemsets that reach a support.", examples)
+    parser = Parser("itemsets", "List the itemsets that reach a support.", examples)
     _add_support(parser)
     parser.option("--kind", "all|closed|maximal", "which itemsets (all)")
     parser.option("--max-length", "L", "most items in an itemset", int)
@@ -203,12 +143,12 @@ def _itemsets() -> _Parser:
     return parser
 
 
-def _rules() -> _Parser:
+def _rules() -> Parser:
     examples = [
         "-t arff/letters.basket --min-support 0.2 --min-confidence 0.7 --top 5 --by lift",
         "-t arff/contact-lenses.arff --min-count 3 --target contact-lenses --non-redundant",
     ]
-    parser = _Parser("rules", "List the rules that reach a support and every threshold.", examples)
+    parser = Parser("rules", "List the rules that reach a support and every threshold.", examples)
     _add_support(parser)
     parser.option(
         "--min-confidence", "C", "least confidence (0.9, unless another threshold is given)", number
@@ -230,9 +170,9 @@ def _rules() -> _Parser:
     return parser
 
 
-def _best() -> _Parser:
+def _best() -> Parser:
     examples = ["-t arff/iris.arff --target class --holdout 0.3", "-t arff/iris.arff -o rules.html"]
-    parser = _Parser("best", "Pick a few short, strong rules about different rows.", examples)
+    parser = Parser("best", "Pick a few short, strong rules about different rows.", examples)
     parser.option("-N --num-rules", "N", "most rules (10)", int)
     _add_constraints(parser)
     _add_holdout(parser)
@@ -244,17 +184,17 @@ def _best() -> _Parser:
     return parser
 
 
-def _evaluate() -> _Parser:
+def _evaluate() -> Parser:
     description = "Count saved rules on other data, and test each change in confidence."
-    parser = _Parser("evaluate", description, ["-t april.csv --rules march.json"])
+    parser = Parser("evaluate", description, ["-t april.csv --rules march.json"])
     parser.option("--rules", "RULES.json", "rules that --save wrote", required=True)
     _add_common(parser, _RULE_FORMATS)
     return parser
 
 
-def _recommend() -> _Parser:
+def _recommend() -> Parser:
     description = "Write each basket's suggestions, with the rule behind each."
-    parser = _Parser("recommend", description, ["-t carts.csv --rules rules.json -N 3"])
+    parser = Parser("recommend", description, ["-t carts.csv --rules rules.json -N 3"])
     parser.option("--rules", "RULES.json", "rules that --save wrote", required=True)
     parser.option("-N --top", "N", "most suggestions for a basket (5)", int)
     parser.switch(
@@ -264,9 +204,9 @@ def _recommend() -> _Parser:
     return parser
 
 
-def _classify() -> _Parser:
+def _classify() -> Parser:
     examples = ["-t arff/iris.arff --save model.json", "-t train.csv -c outcome --test test.csv"]
-    parser = _Parser("classify", "Train a rule classifier and measure its accuracy.", examples)
+    parser = Parser("classify", "Train a rule classifier and measure its accuracy.", examples)
     parser.option("--method", "scorecard|cba", "rules that add points (default), or a list of them")
     parser.option("--max-rules", "K", "most rules (for a scorecard, 20 or a few more)", int)
     parser.option("--max-length", "L", "most items in a rule, the class included (up to 4)", int)
@@ -286,9 +226,9 @@ def _classify() -> _Parser:
     return parser
 
 
-def _predict() -> _Parser:
+def _predict() -> Parser:
     description = "Write each row's prediction, its confidence and the strongest rule."
-    parser = _Parser("predict", description, ["-t arff/iris.arff --model model.json"])
+    parser = Parser("predict", description, ["-t arff/iris.arff --model model.json"])
     parser.option("--model", "MODEL.json", "a model saved by classify", required=True)
     parser.option("--keep", "COL,COL", "columns to carry to the output (the id)", action="append")
     parser.switch("--all-rules", "also list all the rules that counted")
@@ -296,28 +236,28 @@ def _predict() -> _Parser:
     return parser
 
 
-def _describe() -> _Parser:
+def _describe() -> Parser:
     description = "Show how the data is read, its commonest items, and how many items are large."
-    parser = _Parser("describe", description, ["-t arff/letters.basket"])
+    parser = Parser("describe", description, ["-t arff/letters.basket"])
     _add_common(parser, "text")
     return parser
 
 
-def _discretize() -> _Parser:
+def _discretize() -> Parser:
     examples = ["-t arff/iris.arff --discretize mdl -o binned.arff"]
-    parser = _Parser("discretize", "Bin the numeric columns and write the table as ARFF.", examples)
+    parser = Parser("discretize", "Bin the numeric columns and write the table as ARFF.", examples)
     parser.option("--weka", "3.6|3.8", "the version whose labels to match (3.6)")
     _add_binning(parser, "width")
     _add_common(parser, "arff")
     return parser
 
 
-def _add_support(parser: _Parser, default: str = "") -> None:
+def _add_support(parser: Parser, default: str = "") -> None:
     parser.option("--min-support", "S", f"least fraction of rows{default}", number)
     parser.option("--min-count", "K", "least number of rows, instead", int)
 
 
-def _add_constraints(parser: _Parser) -> None:
+def _add_constraints(parser: Parser) -> None:
     for flag, help in (
         ("--target", "the consequence: an item, or any label of a column"),
         ("--require", "an item that every premise has"),
@@ -326,7 +266,7 @@ def _add_constraints(parser: _Parser) -> None:
         parser.option(flag, "X", f"{help}; repeatable", action="append")
 
 
-def _add_holdout(parser: _Parser) -> None:
+def _add_holdout(parser: Parser) -> None:
     parser.option(
         "--holdout", "FRACTION", "keep these rows aside, and check the rules on them", number
     )
@@ -335,11 +275,11 @@ def _add_holdout(parser: _Parser) -> None:
     parser.option("--measures", "NAME,NAME", f"also show any of {further}")
 
 
-def _add_zero(parser: _Parser) -> None:
+def _add_zero(parser: Parser) -> None:
     parser.switch("-Z --zero-as-missing", "a column's first label is no item")
 
 
-def _add_binning(parser: _Parser, method: str, bins: int = DEFAULT_BINS) -> None:
+def _add_binning(parser: Parser, method: str, bins: int = DEFAULT_BINS) -> None:
     parser.section("numeric columns and the class")
     parser.option("--discretize", "width|frequency|mdl", f"how to choose bins ({method})")
     parser.option("--bins", "K", f"number of bins, except with mdl ({bins})", int)
@@ -351,14 +291,14 @@ def _add_binning(parser: _Parser, method: str, bins: int = DEFAULT_BINS) -> None
     )
 
 
-def _add_mining(parser: _Parser, formats: str) -> None:
+def _add_mining(parser: Parser, formats: str) -> None:
     _add_zero(parser)
     _add_binning(parser, "width")
     _add_common(parser, formats)
     parser.option("--cluster", "local|ADDRESS", "count on Dask: a new local cluster, or yours")
 
 
-def _add_common(parser: _Parser, formats: str) -> None:
+def _add_common(parser: Parser, formats: str) -> None:
     parser.section("input")
     parser.option(
         "-t --data",

@@ -5,13 +5,11 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from wekapriori.base.conditions import value_of
+from wekapriori.base.conditions import DAY, value_of
 from wekapriori.base.data import Form
 from wekapriori.base.errors import InputError, shown
 from wekapriori.base.names import as_list, name_of
 from wekapriori.base.options import Cuts
-
-_DAY = 86_400_000
 
 
 class GivenCuts(NamedTuple):
@@ -25,7 +23,7 @@ class GivenCuts(NamedTuple):
         for text in self.texts:
             if (cut := value_of(text, form)) is None or not math.isfinite(cut):
                 raise _fault(self.column, f"{shown(text)} is no {form}")
-            cuts.append(cut + (_DAY - 1) * (form == "date" and len(text) == len("2024-03-01")))
+            cuts.append(cut + (DAY - 1) * (form == "date" and len(text) == len("2024-03-01")))
         if any(low >= high for low, high in pairwise(cuts)):
             raise _fault(self.column, "the cuts must rise")
         return cuts

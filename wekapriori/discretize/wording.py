@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from wekapriori.base.arrays import Array, distinct
-from wekapriori.base.conditions import Condition, between
+from wekapriori.base.conditions import DAY, Condition, between
 from wekapriori.base.data import Column, Form, Nominal, Numeric, written
 
 FEW_VALUES = 10
 
 _MOST_DECIMALS = 6
-_MOMENTS = {"date": (86_400_000, 3_600_000, 60_000, 1000, 1), "time": (3_600_000, 60_000, 1000, 1)}
+_MOMENTS = {"date": (DAY, 3_600_000, 60_000, 1000, 1), "time": (3_600_000, 60_000, 1000, 1)}
 
 
 class Extent(NamedTuple):
@@ -126,8 +126,6 @@ def roundest(low: float, high: float, form: Form) -> float:
         ]
     else:  # the end of a day, or else a full hour, minute or second
         tries = [
-            (middle // unit + up) * unit - (unit == 86_400_000)
-            for unit in _MOMENTS[form]
-            for up in (0, 1)
+            (middle // unit + up) * unit - (unit == DAY) for unit in _MOMENTS[form] for up in (0, 1)
         ]
     return next((float(number) + 0.0 for number in tries if low <= number < high), float(low))

@@ -181,7 +181,7 @@ class _Search:
         nodes, covers, bitmaps, names = block
         n_tail, tail_start = nodes.n_tail, nodes.starts[:-1] + nodes.n_earlier
         whole, alive = covers.copy(), np.arange(len(covers))
-        is_large, counts, slot = np.ones(len(covers), bool), np.zeros(len(covers), int), 0
+        counts, slot = np.zeros(len(covers), int), 0
         while len(alive):
             own = whole[alive] & bitmaps.take(
                 nodes.item.take(tail_start.take(alive) + slot), axis=0

@@ -164,6 +164,11 @@ def log_likelihood_gain(hits: Array, trials: Array, share: Array) -> Array:
     return term(hits, trials * share) + term(trials - hits, trials * (1 - share))
 
 
+def chance_of_gain(gain: Array) -> Array:
+    """About the one-sided p-value of so many nats, by the tail of a normal."""
+    return np.exp(-gain) / np.sqrt(4 * np.pi * gain.clip(1e-9))
+
+
 def _cells(c: Counts, corrected: bool = False) -> Array:
     """The rows with both sides, the premise alone, the consequence alone, and neither."""
     cells = np.array([c.r, c.p - c.r, c.q - c.r, c.n - c.p - (c.q - c.r)], np.float64)

@@ -12,7 +12,7 @@ from wekapriori.mine.count.bitmaps import count_bits, n_words
 from wekapriori.mine.count.rows import LocalRows
 from wekapriori.mine.forecast import TooManyItemsetsError
 from wekapriori.rules.make import RuleBlock, RuleSource
-from wekapriori.rules.measures import lift, log_likelihood_gain, wilson_lower_bound
+from wekapriori.rules.measures import chance_of_gain, lift, log_likelihood_gain, wilson_lower_bound
 from wekapriori.rules.search import RuleSearch
 from wekapriori.select.redundant import best_of_simpler
 
@@ -159,7 +159,7 @@ def is_no_accident(candidates: Candidates, expected: Array, n_rows: int) -> Arra
     gain = log_likelihood_gain(r, p, expected.clip(1e-12, 1 - 1e-12)) / np.maximum(
         1 - p / n_rows, 0.3
     )
-    p_value = np.exp(-gain) / np.sqrt(4 * math.pi * gain.clip(1e-9))  # the tail of a normal
+    p_value = chance_of_gain(gain)
     by_chance: Array = np.where(
         r / p >= _LEAST_LIFT * expected, p_value * candidates.n_like_it, math.inf
     )

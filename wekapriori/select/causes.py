@@ -10,7 +10,7 @@ from wekapriori.base import budget, progress
 from wekapriori.base.arrays import Array
 from wekapriori.base.data import Data
 from wekapriori.rules.beam import Found, best_conjunction
-from wekapriori.rules.measures import log_likelihood_gain
+from wekapriori.rules.measures import chance_of_gain, log_likelihood_gain
 from wekapriori.rules.terms import Term, sampled, terms_of
 
 _WIDTH = 8
@@ -139,7 +139,7 @@ def _search(data: Data, question: Question, rows: Array, weight: Array) -> tuple
                 1 - matched / n_rows, 0.3
             )
             n_like_it = math.comb(terms.n_considered, length) * len(is_target)
-            by_chance = n_like_it * np.exp(-evidence) / np.sqrt(4 * math.pi * evidence.clip(1e-9))
+            by_chance = n_like_it * chance_of_gain(evidence)
             is_sound = (by_chance < (_CHANCE_RULES if picks else _NOISE_LEVEL)) & (hits > due)
             is_sound &= hits >= least_hits.take(labels)
             return merit, is_sound & (merit > 0) & (

@@ -21,7 +21,7 @@ from wekapriori.select.top import Top
 from wekapriori.weka.measures import WEKA_METRICS
 from wekapriori.weka.report import SHORT_NAMES, two_decimals
 from wekapriori.weka.schedule import MAX_CYCLES
-from wekapriori.weka.versions import VERSIONS, WekaVersion
+from wekapriori.weka.versions import WekaVersion
 from wekapriori.write.sheet import Piece, formatted, lines
 
 
@@ -41,10 +41,6 @@ class Growth(NamedTuple):
     transactions_with: str = ""
     rules_with: str = ""
     use_or: bool = False
-
-    @property
-    def is_3_6(self) -> bool:
-        return self.version is VERSIONS["3.6"]
 
     def check(self) -> None:
         check_whole("num_rules", self.num_rules)
@@ -135,7 +131,8 @@ def _cycle(search: RuleSearch, growth: Growth, count: int, wanted: Array) -> tup
 
     def rate(block: RuleBlock) -> tuple[RuleBlock, Array]:
         values = WEKA_METRICS[growth.metric](source.counts(block))
-        keep = values > growth.min_metric if growth.is_3_6 else values >= growth.min_metric
+        passes = np.greater_equal if growth.version.fpgrowth_keeps_equal else np.greater
+        keep = passes(values, growth.min_metric)
         keep &= block.count_of_both <= _as_count(growth.upper_bound, n_rows)
         keep &= has_wanted.take(block.itemset) if has_each else True
         sizes.append(int(keep.sum()))

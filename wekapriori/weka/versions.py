@@ -47,11 +47,13 @@ class WekaVersion(NamedTuple):
     starts_at_upper_bound: bool  # whether the descent starts from -U or from 1
     tie_tolerance: float  # metric values closer than this rank as equal
     always_lists_all_metrics: bool  # also when ranking by confidence
+    fpgrowth_keeps_equal: bool  # whether a value of exactly -C passes
+    fpgrowth_ignores_transactions: bool  # a fault, which we do not copy
 
 
 VERSIONS = {
-    "3.6": WekaVersion(_format_as_3_6, True, 1e-6, False),
-    "3.8": WekaVersion(_format_as_3_8, False, 0.0, True),
+    "3.6": WekaVersion(_format_as_3_6, True, 1e-6, False, False, False),
+    "3.8": WekaVersion(_format_as_3_8, False, 0.0, True, True, True),
 }
 
 
