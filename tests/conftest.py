@@ -64,8 +64,8 @@ def tiny_blocks(monkeypatch):
         "mine.levels._CANDIDATES_PER_BLOCK": 30,
         "rules.make._RULES_PER_BLOCK": 60,
         "mine.count.rows._OCCURRENCES_PER_BLOCK": 500,
-        "weka.ties._MARGIN": 4,
-        "select.top._SPARE_RULES": 2,
-        "write.sheet._LINES_PER_JOIN": 3,
+        "weka.ranking._MARGIN": 4,
+        "select.top_k._SPARE_RULES": 2,
+        "write.listing._LINES_PER_JOIN": 3,
     }.items():
         monkeypatch.setattr(f"wekapriori.{name}", value)

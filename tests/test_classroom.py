@@ -39,12 +39,16 @@ def test_explain_agrees_with_the_naive_miner(seed):
     )
     assert {s.items: s.count for own in explanation for s in own.large} == every
     for before, own in pairwise(explanation):
-        parents = combinations(before.large.names(), 2)
-        assert own.merged.names() == [(*a, b[-1]) for a, b in parents if a[:-1] == b[:-1]]
-        lacking = [
-            c for c in own.merged.names() if not {*combinations(c, len(c) - 1)} <= every.keys()
+        parents = combinations([itemset.items for itemset in before.frequent], 2)
+        assert [itemset.items for itemset in own.merged] == [
+            (*a, b[-1]) for a, b in parents if a[:-1] == b[:-1]
         ]
-        assert own.pruned.names() == lacking
+        lacking = [
+            c
+            for c in [itemset.items for itemset in own.merged]
+            if not {*combinations(c, len(c) - 1)} <= every.keys()
+        ]
+        assert [itemset.items for itemset in own.pruned] == lacking
         assert all(set(sub) < set(c) and sub not in every for c, sub in zip(lacking, own.lacks))
     n_kept = sum(r / p >= 0.6 for r, p, _ in naive.rules(table, 2).values())
     assert str(explanation).count("  kept") == n_kept
@@ -52,7 +56,7 @@ def test_explain_agrees_with_the_naive_miner(seed):
 
 def test_a_table_shows_masks_and_a_large_input_is_refused(run, fails):
     out = run("explain", "-t", "arff/weather.nominal.arff", "--min-count", 4).out
-    assert re.search(r"\[ 1 -1 -1 -1  0\]  \{outlook=overcast, play=yes\} +4  large", out)
+    assert re.search(r"\[ 1 -1 -1 -1  0\]  \{outlook=overcast, play=yes\} +4  frequent", out)
     assert "--max-length" in fails(
         "explain", "-t", "arff/iris.arff", "--min-count", 1, "--bins", 50
     )

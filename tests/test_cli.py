@@ -16,7 +16,7 @@ import pytest
 from conftest import ROOT
 
 import wekapriori as wa
-from wekapriori.base import machine
+from wekapriori.base import budget
 from wekapriori.cli import main
 
 LENSES = "arff/contact-lenses.arff"
@@ -42,7 +42,7 @@ def test_ways_to_write_the_main_job(run, arguments):
     ("arguments", "part"),
     [
         ("", "-t FILE"),
-        (LENSES, f"-t {LENSES}"),
+        ("-N 5", "-t FILE"),
         ("-t nowhere.arff", "nowhere.arff: cannot be read"),
         ("rulse -t x", "'rules'"),
         ("-t @ -X", "unknown option '-X'"),
@@ -50,7 +50,7 @@ def test_ways_to_write_the_main_job(run, arguments):
         ("-t @ -N ten", "'ten'"),
         ("-t @ -C 90", "for 90% write 0.9"),
         ("-t @ -M 10%", "write 0.1"),
-        ("-t @ -C nan", "finite"),
+        ("-t @ -C nan", "not nan"),
         ("-t @ -D -0.1", "-D"),
         ("-t @ -D 1e-12", "cycles"),
         ("-t @ -U 0", "-U"),
@@ -270,8 +270,8 @@ def test_a_result_keeps_its_threads_and_a_job_leaves_nothing_behind(tiny_blocks,
 def test_the_limit_of_a_nested_control_group_binds(write, tmp_path, monkeypatch, entry, file):
     (tmp_path / file).parent.mkdir(parents=True)
     write(file, f"{10 * 2**20}\n")
-    monkeypatch.setattr(machine, "_PROCESS_GROUPS", write("cgroup", f"{entry}\n"))
-    monkeypatch.setattr(machine, "_GROUP_ROOT", tmp_path)
-    monkeypatch.setattr(machine, "memory", machine.memory.__wrapped__)
+    monkeypatch.setattr(budget, "_PROCESS_GROUPS", write("cgroup", f"{entry}\n"))
+    monkeypatch.setattr(budget, "_GROUP_ROOT", tmp_path)
+    monkeypatch.setattr(budget, "machine_memory", budget.machine_memory.__wrapped__)
     with pytest.raises(wa.MemoryBudgetError, match="budget of 6 MB"):
         wa.find_itemsets([range(20)], min_count=1)

@@ -16,7 +16,7 @@ from distributed import Client, get_client
 import wekapriori as wa
 from wekapriori.base import job
 from wekapriori.cluster.connect import files_on_cluster
-from wekapriori.mine.count.rows import LocalRows
+from wekapriori.mine.count.rows import local_rows
 
 
 @pytest.fixture(scope="module")
@@ -92,16 +92,19 @@ def test_counts_pass_32_bits(client):
     from wekapriori.cluster.rows import ClusterRows
     from wekapriori.mine.levels import mine
 
-    class Weighted(LocalRows):
+    class Weighted:
         """Each row stands for 2^30 rows."""
 
         def __init__(self, data):
-            super().__init__(data)
-            self.plain, self.n_rows = LocalRows(data), len(data) << 30
+            self.plain, self.n_rows = local_rows(data), len(data) << 30
+            self.items = self.plain.items
             self.item_counts = self.plain.item_counts << 30
 
         def counter(self, items):
             self.dense = self.plain.counter(items)
+            return self
+
+        def unindexed(self):
             return self
 
         def prepared(self, pairs, n_candidates):
@@ -114,7 +117,7 @@ def test_counts_pass_32_bits(client):
             return self.dense.count(tree) << 30
 
     data = wa.load([["a", "b", "c"], ["a", "b"], ["b", "c"], ["a", "c"]])
-    rows = ClusterRows(client, LocalRows(data).items, client.map(Weighted, [data] * 3, pure=False))
+    rows = ClusterRows(client, local_rows(data).items, client.map(Weighted, [data] * 3, pure=False))
     assert np.divide(mine(rows, 3 << 30).counts[0], 3 << 30).tolist() == [4, 3, 3, 3, 2, 2, 2, 1]
 
 

@@ -2,6 +2,7 @@
 
 import inspect
 import pickle
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -66,7 +67,7 @@ def test_a_small_result_holds_only_itself():
     assert len(pickle.dumps(rules)) > 10**6
     for few in (rules[:10], wa.find_rules(marks, 0.1, top=10), wa.find_itemsets(marks, 0.1)[-10:]):
         assert len(pickle.dumps(few)) < 4000
-    assert rules[:10].premises.catalog.nbytes < 1000
+    assert rules[:10].premises._store.nbytes < 1000
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -104,13 +105,28 @@ def test_what_liac_arff_loads(write, form, encoded):
     assert naive.cells_of(wa.load(decoded)) == naive.cells_of(wa.load(write("t.arff", text)))
 
 
-@pytest.mark.parametrize("function", [wa.load, *FUNCTIONS])
+@pytest.mark.parametrize("function", [wa.load, wa.describe, wa.cross_validate, *FUNCTIONS])
 def test_help_shows_and_explains_every_keyword(function):
-    parameters = inspect.signature(function).parameters
-    assert all(p.kind != p.VAR_KEYWORD and p.annotation != p.empty for p in parameters.values())
-    assert [name for name in parameters if name not in function.__doc__] == []
-    _, *shared = inspect.signature(wa.load).parameters.values()
-    assert [parameters[p.name] for p in shared] == shared
+    _, *parameters = inspect.signature(function).parameters.values()
+    assert all(p.kind != p.VAR_KEYWORD and p.annotation != p.empty for p in parameters)
+    assert [p.name for p in parameters if f"\n{p.name}\n    " not in function.__doc__] == []
+    assert {"layout", "where", "threads"} <= {p.name for p in parameters}
+    with pytest.raises(TypeError, match="min_suport"):
+        function(LENSES, min_suport=0.5)
+
+
+def test_the_data_can_be_named_without_a_flag(run):
+    with_flag = run("rules", "-t", LENSES, "--min-count", 5)
+    assert "==>" in with_flag.out
+    assert run("rules", LENSES, "--min-count", 5) == with_flag
+    assert run("rules", "--min-count", 5, LENSES) == with_flag
+
+
+@pytest.mark.parametrize("result", [wa.find_rules, wa.find_itemsets, wa.best_rules])
+def test_a_result_shows_only_documented_names(result):
+    reference = (ROOT / "docs/library.md").read_text("utf-8")
+    public = [name for name in dir(result(LENSES, min_count=5)) if not name.startswith("_")]
+    assert [name for name in public if not re.search(rf"[`.]{name}\b", reference)] == []
 
 
 def test_an_error_names_the_keyword_in_python_and_the_flag_on_the_command_line(fails):

@@ -94,7 +94,7 @@ def naive_suggestions(ranked, held, n, is_open):
 
 @pytest.mark.parametrize("n", [1, 3, None])
 def test_recommendations_are_those_of_a_plain_loop(n, monkeypatch):
-    monkeypatch.setattr("wekapriori.results.advice._ROWS_PER_BLOCK", 70)
+    monkeypatch.setattr("wekapriori.results.recommend._ROWS_PER_BLOCK", 70)
     rules = wa.find_rules(shoppers(0, 900), min_count=2, min_confidence=0.05)
     baskets, ranked = [*shoppers(1, 150), ["unknown"]], list(rules.sort())
     for basket, own in zip(baskets, rules.recommend_all(baskets, n), strict=True):

@@ -11,9 +11,9 @@ import pytest
 from conftest import ROOT
 
 import wekapriori as wa
-from wekapriori.base.options import SortKey
 from wekapriori.mine.count.rows import LocalRows
 from wekapriori.mine.count.sparse import SparseCounter
+from wekapriori.options import SortKey
 from wekapriori.weka.versions import VERSIONS
 
 SEEDS = range(12)
@@ -247,7 +247,7 @@ def test_condensed_itemsets_of_a_wide_catalogue(seed, kind, monkeypatch):
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("by", get_args(SortKey))
 def test_pruning_for_top_and_non_redundant_loses_nothing(seed, by, monkeypatch):
-    monkeypatch.setattr("wekapriori.select.top._SPARE_RULES", 4)
+    monkeypatch.setattr("wekapriori.select.top_k._SPARE_RULES", 4)
     table = naive.random_table(seed, most_rows=200)
     options = {
         "min_count": 2,
@@ -280,7 +280,7 @@ def test_a_raised_bar_keeps_the_ties_that_come_first(n, monkeypatch):
     baskets = [list("abcdefg")] * 9 + [list("abcdefg"[:k]) for k in range(1, 7)] * (n == 60)
     baskets += [[item] for at, item in enumerate("abcde") for _ in range(5 - at)] * (n < 60)
     every, weka = wa.find_rules(baskets, 0.3, by="confidence"), str(wa.apriori(baskets, n))
-    monkeypatch.setattr("wekapriori.select.top._SPARE_RULES", 0)
+    monkeypatch.setattr("wekapriori.select.top_k._SPARE_RULES", 0)
     monkeypatch.setattr("wekapriori.rules.make._RULES_PER_BLOCK", 4)
     assert list(wa.find_rules(baskets, 0.3, top=n)) == list(every[:n])
     assert str(wa.apriori(baskets, n)) == weka

@@ -79,7 +79,7 @@ def test_it_says_what_it_chose_and_takes_overrides(run):
 
 
 def test_the_floor_rises_until_the_search_is_small(monkeypatch):
-    monkeypatch.setattr("wekapriori.select.associations._MAX_CANDIDATES", 2)
+    monkeypatch.setattr("wekapriori.best.candidates._MAX_CANDIDATES", 2)
     assert wa.best_rules(ROOT / "arff/iris.arff").premises.length.max() == 1
 
 

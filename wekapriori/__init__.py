@@ -15,54 +15,54 @@ _HOMES = {
     "load": "read",
     "Table": "base.data",
     "Baskets": "base.data",
-    "apriori": "api.apriori",
+    "describe": "api.describe",
+    "apriori": "weka.descent",
     "AprioriResult": "weka.descent",
     "find_itemsets": "api.itemsets",
     "find_rules": "api.rules",
-    "Itemset": "results",
-    "Itemsets": "results",
-    "Rule": "results",
-    "Rules": "results",
-    "best_rules": "api.best",
-    "Shortlist": "results",
-    "train_classifier": "classify",
-    "load_classifier": "classify",
-    "Classifier": "classify",
+    "load_rules": "api.saved",
+    "Itemset": "results.itemsets",
+    "Itemsets": "results.itemsets",
+    "Rule": "results.rules",
+    "Rules": "results.rules",
+    "best_rules": "best",
+    "Shortlist": "best.shortlist",
+    "explain": "classroom.explain",
+    "train_classifier": "classify.training",
+    "cross_validate": "classify.training",
+    "load_classifier": "classify.storage",
+    "Classifier": "classify.model",
     "InputError": "base.errors",
     "MemoryBudgetError": "base.errors",
     "MissingExtraError": "base.errors",
     "ReadingNotice": "base.errors",
-    "cross_validate": "classify",
-    "describe": "api.describe",
-    "load_rules": "results.saving",
-    "explain": "api.explain",
 }
 
 if TYPE_CHECKING:
-    from wekapriori.api.apriori import apriori as apriori
-    from wekapriori.api.best import best_rules as best_rules
     from wekapriori.api.describe import describe as describe
-    from wekapriori.api.explain import explain as explain
     from wekapriori.api.itemsets import find_itemsets as find_itemsets
     from wekapriori.api.rules import find_rules as find_rules
+    from wekapriori.api.saved import load_rules as load_rules
     from wekapriori.base.data import Baskets as Baskets
     from wekapriori.base.data import Table as Table
     from wekapriori.base.errors import InputError as InputError
     from wekapriori.base.errors import MemoryBudgetError as MemoryBudgetError
     from wekapriori.base.errors import MissingExtraError as MissingExtraError
     from wekapriori.base.errors import ReadingNotice as ReadingNotice
-    from wekapriori.classify import Classifier as Classifier
-    from wekapriori.classify import cross_validate as cross_validate
-    from wekapriori.classify import load_classifier as load_classifier
-    from wekapriori.classify import train_classifier as train_classifier
+    from wekapriori.best import best_rules as best_rules
+    from wekapriori.best.shortlist import Shortlist as Shortlist
+    from wekapriori.classify.model import Classifier as Classifier
+    from wekapriori.classify.storage import load_classifier as load_classifier
+    from wekapriori.classify.training import cross_validate as cross_validate
+    from wekapriori.classify.training import train_classifier as train_classifier
+    from wekapriori.classroom.explain import explain as explain
     from wekapriori.read import load as load
-    from wekapriori.results import Itemset as Itemset
-    from wekapriori.results import Itemsets as Itemsets
-    from wekapriori.results import Rule as Rule
-    from wekapriori.results import Rules as Rules
-    from wekapriori.results import Shortlist as Shortlist
-    from wekapriori.results.saving import load_rules as load_rules
+    from wekapriori.results.itemsets import Itemset as Itemset
+    from wekapriori.results.itemsets import Itemsets as Itemsets
+    from wekapriori.results.rules import Rule as Rule
+    from wekapriori.results.rules import Rules as Rules
     from wekapriori.weka.descent import AprioriResult as AprioriResult
+    from wekapriori.weka.descent import apriori as apriori
 else:
     __all__ = list(_HOMES)
 

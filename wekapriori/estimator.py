@@ -7,8 +7,8 @@ import numpy as np
 from wekapriori.base.arrays import Array
 from wekapriori.base.data import Column, Nominal, Table
 from wekapriori.base.errors import import_extra
-from wekapriori.classify import ClassRule, train_classifier
-from wekapriori.classify.model import Cases, table_of
+from wekapriori.classify.model import ClassRule, Verdicts, table_of
+from wekapriori.classify.training import train_classifier
 from wekapriori.read.settings import Settings
 
 import_extra("sklearn", "sklearn")
@@ -47,16 +47,18 @@ class _RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Array:
-        cases = self._cases(X)
-        return self.classes_.take(cases.predicted).take(cases.of_row)
+        verdicts = self._verdicts(X)
+        return self.classes_.take(verdicts.predicted).take(verdicts.of_row)
 
     def predict_proba(self, X: Any) -> Array:
-        cases = self._cases(X)
-        own = np.arange(len(cases.predicted)), cases.predicted
+        verdicts = self._verdicts(X)
+        predicted = np.arange(len(verdicts.predicted)), verdicts.predicted
         # The predicted class stays ahead even in a tie, so that predict is the argmax.
-        weights = np.minimum(cases.probabilities, cases.probabilities[own][:, None] * (1 - 1e-9))
-        weights[own] = cases.probabilities[own]
-        return (weights / weights.sum(axis=1, keepdims=True)).take(cases.of_row, axis=0)
+        weights = np.minimum(
+            verdicts.probabilities, verdicts.probabilities[predicted][:, None] * (1 - 1e-9)
+        )
+        weights[predicted] = verdicts.probabilities[predicted]
+        return (weights / weights.sum(axis=1, keepdims=True)).take(verdicts.of_row, axis=0)
 
     def explain(self, X: Any) -> list[ClassRule]:
         """The strongest rule behind each prediction."""
@@ -68,9 +70,9 @@ class _RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags.input_tags.allow_nan = tags.input_tags.string = tags.input_tags.categorical = True
         return tags
 
-    def _cases(self, X: Any) -> Cases:
+    def _verdicts(self, X: Any) -> Verdicts:
         check_is_fitted(self)
-        return self.model_.cases(self._like_training(X))
+        return self.model_._verdicts(self._like_training(X))
 
     def _like_training(self, X: Any) -> Table:
         """scikit-learn matches columns by position, and checks the names if there are any."""

@@ -1,1 +1,1 @@
-"""The public functions. Each checks its keywords and joins the stages."""
+"""Public functions that only join the stages. A larger feature has a package of its own."""

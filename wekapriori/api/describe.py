@@ -1,20 +1,22 @@
 """A first look at some data: how it was read, and what is in it."""
 
 from dataclasses import dataclass
-from typing import Unpack
 
 import numpy as np
 
-from wekapriori.base import job
 from wekapriori.base.arrays import Array
-from wekapriori.base.data import Baskets, Column, Data, Numeric, written
+from wekapriori.base.conditions import written
+from wekapriori.base.data import Baskets, Column, Data, Numeric
+from wekapriori.base.keywords import takes
 from wekapriori.base.names import printable
 from wekapriori.discretize import Binning, binned
-from wekapriori.mine.count.rows import LocalRows
-from wekapriori.read import ReadOptions, Source, load
+from wekapriori.mine.count.rows import local_rows
+from wekapriori.options import LoadOptions
+from wekapriori.prepare import job_for
+from wekapriori.read import Source, load
 from wekapriori.read.tidy import summary
 from wekapriori.rules.measures import least_count
-from wekapriori.write.formats import aligned
+from wekapriori.write.text import aligned
 
 _SUPPORTS = (0.5, 0.2, 0.1, 0.05, 0.01, 0.001)
 _MOST_ITEMS, _MOST_COLUMNS = 10, 200
@@ -33,26 +35,27 @@ class Description:
         commonest = [[f"{n:,}", f"{n / n_rows:.1%}", item] for item, n in self.item_counts.items()]
         counts = np.fromiter(self.item_counts.values(), int)
         least = [least_count(n_rows, support) for support in _SUPPORTS]
-        large = [[f"{s:g}", f"{n:,}", f"{(counts >= n).sum():,}"] for s, n in zip(_SUPPORTS, least)]
+        frequent = [
+            [f"{s:g}", f"{n:,}", f"{(counts >= n).sum():,}"] for s, n in zip(_SUPPORTS, least)
+        ]
         sections = [
             printable(said[0].upper() + said[1:]) + ".",
-            _sizes(np.diff(data.starts))
-            if isinstance(data, Baskets)
-            else _columns(data.columns, n_rows),
+            _sizes(data.sizes()) if isinstance(data, Baskets) else _columns(data.columns, n_rows),
             aligned([["count", "support", "commonest items"], *commonest[:_MOST_ITEMS]], ">><"),
-            aligned([["support", "count", "large items"], *large], ">>>"),
+            aligned([["support", "count", "frequent items"], *frequent], ">>>"),
         ]
         return "\n\n".join(sections)
 
 
-def describe(data: Source, **options: Unpack[ReadOptions]) -> Description:
+@takes(LoadOptions)
+def describe(data: Source, options: LoadOptions) -> Description:
     """How the data is read, its basket sizes or columns, and its commonest items.
 
-    It takes the keywords of `load`. Numbers are binned as `find_rules` does by default.
+    Numbers are binned as `find_rules` does by default.
     """
-    with job.running():
-        loaded = load(data, **options)
-        rows = LocalRows(binned(loaded, Binning()))
+    with job_for(options):
+        loaded = load(data, **options.given())
+        rows = local_rows(binned(loaded, Binning()))
         order = np.argsort(-rows.item_counts, kind="stable")[: np.count_nonzero(rows.item_counts)]
         counts = {rows.items.names[item]: int(rows.item_counts[item]) for item in order.tolist()}
     return Description(loaded, counts)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -230,3 +230,26 @@ def distinct_columns(bits: Array) -> tuple[Array, Array]:
     example = np.zeros(position.max(initial=-1) + 1, np.intp)
     example[position] = np.arange(len(position))
     return bits[:, example], position
+
+
+def padded(rows: Sequence[Sequence[int]]) -> Array:
+    """
+    >>> padded([[4], [1, 2]]).tolist()
+    [[4, -1], [1, 2]]
+    """
+    lengths = np.fromiter(map(len, rows), np.intp, len(rows))
+    matrix = np.full((len(rows), lengths.max(initial=0)), -1)
+    matrix[np.arange(matrix.shape[1]) < lengths[:, None]] = list(chain.from_iterable(rows))
+    return matrix
+
+
+def stratified_folds(strata: Array, shuffled: Array, n_folds: int) -> Array:
+    """Each row's fold, or -1. The `shuffled` rows are dealt out like cards, stratum by stratum.
+
+    >>> stratified_folds(np.array([0, 0, 1, 1, 1]), np.array([1, 4, 0, 2]), 2).tolist()
+    [1, 0, 1, -1, 0]
+    """
+    fold = np.full(len(strata), -1)
+    in_order = shuffled.take(strata.take(shuffled).argsort(kind="stable"))
+    fold[in_order] = np.arange(len(in_order)) % n_folds
+    return fold

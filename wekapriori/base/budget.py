@@ -1,11 +1,13 @@
-"""The memory budget. A stage holds memory before it allocates, and a scope's end releases it."""
+"""The memory budget. A stage reserves memory before it allocates; a scope's end releases it."""
 
+import os
 import re
+import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from functools import cache
 
-from wekapriori.base import machine
 from wekapriori.base.errors import InputError, MemoryBudgetError
 
 _DEFAULT_SHARE = 0.6
@@ -25,12 +27,12 @@ _innermost: ContextVar[_Scope | None] = ContextVar("budget", default=None)
 
 
 def _current() -> _Scope:
-    return _innermost.get() or _Scope(int(machine.memory() * _DEFAULT_SHARE))
+    return _innermost.get() or _Scope(int(machine_memory() * _DEFAULT_SHARE))
 
 
 @contextmanager
 def scope(max_memory: int | str | None = None) -> Iterator[None]:
-    """Release at the end what is held inside. The limit is by default that of the outer scope."""
+    """Release at the end what is reserved inside. By default the outer scope's limit holds."""
     outer = _current()
     token = _innermost.set(_Scope(outer.limit if max_memory is None else _size(max_memory), outer))
     try:
@@ -54,8 +56,8 @@ def refusal(purpose: str, state: str = "", **remedies: str | None) -> MemoryBudg
     return MemoryBudgetError(f"{problem}: {state}" if state else problem, remedies)
 
 
-class Hold:
-    """Memory for one purpose, which counts until the end of the scope in which the hold is made."""
+class Reservation:
+    """Memory for one purpose, which counts until the end of the scope in which it is reserved."""
 
     def __init__(self, purpose: str, n_bytes: int = 0, **remedies: str | None) -> None:
         self._purpose, self._remedies = purpose, remedies or {"rows": "fewer rows"}
@@ -75,15 +77,16 @@ class Hold:
 
 @contextmanager
 def amending(remedies: Mapping[str, str | None]) -> Iterator[None]:
-    """Reword a refusal's remedies for this run, or with None strike those that it cannot use.
+    """Fit the advice of any refusal inside to the options that the calling job has.
 
-    A remedy that is already struck stays so; an empty one waits for its words.
+    A stage offers remedies by keyword. The job gives new words for some, or None to drop them.
+    A stage can offer an empty text for a remedy that only the job can put in words.
     """
     try:
         yield
     except MemoryBudgetError as error:
-        offered = {name: own for name, own in error.remedies.items() if own is not None}
-        error.remedies = {name: remedies.get(name, own) for name, own in offered.items()}
+        offered = {name: text for name, text in error.remedies.items() if text is not None}
+        error.remedies = {name: remedies.get(name, text) for name, text in offered.items()}
         raise
 
 
@@ -96,3 +99,39 @@ def _size(size: int | str) -> int:
     if not match or float(match[1]) == 0:
         raise InputError(f"`max_memory` must be a size such as 500M or 2G, not {size!r}")
     return int(float(match[1]) * _UNITS[match[2]])
+
+
+_PROCESS_GROUPS, _GROUP_ROOT = "/proc/self/cgroup", "/sys/fs/cgroup"
+
+
+@cache
+def machine_memory() -> int:
+    """The least of the machine's memory, the container's limit and the process's limit."""
+    if sys.platform == "win32":
+        import ctypes
+
+        kilobytes = ctypes.c_ulonglong(4 * 2**20)
+        ctypes.windll.kernel32.GetPhysicallyInstalledSystemMemory(ctypes.byref(kilobytes))
+        return kilobytes.value * 1024
+
+    import resource
+
+    sizes = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
+    sizes.append(resource.getrlimit(resource.RLIMIT_AS)[0])
+    for path in _group_limit_files():
+        with suppress(OSError, ValueError), open(path, "rb") as limit:
+            sizes.append(int(limit.read()))
+    return min(size for size in sizes if size > 0)
+
+
+def _group_limit_files() -> Iterator[str]:
+    """The limit of this process's control group and of each around it, in both versions' forms."""
+    groups = ["/"]
+    with suppress(OSError), open(_PROCESS_GROUPS, errors="surrogateescape") as lines:
+        entries = (line.rstrip("\n").split(":", 2) for line in lines)
+        groups += [path for _, kinds, path in entries if not kinds or "memory" in kinds.split(",")]
+    for steps in (group.rstrip("/").split("/") for group in groups):
+        for depth in range(len(steps)):
+            group = "/".join(steps[: depth + 1])
+            yield f"{_GROUP_ROOT}{group}/memory.max"
+            yield f"{_GROUP_ROOT}/memory{group}/memory.limit_in_bytes"

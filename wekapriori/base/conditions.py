@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from wekapriori.base.arrays import Array
-from wekapriori.base.data import Column, Form, Nominal, written
 from wekapriori.base.errors import InputError, shown
-from wekapriori.base.names import spelling_key
+from wekapriori.base.names import name_of, spelling_key
 
 _COMPARE = {
     "=": np.equal,
@@ -22,6 +21,8 @@ _COMPARE = {
 _OPERATOR = re.compile(r"\s*(<=|>=|!=|==?|<|>)\s*")
 _MIRRORED = {"<": ">", "<=": ">="}
 DAY = 86_400_000
+
+Form = Literal["number", "date", "time"]  # dates and times are milliseconds since 1970 or midnight
 
 
 class Condition(NamedTuple):
@@ -39,12 +40,6 @@ class Condition(NamedTuple):
     @property
     def is_equality(self) -> bool:
         return self.tests[0][0] in ("=", "!=")
-
-    def holds(self, column: Column, n_rows: int) -> Array:
-        attribute, cells = column.attribute, column.dense(n_rows)
-        if isinstance(attribute, Nominal):
-            return np.append(self.holds_for_labels(attribute.labels), False).take(cells)
-        return self.holds_for_numbers(cells, attribute.form)
 
     def holds_for_numbers(self, numbers: Array, form: Form) -> Array:
         holds: Array = ~np.isnan(numbers)
@@ -82,12 +77,6 @@ class Condition(NamedTuple):
                 f"{shown(labels[values.index(None)])}; use = or !="
             )
         return self.holds_for_numbers(np.array(values, float), "number")
-
-
-def is_sound(condition: Condition) -> bool:
-    """Whether it is one that could have been made here."""
-    are_tests = all(op in _COMPARE and isinstance(text, str) for op, text in condition.tests)
-    return are_tests and len(condition.tests) in (1, 2)
 
 
 def between(column: str, low: float, high: float, form: Form) -> Condition:
@@ -148,7 +137,20 @@ def value_of(text: str, form: Form) -> float | None:
             return float(text)
         if form == "time":
             text = f"1970-01-01 {text if text[1:2] != ':' else '0' + text}"
-        moment = datetime.datetime.fromisoformat(text.removesuffix(" UTC"))
+        instant = datetime.datetime.fromisoformat(text.removesuffix(" UTC"))
     except ValueError:
         return None
-    return float(round(moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp() * 1000))
+    return float(round(instant.replace(tzinfo=instant.tzinfo or datetime.UTC).timestamp() * 1000))
+
+
+def written(value: float, form: Form) -> str:
+    """
+    >>> written(2.0, "number"), written(86_400_000, "date"), written(90_000, "time")
+    ('2', '1970-01-02', '00:01:30')
+    """
+    if form == "number" or not abs(value) < 2**53:
+        return name_of(value) or ""
+    day, time = str(np.datetime64(round(value), "ms")).split("T")
+    time = time.removesuffix(".000")
+    time = time[:-3] if time.endswith(":00") else time
+    return time if form == "time" else day if time == "00:00" else f"{day}T{time}"

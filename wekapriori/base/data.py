@@ -1,16 +1,15 @@
 """Data in memory: a `Table` of columns or `Baskets` of items."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 
 from wekapriori.base.arrays import Array, index_type, is_run_start, positions_in, ranges
+from wekapriori.base.conditions import Condition, Form, parse, written
 from wekapriori.base.errors import InputError, shown, unknown_name
 from wekapriori.base.names import name_of
-
-Form = Literal["number", "date", "time"]  # dates and times are milliseconds since 1970 or midnight
 
 
 class Numeric(NamedTuple):
@@ -29,7 +28,7 @@ class Nominal(NamedTuple):
     cuts: tuple[float, ...] | None = None  # set where the labels are bins of numbers
     zero: int = 0  # the label that -Z drops, or -1 for none
     form: Form | None = None  # set where the labels stand for numbers, dates or times
-    conditions: "tuple[Condition, ...]" = ()  # set where each label is the text of a condition
+    conditions: tuple[Condition, ...] = ()  # set where each label is the text of a condition
 
     @property
     def item_names(self) -> tuple[str, ...]:
@@ -40,23 +39,20 @@ Attribute = Numeric | Nominal
 if TYPE_CHECKING:  # Python itself takes a default only from 3.13 on
     import typing_extensions
 
-    from wekapriori.base.conditions import Condition
-    from wekapriori.base.items import Items
-
-    Holding = typing_extensions.TypeVar(
-        "Holding", bound=Attribute, covariant=True, default=Attribute
+    AttributeType = typing_extensions.TypeVar(
+        "AttributeType", bound=Attribute, covariant=True, default=Attribute
     )
 else:
-    Holding = TypeVar("Holding", bound=Attribute, covariant=True)
+    AttributeType = TypeVar("AttributeType", bound=Attribute, covariant=True)
 
 
-class Column(NamedTuple, Generic[Holding]):
+class Column(NamedTuple, Generic[AttributeType]):
     """Label numbers with -1 for missing, or floats with NaN for missing.
 
     A sparse column has values only for the rising `rows`; all its other cells hold `fill`.
     """
 
-    attribute: Holding
+    attribute: AttributeType
     values: Array
     rows: Array | None = None
     fill: int = 0
@@ -78,7 +74,7 @@ class Column(NamedTuple, Generic[Holding]):
         hits = is_wanted.take(labels).nonzero()[0]
         return hits if rows is None else rows.take(hits), labels.take(hits)
 
-    def take(self, rows: Array, new_row: Array) -> "Column[Holding]":
+    def take(self, rows: Array, new_row: Array) -> "Column[AttributeType]":
         """The given rising rows. A sparse column needs each old row's new number, or -1."""
         if self.rows is None:
             return self._replace(values=self.values.take(rows))
@@ -92,28 +88,27 @@ class Column(NamedTuple, Generic[Holding]):
             return np.array([*self.attribute.labels, ""], object).take(cells).tolist()
         return [written(value, self.attribute.form) for value in cells.tolist()]
 
+    def meets(self, condition: Condition, n_rows: int) -> Array:
+        """Where the condition holds."""
+        attribute, cells = self.attribute, self.dense(n_rows)
+        if isinstance(attribute, Nominal):
+            return np.append(condition.holds_for_labels(attribute.labels), False).take(cells)
+        return condition.holds_for_numbers(cells, attribute.form)
+
+    def is_known(self, n_rows: int) -> Array:
+        """Where there is a value."""
+        cells = self.dense(n_rows)
+        return ~np.isnan(cells) if isinstance(self.attribute, Numeric) else cells >= 0
+
     def is_empty(self, n_rows: int) -> bool:
         """Whether every cell is missing."""
         missing = np.isnan(self.values) if isinstance(self.attribute, Numeric) else self.values < 0
         return bool(missing.all()) and (len(missing) == n_rows or self.fill < 0)
 
 
-def written(value: float, form: Form) -> str:
-    """
-    >>> written(2.0, "number"), written(86_400_000, "date"), written(90_000, "time")
-    ('2', '1970-01-02', '00:01:30')
-    """
-    if form == "number" or not abs(value) < 2**53:
-        return name_of(value) or ""
-    day, time = str(np.datetime64(round(value), "ms")).split("T")
-    time = time.removesuffix(".000")
-    time = time[:-3] if time.endswith(":00") else time
-    return time if form == "time" else day if time == "00:00" else f"{day}T{time}"
-
-
 @dataclass(frozen=True, eq=False, repr=False)
-class Table(Generic[Holding]):
-    columns: tuple[Column[Holding], ...]
+class Table(Generic[AttributeType]):
+    columns: tuple[Column[AttributeType], ...]
     n_rows: int
     name: str = "data"
     notices: tuple[str, ...] = ()  # what the reader thinks the user should know
@@ -127,12 +122,14 @@ class Table(Generic[Holding]):
         return f"<Table of {self.n_rows:,} rows and {len(self.columns):,} columns>"
 
     @property
-    def attributes(self) -> tuple[Holding, ...]:
+    def attributes(self) -> tuple[AttributeType, ...]:
         return tuple(column.attribute for column in self.columns)
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(column.attribute.name for column in self.columns)
+
+    column_names = names
 
     @property
     def nbytes(self) -> int:
@@ -159,6 +156,11 @@ class Baskets:
     reading: Mapping[str, Any] = field(default_factory=dict)
     ids: tuple[Column, ...] = ()
     origin: Any = None  # the sheet of 0 and 1 that they were made of, for jobs that need its zeros
+
+    # Baskets have no columns, so a step that goes through the columns of any data passes them by.
+    columns: ClassVar[tuple[Column[Nominal], ...]] = ()
+    attributes: ClassVar[tuple[Nominal, ...]] = ()
+    column_names: ClassVar[tuple[str, ...]] = ()
 
     @classmethod
     def of(cls, names: Sequence[str], rows: Array, items: Array, n_rows: int) -> "Baskets":
@@ -192,6 +194,9 @@ class Baskets:
         """The basket of each entry of `items`."""
         return np.bincount(self.starts[1:], minlength=1)[: len(self.items)].cumsum()
 
+    def sizes(self) -> Array:
+        return np.diff(self.starts)
+
     def take(self, rows: Array) -> "Baskets":
         """The given baskets."""
         lengths = np.diff(self.starts).take(rows)
@@ -211,11 +216,15 @@ Some = TypeVar("Some", bound=Data)
 def with_values(data: Some, names: Sequence[str]) -> Some:
     """The rows that have a value in each of these columns."""
     is_kept = np.ones(len(data), bool)
-    for column in data.columns if isinstance(data, Table) and names else ():
+    for column in data.columns:
         if column.attribute.name in names:
-            cells = column.dense(len(data))
-            is_kept &= ~np.isnan(cells) if isinstance(column.attribute, Numeric) else cells >= 0
+            is_kept &= column.is_known(len(data))
     return data if is_kept.all() else cast(Some, data.take(is_kept.nonzero()[0]))
+
+
+def with_columns(data: Data, columns: Iterable[Column]) -> Any:
+    """The data with other columns in place of its own."""
+    return replace(data, columns=tuple(columns)) if isinstance(data, Table) else data
 
 
 def column_named(names: Sequence[str], value: object) -> int | None:
@@ -247,10 +256,11 @@ def find_column(names: Sequence[str], column: int | str | None) -> int:
     raise unknown_name("column", str(column), names)
 
 
-def class_named(data: "Data | Items", column: int | str | None) -> int | str | None:
+def class_named(
+    names: Sequence[str], reading: Mapping[str, Any], column: int | str | None
+) -> int | str | None:
     """A class given by position counts the columns that the reader left out as ids too."""
-    names = data.names if isinstance(data, Table | Baskets) else data.column_names
-    listed = data.reading.get("listed", names) if data.reading.get("shape") == "table" else names
+    listed = reading.get("listed", names) if reading.get("shape") == "table" else names
     if is_last(listed, column) or len(listed) == len(names):
         return column
     name: str = listed[find_column(listed, column)]
@@ -262,3 +272,11 @@ def class_named(data: "Data | Items", column: int | str | None) -> int | str | N
 def is_last(names: Sequence[str], column: int | str | None) -> bool:
     """Whether `column` means whichever is the last, and is no name."""
     return column is None or (str(column).lower() in ("last", "-1") and str(column) not in names)
+
+
+def column_about(name: object, columns: Sequence[str]) -> str | None:
+    """The column that a name or a condition is about."""
+    if (position := column_named(columns, name)) is not None:
+        return columns[position]
+    condition = parse(str(name_of(name)), columns)
+    return condition and condition.column

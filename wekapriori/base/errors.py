@@ -5,6 +5,7 @@ option in that place.
 """
 
 import importlib
+import math
 from collections.abc import Collection, Mapping
 from types import ModuleType
 from typing import Any, get_args
@@ -98,7 +99,8 @@ def check_fraction(keyword: str, value: float) -> None:
         raise InputError(f"`{keyword}` must be a fraction from 0 to 1, not {value:g}{advice}")
 
 
-def check_whole(keyword: str, value: float | None, least: int = 1) -> None:
+def check_whole(keyword: str, value: float | None, least: float = 1) -> None:
     """Accept a whole number from `least` up, or None for an option that is not set."""
     if value is not None and not (hasattr(value, "__index__") and value >= least):
-        raise InputError(f"`{keyword}` must be a whole number of at least {least}, not {value!r}")
+        bound = f" of at least {least}" if math.isfinite(least) else ""
+        raise InputError(f"`{keyword}` must be a whole number{bound}, not {value!r}")

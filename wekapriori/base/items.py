@@ -10,7 +10,7 @@ import numpy as np
 
 from wekapriori.base import conditions
 from wekapriori.base.arrays import Array, distinct
-from wekapriori.base.data import Baskets, Binned, Nominal, column_named
+from wekapriori.base.data import Binned, Nominal, column_named
 from wekapriori.base.errors import unknown_name
 from wekapriori.base.names import Names, as_list, name_of, printable
 
@@ -28,7 +28,7 @@ class Items:
 
     @classmethod
     def of(cls, data: Binned) -> "Items":
-        return cls(data.names, () if isinstance(data, Baskets) else data.attributes, data.reading)
+        return cls(data.names, data.attributes, data.reading)
 
     @classmethod
     def of_attributes(cls, attributes: tuple[Nominal, ...]) -> "Items":
@@ -95,25 +95,29 @@ class Items:
         """The item of that name, all items of that column, or those that imply that condition."""
         if (item := self.item(value)) is not None:
             return np.array([item])
-        condition = conditions.parse(
-            str(name_of(value)), self.column_names if self.attributes else ()
-        )
+        condition = conditions.parse(str(name_of(value)), [a.name for a in self.attributes])
         if condition and (item := self.item(str(condition))) is not None:
             return np.array([item])
-        if (first := column_named(self.column_names, value)) is not None or condition:
-            name = (
-                condition.column if first is None and condition else self.column_names[first or 0]
+        if (position := column_named(self.column_names, value)) is not None:
+            return np.concatenate(
+                [*map(self.in_column, self._columns_called(self.column_names[position]))]
             )
-            columns = [at for at, own in enumerate(self.column_names) if own == name]
-            found = np.concatenate([self.in_column(at) for at in columns])
-            if first is not None or condition is None:
-                return found
-            found = found[
-                np.concatenate([_implying(self.attributes[at], condition) for at in columns])
+        if condition:
+            columns = self._columns_called(condition.column)
+            found = [
+                self.in_column(at)[_implying(self.attributes[at], condition)] for at in columns
             ]
-            if len(found) or not condition.is_equality:
-                return found
+            if any(map(len, found)) or not condition.is_equality:
+                return np.concatenate(found)
         raise unknown_name("item or column", str(name_of(value)), (*self.column_names, *self.names))
+
+    def _columns_called(self, name: str) -> list[int]:
+        """Several, where each of a column's conditions is an attribute of its own."""
+        return [at for at, column in enumerate(self.column_names) if column == name]
+
+    def columns_of(self, members: Array) -> set[int]:
+        """The columns that some padded itemsets have items of."""
+        return set(self.column.take(distinct(members[members >= 0])).tolist())
 
     def find_all(self, names: Names) -> Array:
         return distinct(np.concatenate([np.zeros(0, int), *map(self.find, as_list(names))]))
@@ -137,7 +141,7 @@ def _implying(attribute: Nominal, condition: conditions.Condition) -> Array:
         edges = np.array([-np.inf, *attribute.cuts, np.inf])
         ends = np.stack([np.nextafter(edges[:-1], np.inf), edges[1:]], axis=1)
     else:
-        ends = np.array([_ends(own, attribute.form) for own in attribute.conditions or ()])
+        ends = np.array([_ends(label, attribute.form) for label in attribute.conditions])
     return np.asarray(condition.holds_for_numbers(ends.reshape(-1, 2), attribute.form).all(axis=1))
 
 

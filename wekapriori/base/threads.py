@@ -1,5 +1,7 @@
 """Work on blocks side by side. NumPy lets go of Python's lock while it computes."""
 
+import os
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -10,7 +12,7 @@ from operator import length_hint
 from threading import Event
 from typing import TypeVar
 
-from wekapriori.base import budget, machine
+from wekapriori.base import budget
 from wekapriori.base.errors import check_whole
 
 Block = TypeVar("Block")
@@ -24,7 +26,13 @@ _abandoned: ContextVar[Event | None] = ContextVar("abandoned", default=None)
 
 
 def allowed() -> int:
-    return _allowed.get() or machine.cores()
+    return _allowed.get() or cores()
+
+
+def cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 @contextmanager

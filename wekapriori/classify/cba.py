@@ -13,13 +13,15 @@ from wekapriori.classify.model import ClassRule
 from wekapriori.mine.count.bitmaps import count_bits, n_words
 from wekapriori.mine.count.rows import LocalRows
 from wekapriori.mine.forecast import TooManyItemsetsError
-from wekapriori.results import Itemsets, Rules
+from wekapriori.options import TrainingOptions
+from wekapriori.results.itemsets import Itemsets
+from wekapriori.results.rules import Rules, rules_of
 from wekapriori.rules.measures import least_count, log_likelihood_gain
 from wekapriori.rules.search import RuleSearch
 
-_MAX_LENGTH = 4
-_MAX_CANDIDATES = 2_000_000  # of one level; and times the words of a bitmap:
-_MAX_WORK = 4_000_000_000
+_MAX_LENGTH, _MIN_SUPPORT, _MIN_CONFIDENCE = 4, 0.01, 0.5
+_MAX_CANDIDATES = 2_000_000  # of one level
+_MAX_WORK = 4_000_000_000  # those candidates times the words of a bitmap
 
 
 class Kept(NamedTuple):
@@ -30,32 +32,25 @@ class Kept(NamedTuple):
     left: Array  # the rows that no rule up to it matches
 
 
-def rule_list(
-    rows: LocalRows,
-    position: int,
-    max_rules: int | None,
-    max_length: int | None,
-    pruning: str = "aic",
-    min_support: float = 0.01,
-    min_confidence: float = 0.5,
-) -> RuleList:
+def rule_list(rows: LocalRows, position: int, options: TrainingOptions) -> RuleList:
     """The classifier for the column at `position`."""
-    min_count = least_count(rows.n_rows, min_support)
-    rules, notices = _candidates(rows, position, min_count, min_confidence, max_length)
+    rules, notices = _candidates(rows, position, options)
     items, attributes = rows.items, rows.items.attributes
     classes, class_bitmaps = attributes[position].labels, rows.bitmaps(items.in_column(position))
-    labels = rules.consequences.members().reshape(-1) - items.starts[position]
-    covering = _cover(rows, rules.premises, labels, class_bitmaps, guarded=pruning == "aic")
-    kept = _cut_off(list(islice(covering, max_rules)), labels)
+    labels = rules.consequences._members().reshape(-1) - items.starts[position]
+    covering = _cover(
+        rows, rules.premises, labels, class_bitmaps, guarded=options.pruning != "none"
+    )
+    kept = _cut_off(list(islice(covering, options.max_rules)), labels)
 
     def class_rule(members: Array, label: int, counts: Array) -> ClassRule:
         return ClassRule.of(items, members[members >= 0].tolist(), classes, label, counts.tolist())
 
     positions = [k.position for k in kept]
-    members = rules.premises[positions].members()
-    counts = [count_bits(c & class_bitmaps) for _, covers in rows.covers(members) for c in covers]
+    members = rules.premises[positions]._members()
+    counts = [count_bits(cover & class_bitmaps) for cover in rows.all_covers(members)]
     left = kept[-1].left if kept and kept[-1].left.any() else count_bits(class_bitmaps)
-    used = set(items.column[members[members >= 0]].tolist())
+    used = items.columns_of(members)
     return RuleList(
         features=tuple(attributes[at] for at in sorted(used)),
         target=attributes[position],
@@ -66,9 +61,14 @@ def rule_list(
 
 
 def _candidates(
-    rows: LocalRows, position: int, min_count: int, min_confidence: float, max_length: int | None
+    rows: LocalRows, position: int, options: TrainingOptions
 ) -> tuple[Rules, tuple[str, ...]]:
     """Class rules in order of precedence, and a notice if they had to be kept short."""
+    min_count = least_count(
+        rows.n_rows, _MIN_SUPPORT if options.min_support is None else options.min_support
+    )
+    min_confidence = _MIN_CONFIDENCE if options.min_confidence is None else options.min_confidence
+    max_length = options.max_length
     single_bins = [i for i, a in enumerate(rows.items.attributes) if a.cuts == ()]
     search = RuleSearch(
         rows, rows.items.in_column(position), excluded=rows.items.starts[single_bins]
@@ -89,7 +89,7 @@ def _candidates(
             length -= 1
     notice = f"the table is wide, so rules have at most {length} items; see `max_length`"
     # A redundant rule comes after its generalisation, which leaves it nothing to cover.
-    rules = Rules.of(source, source.collect()).non_redundant().sort("confidence")
+    rules = rules_of(source, source.collect()).non_redundant().sort("confidence")
     return rules, (notice,) if length < (max_length or _MAX_LENGTH) else ()
 
 
@@ -106,7 +106,7 @@ def _cover(
     lengths = premises.length
     for part in slices(len(premises), 2**12):
         progress.report(f"pruning: {left.sum():,} rows left")
-        for block, covers in rows.covers(premises.view(part).members()):
+        for block, covers in rows.covers(premises._view(part)._members()):
             at = np.arange(block.start, block.stop) + part.start
             while len(at):
                 covers &= uncovered

@@ -1,87 +1,110 @@
-"""Choose a scorecard's rules: add the one that best explains what is left, and fit all again."""
+"""Choose a scorecard's rules, as in gradient boosting: add the rule that best explains what the
+card still gets wrong, and then fit all points again."""
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from wekapriori.base import progress
-from wekapriori.base.arrays import Array
+from wekapriori.base.arrays import Array, stratified_folds
 from wekapriori.base.data import Table
 from wekapriori.classify import points
-from wekapriori.rules.beam import best_conjunction
-from wekapriori.rules.terms import Term, Terms, terms_of
+from wekapriori.rules.beam import Conjunction, best_conjunction
+from wekapriori.rules.selectors import Selector, Selectors, selectors_of
 
-_WIDTH, _MOST_SEARCHED_CLASSES = 10, 20
-_KEPT_PER_TERM, _COST_PER_TERM = 0.8, 0.11  # of a gain; times the logarithm of the number of terms
+_BEAM_WIDTH, _MOST_SEARCHED_CLASSES = 10, 20
+_KEPT_PER_SELECTOR = 0.8  # of a rule's gain
+_COST_PER_SELECTOR = 0.11  # times the logarithm of the number of selectors
 _FOLDS, _MOST_ROWS_FOR_FOLDS = 3, 5000  # on more rows, so few rules cannot fit by chance
 _SCALES = np.geomspace(0.2, 2.5, 24)
 _SLACK = 0.3  # in nats; the whole card has more rows than a fold's, so a longer one wins a near tie
 
+Premise = list[Selector]
+
 
 def chosen_rules(
-    table: Table, position: int, weight: Array, max_rules: int, max_terms: int
-) -> tuple[list[list[Term]], float]:
-    """The rules, and a factor on their points. Rules fit the rows that chose them too well, so
-    cards are first grown on folds, whose unseen rows settle the size and the factor."""
+    table: Table, position: int, weight: Array, max_rules: int, max_selectors: int
+) -> tuple[list[Premise], float]:
+    """The premises of the rules for the class at `position`, and a scale for their points."""
     classes = table.columns[position].dense(len(table)).astype(np.intp)
-    n_classes = len(table.attributes[position].labels or ())
-    terms = terms_of(table, classes, lambda term: term.column != position)
+    selectors = selectors_of(table, classes, lambda selector: selector.column != position)
+    grower = _Grower(
+        selectors, classes, len(table.attributes[position].labels or ()), max_selectors
+    )
     size, scale = min(max_rules, len(table)), 1.0
     if 3 * _FOLDS * len(np.unique(classes)) < len(table) <= _MOST_ROWS_FOR_FOLDS:
-        losses = np.zeros((size + 1, 1)) + 2 * np.log(_SCALES) ** 2  # in doubt, no factor
-        in_order = np.lexsort([np.random.default_rng(1).random(len(table)), classes])
-        for unseen in (in_order[fold::_FOLDS] for fold in range(_FOLDS)):
-            seen = weight.copy()
-            seen[unseen] = 0
-            for rules, totals in _growing(terms, classes, n_classes, seen, size, max_terms):
-                if not rules:
-                    start = totals[0]
-                scaled = start + _SCALES[:, None, None] * (totals[unseen] - start)
-                own = scaled[:, np.arange(len(unseen)), classes[unseen]]
-                loss = (np.log(np.exp(scaled).sum(axis=2)) - own) @ weight[unseen]
-                losses[len(rules)] += loss
-            losses[len(rules) + 1 :] += loss
-        size = int(np.flatnonzero(losses.min(axis=1) <= losses.min() + _SLACK)[-1])
-        scale = float(_SCALES[losses[size].argmin()])
-    for rules, _ in _growing(terms, classes, n_classes, weight, size, max_terms):
-        progress.report(f"scorecard: {len(rules)} rules")
-    return rules, scale
+        size, scale = _validated(grower, weight, size)
+    for premises, _ in grower.cards(weight, size):
+        progress.report(f"scorecard: {len(premises)} rules")
+    return premises, scale
 
 
-def _growing(
-    terms: Terms, classes: Array, n_classes: int, weight: Array, max_rules: int, max_terms: int
-) -> Iterator[tuple[list[list[Term]], Array]]:
-    """Ever longer cards: the rules, and each row's total for each class.
+def _validated(grower: "_Grower", weight: Array, max_rules: int) -> tuple[int, float]:
+    """The size and the scale that give unseen rows the best probabilities.
 
-    With the residuals g and the variances h summed over a rule's rows, a Newton step on its points
-    would gain about g² / 2h.
+    Rules fit the rows that chose them too well, so cards are grown on folds to judge this.
     """
-    cost, is_class = math.log(max(terms.n_considered, 2)), classes == np.arange(n_classes)[:, None]
-    holds, weights = np.ones((1, len(classes)), bool), np.zeros((0, n_classes))
-    rules: list[list[Term]] = []
+    classes = grower.classes
+    losses = np.zeros((max_rules + 1, 1)) + 2 * np.log(_SCALES) ** 2  # in doubt, a scale of 1
+    shuffled = np.random.default_rng(1).random(len(classes)).argsort(kind="stable")
+    folds = stratified_folds(classes, shuffled, _FOLDS)
+    for fold in range(_FOLDS):
+        unseen = (folds == fold).nonzero()[0]
+        for premises, totals in grower.cards(weight * (folds != fold), max_rules):
+            if not premises:
+                intercept = totals[0]
+            scaled = intercept + _SCALES[:, None, None] * (totals[unseen] - intercept)
+            of_true_class = scaled[:, np.arange(len(unseen)), classes[unseen]]
+            log_loss = (np.log(np.exp(scaled).sum(axis=2)) - of_true_class) @ weight[unseen]
+            losses[len(premises)] += log_loss
+        losses[len(premises) + 1 :] += log_loss  # this card stopped growing
+    size = int(np.flatnonzero(losses.min(axis=1) <= losses.min() + _SLACK)[-1])
+    return size, float(_SCALES[losses[size].argmin()])
 
-    def score(sums: Array, labels: Array, length: int) -> tuple[Array, Array]:
-        g, h = sums
-        gain = g**2 / (2 * (h * (1 - h / (h_of_rules[labels, 0] + 1e-9)).clip(0) + 1))
-        gain = gain * _KEPT_PER_TERM**length - _COST_PER_TERM * cost * length
-        has_other_rows = np.abs(h[:, :, None] - h_of_rules[labels]).min(axis=2) > 1e-5 * h
-        return gain, (gain > 0) & has_other_rows
 
-    while True:
-        cases, counts = points.grouped(holds, classes, n_classes, weight)
-        weights = np.vstack([weights, np.zeros(n_classes)])
-        weights = points.fitted(cases, counts, weights, steps=5 if rules else 12)
-        yield rules, holds.T @ weights
-        if len(rules) == max_rules:
-            return
+class _Grower(NamedTuple):
+    selectors: Selectors
+    classes: Array
+    n_classes: int
+    max_selectors: int
+
+    def cards(self, weight: Array, max_rules: int) -> Iterator[tuple[list[Premise], Array]]:
+        """Ever longer cards: the premises, and each row's total for each class."""
+        holds = np.ones((1, len(self.classes)), bool)  # rules by rows; the first is the intercept
+        weights, premises = np.zeros((0, self.n_classes)), list[Premise]()
+        while True:
+            cases, counts = points.grouped(holds, self.classes, self.n_classes, weight)
+            weights = np.vstack([weights, np.zeros(self.n_classes)])
+            weights = points.fitted(cases, counts, weights, steps=5 if premises else 12)
+            yield premises, holds.T @ weights
+            if len(premises) == max_rules or not (rule := self._next_rule(holds, weights, weight)):
+                return
+            premises.append([self.selectors.listed[at] for at in rule.selectors])
+            holds = np.vstack([holds, self.selectors.covers[list(rule.selectors)].all(axis=0)])
+
+    def _next_rule(self, holds: Array, weights: Array, weight: Array) -> Conjunction | None:
+        """The rule whose points would lower the log loss most.
+
+        With the residuals summed over a rule's rows as g, and their variances as h, a Newton step
+        gains about g² / 2h. The part of h that the intercept already accounts for is taken off.
+        """
         expected = points.probabilities(holds.T, weights).T
-        g, h = weight * (is_class - expected), weight * expected * (1 - expected)
-        searched = np.argsort(-np.abs(g).sum(axis=1))[:_MOST_SEARCHED_CLASSES]
-        searched = searched[:1] if n_classes == 2 else searched  # the second mirrors the first
-        summed = np.stack([g[searched], h[searched]], axis=1).astype(np.float32)
-        h_of_rules = h[searched] @ holds.T
-        if (found := best_conjunction(terms, summed, score, _WIDTH, max_terms)) is None:
-            return
-        rules.append([terms.terms[term] for term in found.terms])
-        holds = np.vstack([holds, terms.holds[list(found.terms)].all(axis=0)])
+        residuals = weight * ((self.classes == np.arange(self.n_classes)[:, None]) - expected)
+        variances = weight * expected * (1 - expected)
+        searched = np.argsort(-np.abs(residuals).sum(axis=1))[:_MOST_SEARCHED_CLASSES]
+        searched = searched[:1] if self.n_classes == 2 else searched  # the second mirrors the first
+        h_of_earlier = variances[searched] @ holds.T
+        cost = _COST_PER_SELECTOR * math.log(max(self.selectors.n_considered, 2))
+
+        def score(sums: Array, labels: Array, length: int) -> tuple[Array, Array]:
+            g, h = sums
+            unexplained = (h * (1 - h / (h_of_earlier[labels, 0] + 1e-9))).clip(0)
+            gain = g**2 / (2 * (unexplained + 1)) * _KEPT_PER_SELECTOR**length - cost * length
+            # A rule with the h of an earlier one has the rows of that one.
+            is_new = np.abs(h[:, :, None] - h_of_earlier[labels]).min(axis=2) > 1e-5 * h
+            return gain, (gain > 0) & is_new
+
+        statistics = np.stack([residuals[searched], variances[searched]], axis=1).astype(np.float32)
+        return best_conjunction(self.selectors, statistics, score, _BEAM_WIDTH, self.max_selectors)

@@ -5,10 +5,10 @@ import numpy as np
 from wekapriori.base.arrays import Array, distinct_columns
 from wekapriori.base.conditions import value_of
 from wekapriori.base.names import printable
-from wekapriori.classify.model import Cases, Classifier, ClassRule
+from wekapriori.classify.model import Classifier, ClassRule, Verdicts
 from wekapriori.mine.count.bitmaps import unpack
 from wekapriori.mine.count.rows import LocalRows
-from wekapriori.write.formats import aligned
+from wekapriori.write.text import aligned
 
 POINTS_TO_DOUBLE = 10
 
@@ -18,7 +18,7 @@ class RuleList(Classifier):
 
     method = "cba"
 
-    def _judge(self, rows: LocalRows, members: Array) -> Cases:
+    def _judge(self, rows: LocalRows, members: Array) -> Verdicts:
         deciding = np.full(rows.n_rows, len(self.rules))
         undecided = rows.everywhere()
         for block, covers in rows.covers(members):
@@ -29,7 +29,7 @@ class RuleList(Classifier):
         counts, each = np.array([rule.class_counts for rule in every]), np.arange(len(every))
         labels = np.array([self.classes.index(rule.label) for rule in every])
         shares = counts / counts.sum(axis=1, keepdims=True)
-        return Cases(
+        return Verdicts(
             deciding, shares, labels, each, np.eye(len(every), len(self.rules), dtype=bool)
         )
 
@@ -49,7 +49,7 @@ class Scorecard(Classifier):
 
     method = "scorecard"
 
-    def _judge(self, rows: LocalRows, members: Array) -> Cases:
+    def _judge(self, rows: LocalRows, members: Array) -> Verdicts:
         blocks = [unpack(covers, rows.n_rows) for _, covers in rows.covers(members)]
         counted, of_row = distinct_columns(np.vstack([np.zeros((0, rows.n_rows), bool), *blocks]))
         points = np.array([rule.points for rule in (*self.rules, self.default)], float)
@@ -58,10 +58,12 @@ class Scorecard(Classifier):
         odds = np.exp2((totals - totals.max(axis=1, keepdims=True)) / POINTS_TO_DOUBLE)
 
         labels = np.array([self.classes.index(rule.label) for rule in self.rules], int)
+        # The strongest rule is the one for the predicted class with the widest spread of points.
+        # The default comes last with a strength of a half, so it wins only if there is none.
         speaks_for_it = counted.T & (labels == predicted[:, None])
         strength = speaks_for_it * (1 + np.ptp(points[:-1], axis=1))
         strongest = np.column_stack([strength, np.full(len(totals), 0.5)]).argmax(axis=1)
-        return Cases(
+        return Verdicts(
             of_row, odds / odds.sum(axis=1, keepdims=True), predicted, strongest, counted.T
         )
 
@@ -69,8 +71,8 @@ class Scorecard(Classifier):
         """A class that is a number gets its column's name, lest it be taken for points."""
         are_numbers = any(value_of(name, "number") is not None for name in self.classes)
         names = self.target.item_names if are_numbers else self.classes
-        own = sorted(zip(rule.points, names), key=lambda pair: -pair[0])
-        return ", ".join(f"{points:+} {name}" for points, name in own if points) or "0"
+        highest_first = sorted(zip(rule.points, names), key=lambda pair: -pair[0])
+        return ", ".join(f"{points:+} {name}" for points, name in highest_first if points) or "0"
 
     def __str__(self) -> str:
         numbered = [("", self.default), *((f"{n}.", r) for n, r in enumerate(self.rules, 1))]

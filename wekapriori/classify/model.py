@@ -1,27 +1,30 @@
-"""What both kinds of classifier share: rules about columns, and all that is done with a verdict."""
+"""What both kinds of classifier share: their rules, and all that is done with their verdicts."""
 
+import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Unpack
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
 from wekapriori.base import budget, progress
-from wekapriori.base.arrays import Array
+from wekapriori.base.arrays import Array, padded
 from wekapriori.base.data import Data, Nominal, Table, find_column
 from wekapriori.base.errors import InputError
 from wekapriori.base.items import Items
+from wekapriori.base.keywords import method_takes
 from wekapriori.base.names import printable
-from wekapriori.base.options import Method
 from wekapriori.classify.scoring import Score
 from wekapriori.discretize.conform import conform
-from wekapriori.mine.count.rows import LocalRows
-from wekapriori.read import ReadOptions, Source, load_for_job, load_like
+from wekapriori.mine.count.rows import LocalRows, local_rows
+from wekapriori.options import ReadOptions
+from wekapriori.read import Source, load_for_job, load_like
 from wekapriori.read.columns import as_labels
 from wekapriori.read.settings import Settings, listed
+from wekapriori.write.files import replace_file
 
 
 class ClassRule(NamedTuple):
@@ -34,11 +37,22 @@ class ClassRule(NamedTuple):
 
     @classmethod
     def of(
-        cls, items: Items, members: list[int], classes: Sequence[str], label: int, counts: list[int]
+        cls,
+        items: Items,
+        members: list[int],
+        classes: Sequence[str],
+        label: int,
+        counts: Sequence[int],
+        points: Sequence[int] = (),
     ) -> "ClassRule":
         premise = tuple(items.names[item] for item in members)
         return cls(
-            tuple(map(items.pair, members)), premise, classes[label], counts[label], (*counts,)
+            tuple(map(items.pair, members)),
+            premise,
+            classes[label],
+            counts[label],
+            (*counts,),
+            (*points,),
         )
 
     @property
@@ -49,10 +63,10 @@ class ClassRule(NamedTuple):
         return printable(f"{', '.join(self.premise) or 'otherwise'} ==> {self.label}")
 
 
-class Cases(NamedTuple):
-    """Rows for which the same rules count are one case, which is judged once."""
+class Verdicts(NamedTuple):
+    """Rows for which the same rules count are one *case*, which is judged once."""
 
-    of_row: Array
+    of_row: Array  # each row's case
     probabilities: Array  # cases by classes
     predicted: Array
     strongest: Array  # a position among the rules, where the default is the last
@@ -63,7 +77,7 @@ class Cases(NamedTuple):
 class Classifier(ABC):
     """A scorecard or a list of rules. `str` prints it."""
 
-    method: ClassVar[Method]
+    method: ClassVar[Literal["scorecard", "cba"]]
 
     features: tuple[Nominal, ...]  # with their bins or conditions
     target: Nominal
@@ -77,59 +91,82 @@ class Classifier(ABC):
     def classes(self) -> tuple[str, ...]:
         return self.target.labels
 
-    def predict(self, data: Source, **options: Unpack[ReadOptions]) -> Array:
+    @method_takes(ReadOptions)
+    def predict(self, data: Source, options: ReadOptions) -> Array:
         """Each row's class label."""
-        cases = self.cases(self.read(data, options))
-        return np.array(self.classes, object).take(cases.predicted).take(cases.of_row)
+        verdicts = self._verdicts(self._read(data, options))
+        return np.array(self.classes, object).take(verdicts.predicted).take(verdicts.of_row)
 
-    def predict_proba(self, data: Source, **options: Unpack[ReadOptions]) -> Array:
+    @method_takes(ReadOptions)
+    def predict_proba(self, data: Source, options: ReadOptions) -> Array:
         """The probability of each class, as rows by `classes`."""
-        cases = self.cases(self.read(data, options))
-        return cases.probabilities.take(cases.of_row, axis=0)
+        verdicts = self._verdicts(self._read(data, options))
+        return verdicts.probabilities.take(verdicts.of_row, axis=0)
 
-    def explain(self, data: Source, **options: Unpack[ReadOptions]) -> list[ClassRule]:
+    @method_takes(ReadOptions)
+    def explain(self, data: Source, options: ReadOptions) -> list[ClassRule]:
         """Each row's strongest rule for its predicted class."""
-        cases = self.cases(self.read(data, options))
-        return list(map(self.strongest_rules(cases).__getitem__, cases.of_row.tolist()))
+        verdicts = self._verdicts(self._read(data, options))
+        return list(map(self._strongest_rules(verdicts).__getitem__, verdicts.of_row.tolist()))
 
-    def explain_all(
-        self, data: Source, **options: Unpack[ReadOptions]
-    ) -> list[tuple[ClassRule, ...]]:
+    @method_takes(ReadOptions)
+    def explain_all(self, data: Source, options: ReadOptions) -> list[tuple[ClassRule, ...]]:
         """For each row, all the rules that counted, besides the default."""
-        cases = self.cases(self.read(data, options))
-        return list(map(self.counted_rules(cases).__getitem__, cases.of_row.tolist()))
+        verdicts = self._verdicts(self._read(data, options))
+        return list(map(self._counted_rules(verdicts).__getitem__, verdicts.of_row.tolist()))
 
-    def evaluate(self, data: Source, **options: Unpack[ReadOptions]) -> Score:
+    @method_takes(ReadOptions)
+    def evaluate(self, data: Source, options: ReadOptions) -> Score:
         """Compare the predictions with the class column of other rows."""
-        table = self.read(data, options, every_row=False)
+        table = self._read(data, options, every_row=False)
         known = conform(table, Items.of_attributes((self.target,)))
         actual = as_labels(table.columns[find_column(table.names, self.target.name)])
-        assert isinstance(known, Table)
-        codes, own = known.columns[0].dense(len(table)).astype(np.intp), actual.dense(len(table))
-        is_unseen = (codes < 0) & (own >= 0)
-        unseen, position = np.unique(own[is_unseen], return_inverse=True)
+        codes, as_read = (
+            known.columns[0].dense(len(table)).astype(np.intp),
+            actual.dense(len(table)),
+        )
+        is_unseen = (codes < 0) & (as_read >= 0)
+        unseen, position = np.unique(as_read[is_unseen], return_inverse=True)
         codes[is_unseen] = len(self.classes) + position
         classes = (*self.classes, *((actual.attribute.labels)[code] for code in unseen))
-        cases = self.cases(table)
-        verdicts = (cases.predicted.take(cases.of_row), cases.probabilities[cases.of_row, 0])
-        return Score.of(classes, codes, *verdicts, "the test rows")
+        verdicts = self._verdicts(table)
+        predictions = (
+            verdicts.predicted.take(verdicts.of_row),
+            verdicts.probabilities[verdicts.of_row, 0],
+        )
+        return Score.of(classes, codes, *predictions, "the test rows")
 
     def to_dict(self) -> dict[str, Any]:
         """What `save` writes."""
-        from wekapriori.classify.storage import model_as_dict
-
-        return model_as_dict(self)
+        return json.loads("".join(self._as_json()))
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """Write the model as versioned JSON, which `load_classifier` reads."""
-        from wekapriori.results.stored import save
+        replace_file(file, self._as_json())
 
-        save(file, self.to_dict())
+    def _as_json(self) -> Iterator[str]:
+        from wekapriori import saved
+
+        def entry(rule: ClassRule) -> saved.SavedClassRule:
+            return saved.SavedClassRule(rule.conditions, rule.label, rule.class_counts, rule.points)
+
+        return saved.as_json(
+            saved.SavedModel(
+                version=saved.SavedModel.NEWEST,
+                method=self.method,
+                features=list(map(saved.SavedColumn.of, self.features)),
+                target=saved.SavedColumn.of(self.target),
+                rules=list(map(entry, self.rules)),
+                default=entry(self.default),
+                ids=list(self.ids),
+                reading=saved.SavedReading.of(self.reading),
+            )
+        )
 
     def __repr__(self) -> str:
         return f"<Classifier of {len(self.rules):,} rules for {printable(self.target.name)}>"
 
-    def read(
+    def _read(
         self, data: Source, options: ReadOptions, every_row: bool = True, kept: Sequence[str] = ()
     ) -> Table:
         """Predictions line up with the input, so they are made for its empty rows too.
@@ -139,34 +176,35 @@ class Classifier(ABC):
         progress.report("predicting")
         known = (*self.features, self.target)
         carried = [name for name in (*self.ids, *kept) if name not in (a.name for a in known)]
-        own = {"nominal": [*listed(self.reading.get("nominal")), *carried], "where": None}
+        changes = {"nominal": [*listed(self.reading.get("nominal")), *carried], "where": None}
         like = replace(
             Items.of_attributes((*known, *(Nominal(name, ()) for name in carried))),
-            reading={**self.reading, **own, **({"ignore": None} if kept else {})},
+            reading={**self.reading, **changes, **({"ignore": None} if kept else {})},
         )
         with budget.scope():
             return _as_table(load_like(data, like, options, every_row))
 
-    def cases(self, table: Table) -> Cases:
-        number = {self._items.pair(item): item for item in range(len(self._items))}
-        longest = max((len(rule.conditions) for rule in self.rules), default=0)
-        members = np.full((len(self.rules), longest), -1)
-        for row, rule in zip(members, self.rules):
-            row[: len(rule.conditions)] = [number[pair] for pair in rule.conditions]
-        needed = set(self._items.column[members[members >= 0]].tolist())
-        return self._judge(LocalRows(conform(table, self._items, needed), self._items), members)
+    def _verdicts(self, table: Table) -> Verdicts:
+        items = self._items
+        number = {items.pair(item): item for item in range(len(items))}
+        members = padded([[number[pair] for pair in rule.conditions] for rule in self.rules])
+        return self._judge(
+            local_rows(conform(table, items, items.columns_of(members)), items), members
+        )
 
-    def strongest_rules(self, cases: Cases) -> list[ClassRule]:
+    def _strongest_rules(self, verdicts: Verdicts) -> list[ClassRule]:
         counts = self.default.class_counts
         defaults = [self.default._replace(label=c, correct=n) for c, n in zip(self.classes, counts)]
-        pairs = zip(cases.strongest.tolist(), cases.predicted.tolist())
-        return [self.rules[at] if at < len(self.rules) else defaults[own] for at, own in pairs]
+        pairs = zip(verdicts.strongest.tolist(), verdicts.predicted.tolist())
+        return [self.rules[at] if at < len(self.rules) else defaults[label] for at, label in pairs]
 
-    def counted_rules(self, cases: Cases) -> list[tuple[ClassRule, ...]]:
-        return [tuple(self.rules[at] for at in own.nonzero()[0].tolist()) for own in cases.counted]
+    def _counted_rules(self, verdicts: Verdicts) -> list[tuple[ClassRule, ...]]:
+        return [
+            tuple(self.rules[at] for at in case.nonzero()[0].tolist()) for case in verdicts.counted
+        ]
 
     @abstractmethod
-    def _judge(self, rows: LocalRows, members: Array) -> Cases: ...
+    def _judge(self, rows: LocalRows, members: Array) -> Verdicts: ...
 
     @cached_property
     def _items(self) -> Items:

@@ -16,10 +16,12 @@ _MOMENTUM, _LONGEST_STEP = 0.5, 2.0
 def grouped(
     holds: Array, classes: Array, n_classes: int, weight: Array | None
 ) -> tuple[Array, Array]:
-    """From the rules by rows to `holds` and `counts`: rows with the same rules are one case."""
+    """`holds` and `counts`, from rules by rows. Rows with the same rules are one case."""
     cases, of_row = distinct_columns(holds)
     with budget.scope():
-        budget.Hold("scorecard", 40 * n_classes * cases.shape[1], max_rules="a lower `max_rules`")
+        budget.Reservation(
+            "scorecard", 40 * n_classes * cases.shape[1], max_rules="a lower `max_rules`"
+        )
     counts = np.bincount(of_row * n_classes + classes, weight, cases.shape[1] * n_classes)
     return cases.T.astype(float), counts.reshape(-1, n_classes)
 
@@ -33,23 +35,27 @@ def probabilities(holds: Array, weights: Array) -> Array:
 def fitted(
     holds: Array, counts: Array, weights: Array, steps: int, free: slice = slice(None)
 ) -> Array:
-    """Improve the weights by Newton steps for each class alone, at twice its own curvature, which
-    bounds that of all together. Only the `free` rules change.
+    """Improve the weights by Newton steps. Only the `free` rules change.
+
+    Each class gets a step of its own, which is far cheaper than one for all classes together. Its
+    curvature is doubled, so that the steps cannot overshoot when they are taken at once.
 
     >>> holds, counts = np.array([[1.0, 0], [1, 1]]), np.array([[3000, 1000], [1000, 3000]])
     >>> probabilities(holds, fitted(holds, counts, np.zeros((2, 2)), 20)).round(2)
     array([[0.75, 0.25],
            [0.25, 0.75]])
     """
-    sizes, own, weights = counts.sum(axis=1, keepdims=True), holds[:, free], weights.copy()
+    sizes, of_free, weights = counts.sum(axis=1, keepdims=True), holds[:, free], weights.copy()
     penalty = np.append(_PENALTY_OF_START, np.full(len(weights) - 1, _PENALTY))[free]
     momentum, step = _MOMENTUM * (counts.shape[1] > 2), np.zeros(1)
     for number in range(steps):
         expected = probabilities(holds, weights)
-        slope = own.T @ (counts - sizes * expected) - penalty[:, None] * weights[free]
+        slope = of_free.T @ (counts - sizes * expected) - penalty[:, None] * weights[free]
         if number % 3 == 0:
             spread = 2 * sizes * expected * (1 - expected)
-            inverse = np.linalg.inv([(own.T * s) @ own + np.diag(penalty) for s in spread.T])
+            inverse = np.linalg.inv(
+                [(of_free.T * s) @ of_free + np.diag(penalty) for s in spread.T]
+            )
         step = momentum * step + (inverse @ slope.T[:, :, None])[:, :, 0].T
         step /= max(np.abs(step).max() / _LONGEST_STEP, 1)
         weights[free] += step

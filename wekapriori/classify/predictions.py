@@ -1,53 +1,54 @@
-"""The rows that `predict` writes, as CSV or JSON."""
+"""The records that `predict` writes."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
+from wekapriori.base.data import Column, Table
 from wekapriori.base.errors import unknown_name
-from wekapriori.base.names import Names
 from wekapriori.classify.kinds import Scorecard
 from wekapriori.classify.model import Classifier, ClassRule
-from wekapriori.read import ReadOptions, Source
+from wekapriori.options import PredictOptions
+from wekapriori.read import Source
 from wekapriori.read.settings import listed
-from wekapriori.write.records import records
+from wekapriori.write.records import Coded, records, with_input_columns
 
 
 def predictions(
-    model: Classifier, data: Source, options: ReadOptions, format: str, keep: Names, all_rules: bool
+    model: Classifier, data: Source, options: PredictOptions, format: str
 ) -> Iterator[str]:
     """The ids or the kept columns, then the prediction, its confidence and the rules behind it."""
-    kept = listed(keep)
-    table = model.read(data, options, kept=kept)
-    columns = {column.attribute.name: column for column in (*table.ids, *table.columns)}
-    for name in (name for name in kept if name not in columns):
-        raise unknown_name("column", name, list(columns))
-    ids = [*(name for name in model.ids if name in columns), *(c.attribute.name for c in table.ids)]
-    cases = model.cases(table)
-
-    def with_points(rule: ClassRule) -> str:
-        if isinstance(model, Scorecard):
-            return f"{', '.join(rule.premise)}: {model.points_of(rule)}"
-        return str(rule)
-
-    fields: dict[str, list[object]] = {
-        "prediction": [model.classes[own] for own in cases.predicted.tolist()],
-        "confidence": cases.probabilities[
-            np.arange(len(cases.predicted)), cases.predicted
-        ].tolist(),
-        "rule": list(map(str, model.strongest_rules(cases))),
+    kept = listed(options.keep)
+    table = model._read(data, options, kept=kept)
+    verdicts = model._verdicts(table)
+    predicted, probabilities = verdicts.predicted, verdicts.probabilities
+    by_case: dict[str, list[Any]] = {
+        "prediction": [model.classes[label] for label in predicted.tolist()],
+        "confidence": probabilities[np.arange(len(predicted)), predicted].tolist(),
+        "rule": list(map(str, model._strongest_rules(verdicts))),
     }
-    if all_rules:
-        fields["all_rules"] = [list(map(with_points, own)) for own in model.counted_rules(cases)]
-    if format == "json":
-        fields["probabilities"] = [
-            dict(zip(model.classes, own)) for own in cases.probabilities.tolist()
+    if options.all_rules:
+        by_case["all_rules"] = [
+            [_with_points(model, rule) for rule in rules]
+            for rules in model._counted_rules(verdicts)
         ]
-    carried = [columns[name] for name in dict.fromkeys(kept or ids)]
-    return records(
-        carried,
-        np.arange(len(table)),
-        len(table),
-        {n: (v, cases.of_row) for n, v in fields.items()},
-        format,
-    )
+    if format == "json":
+        by_case["probabilities"] = [dict(zip(model.classes, row)) for row in probabilities.tolist()]
+    fields = {name: Coded(values, verdicts.of_row) for name, values in by_case.items()}
+    carried, n_rows = _carried_columns(model, table, kept), len(table)
+    return records(n_rows, with_input_columns(carried, n_rows, np.arange(n_rows), fields), format)
+
+
+def _carried_columns(model: Classifier, table: Table, kept: list[str]) -> list[Column]:
+    columns = {column.attribute.name: column for column in (*table.ids, *table.columns)}
+    if unknown := [name for name in kept if name not in columns]:
+        raise unknown_name("column", unknown[0], list(columns))
+    ids = [*(name for name in model.ids if name in columns), *(c.attribute.name for c in table.ids)]
+    return [columns[name] for name in dict.fromkeys(kept or ids)]
+
+
+def _with_points(model: Classifier, rule: ClassRule) -> str:
+    if isinstance(model, Scorecard):
+        return f"{', '.join(rule.premise)}: {model.points_of(rule)}"
+    return str(rule)

@@ -8,7 +8,7 @@ import numpy as np
 from wekapriori.base.arrays import Array
 from wekapriori.base.errors import InputError
 from wekapriori.base.names import printable
-from wekapriori.write.formats import aligned, readable
+from wekapriori.write.text import aligned, readable
 
 _FIGURES = ("accuracy", "baseline", "balanced_accuracy", "kappa", "auc", "never_predicted")
 

@@ -1,75 +1,39 @@
-"""Classifiers as JSON. Version 1 knew only CBA, and had each rule's conditions by column."""
+"""Open a saved classifier."""
 
 import os
 
 from wekapriori.base.items import Items
 from wekapriori.classify.kinds import RuleList, Scorecard
 from wekapriori.classify.model import Classifier, ClassRule
-from wekapriori.results import stored
-from wekapriori.results.stored import Saved, require
-
-FORMAT, FORMAT_VERSION = "wekapriori-classifier", 2
-
-
-def model_as_dict(model: Classifier) -> Saved:
-    def rule(r: ClassRule) -> Saved:
-        own = {"if": r.conditions, "then": r.label, "class_counts": r.class_counts}
-        return own | ({"points": r.points} if r.points else {})
-
-    return {
-        "format": FORMAT,
-        "version": FORMAT_VERSION,
-        "method": model.method,
-        "features": list(map(stored.saved_attribute, model.features)),
-        "class": stored.saved_attribute(model.target),
-        "rules": list(map(rule, model.rules)),
-        "default": rule(model.default),
-        "ids": list(model.ids),
-        "reading": stored.saved_reading(model.reading),
-    }
+from wekapriori.saved import SavedClassRule, SavedModel, load_saved, require
 
 
 def load_classifier(file: str | os.PathLike[str]) -> Classifier:
     """The model that `Classifier.save` wrote, in this release or an earlier one."""
-    return stored.load(file, FORMAT, FORMAT_VERSION, "model", _classifier)
+    return load_saved(file, SavedModel, _classifier)
 
 
-def _from_version_1(saved: Saved) -> Saved:
-    for rule in (*saved["rules"], saved["default"]):
-        rule["if"] = list(rule["if"].items())
-    return saved | {"method": "cba", "ids": [], "reading": {}}
-
-
-def _classifier(saved: Saved) -> Classifier:
-    saved = _from_version_1(saved) if saved["version"] == 1 else saved
-    features = tuple(map(stored.attribute_of, saved["features"]))
-    target, items = stored.attribute_of(saved["class"]), Items.of_attributes(features)
-    number, classes = {items.pair(item): item for item in range(len(items))}, target.labels
-    require(len(number) == len(items), "a column is listed twice")
-    kinds: dict[str, type[Classifier]] = {"cba": RuleList, "scorecard": Scorecard}
-    kind = kinds[saved["method"]]
-
-    def are_whole(numbers: list[object], least: int) -> bool:
-        are_in_range = all(type(n) is int and least <= n < 2**53 for n in numbers)
-        return are_in_range and len(numbers) == len(classes)
-
-    def rule(entry: Saved) -> ClassRule:
-        conditions, label, counts = (
-            list(map(tuple, entry["if"])),
-            entry["then"],
-            entry["class_counts"],
-        )
-        require(label in classes and number.keys() >= {*conditions}, "a rule has an unknown label")
-        require(are_whole(counts, 0) and any(counts), "a rule has wrong counts")
-        points = entry["points"] if kind is Scorecard else ()
-        require(kind is RuleList or are_whole(list(points), -(2**53)), "a rule has wrong points")
-        members = [number[pair] for pair in conditions]
-        made = ClassRule.of(items, members, classes, classes.index(label), counts)
-        return made._replace(points=tuple(points))
-
-    require(
-        isinstance(saved["rules"], list) and not saved["default"]["if"], "the rules are no list"
+def _classifier(saved: SavedModel) -> Classifier:
+    features, target = (
+        tuple(column.attribute() for column in saved.features),
+        saved.target.attribute(),
     )
-    require(stored.are_texts(saved["ids"]), "the ids are no names")
-    rules, reading = tuple(map(rule, saved["rules"])), stored.reading_of(saved["reading"])
-    return kind(features, target, rules, rule(saved["default"]), (*saved["ids"],), reading=reading)
+    items, classes = Items.of_attributes(features), target.labels
+    number = {items.pair(item): item for item in range(len(items))}
+    require(len(number) == len(items), "a column is listed twice")
+    require(not saved.default.conditions, "the default has conditions")
+
+    def rule(entry: SavedClassRule) -> ClassRule:
+        counts, points = entry.class_counts, entry.points
+        require(
+            entry.label in classes and number.keys() >= {*entry.conditions},
+            "a rule has an unknown label",
+        )
+        require(len(counts) == len(classes) and any(counts), "a rule has wrong counts")
+        require(len(points) == len(classes) or saved.method == "cba", "a rule has wrong points")
+        members = [number[pair] for pair in entry.conditions]
+        return ClassRule.of(items, members, classes, classes.index(entry.label), counts, points)
+
+    kind = RuleList if saved.method == "cba" else Scorecard
+    rules, default = tuple(map(rule, saved.rules)), rule(saved.default)
+    return kind(features, target, rules, default, tuple(saved.ids), reading=saved.reading.reading())

@@ -10,7 +10,7 @@ from typing import Any
 
 from wekapriori.base.errors import InputError, MissingExtraError, ReadingNotice
 from wekapriori.base.names import printable
-from wekapriori.cli.parser import parse, with_flags
+from wekapriori.cli.parser import COMMANDS, parse, with_flags
 from wekapriori.write.files import encoded
 
 BAD_INPUT, OUT_OF_MEMORY, INTERRUPTED = 2, 3, 130
@@ -23,9 +23,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         command, options = parse(sys.argv[1:] if argv is None else argv)
         with _gathering(notices):
-            from wekapriori.cli.commands import run
+            from wekapriori.cli.run import run
 
-            run(command, options, _print, notices)
+            run(COMMANDS[command], options, _print, notices)
     except SystemExit:  # argparse has printed the help or the version
         return 0
     except (InputError, MissingExtraError) as error:

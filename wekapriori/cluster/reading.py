@@ -19,7 +19,7 @@ from wekapriori.cluster.tasks import Task, each, gathered
 from wekapriori.discretize import Binning
 from wekapriori.discretize.conform import as_numbers, conform
 from wekapriori.discretize.wording import Extent
-from wekapriori.mine.count.rows import LocalRows
+from wekapriori.mine.count.rows import LocalRows, local_rows
 from wekapriori.read import Source, announce, columns, join, sources, tidy
 from wekapriori.read.collect import Collector
 from wekapriori.read.parts import Part, all_parts, open_part
@@ -57,7 +57,7 @@ def read_partitions(
 
     surveys: list[_Survey] = gathered(each(client, _survey, parts))
     versions = zip(*(survey.attributes for survey in surveys if survey.n_rows))
-    if mixed := [own[0].name for own in versions if join.is_mixed(own)]:
+    if mixed := [each_part[0].name for each_part in versions if join.is_mixed(each_part)]:
         parts = each(client, _with_labels, parts, mixed)
         surveys = gathered(each(client, _survey, parts))
     keys = dict.fromkeys(key for survey in surveys for key in survey.words)
@@ -108,9 +108,9 @@ def _items(surveys: Sequence[_Survey], binning: Binning) -> Items:
 
     for name in binning.given.keys() - versions.keys():
         raise unknown_name("column", name, versions)
-    whole = (with_bins(join.merged(own)) for own in versions.values())
+    whole = (with_bins(join.merged(each_part)) for each_part in versions.values())
     return Items.of_attributes(
-        tuple(a for own in whole for a in binning.with_wanted(own, [*versions]))
+        tuple(a for each_part in whole for a in binning.with_wanted(each_part, [*versions]))
     )
 
 
@@ -148,12 +148,12 @@ def _finished(collector: Collector, bits: Any) -> Data:
 
 
 def _with_labels(table: Table, names: list[str]) -> Table:
-    own = (columns.as_labels(c) if c.attribute.name in names else c for c in table.columns)
-    return replace(table, columns=tuple(own))
+    each_part = (columns.as_labels(c) if c.attribute.name in names else c for c in table.columns)
+    return replace(table, columns=tuple(each_part))
 
 
 def _survey(data: Data) -> _Survey:
-    words = {key: own.counts for key, own in tidy.Outline.of(data).words.items()}
+    words = {key: each_part.counts for key, each_part in tidy.Outline.of(data).words.items()}
     if isinstance(data, Baskets):
         return _Survey(len(data), (), {}, words)
     numeric = (
@@ -164,4 +164,4 @@ def _survey(data: Data) -> _Survey:
 
 
 def _numbered(data: Data, items: Items) -> LocalRows:
-    return LocalRows(conform(data, items), items)
+    return local_rows(conform(data, items), items)

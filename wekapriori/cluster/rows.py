@@ -12,7 +12,7 @@ from wekapriori.base.items import Items
 from wekapriori.cluster.reading import read_partitions
 from wekapriori.cluster.tasks import Task, each, gathered, reduced
 from wekapriori.discretize import Binning
-from wekapriori.mine.count.bitmaps import Step, Tree
+from wekapriori.mine.count.bitmaps import Tree, TreeLevel
 from wekapriori.mine.count.rows import Counter, LocalRows, PairCounter
 from wekapriori.read import Source
 from wekapriori.read.settings import Settings
@@ -67,7 +67,7 @@ class _ClusterCounter:
         self._client, self._counters, self._n_items = client, counters, n_items
 
     def count(self, tree: Tree) -> Array:
-        narrow = [Step(*(array.astype(np.int32) for array in step)) for step in tree]
+        narrow = [TreeLevel(*(array.astype(np.int32) for array in step)) for step in tree]
         return _summed(self._client, each(self._client, _count, self._counters, narrow))
 
     def prepared(self, pairs: Array, n_candidates: float) -> Counter:
@@ -75,7 +75,7 @@ class _ClusterCounter:
         return _ClusterCounter(self._client, counters, self._n_items)
 
     def pairs(self, min_count: int, firsts: slice) -> Iterator[tuple[Array, Array]]:
-        """Only the sum says whether a pair is large, so the partitions report all that occur."""
+        """Only the sum says whether a pair is frequent, so the partitions report all that occur."""
         for block in slices_by_weight(np.arange(self._n_items)[::-1], _PAIRS_PER_ROUND, firsts):
             total = reduced(
                 self._client, _sum_by_key, each(self._client, _pairs, self._counters, block)

@@ -1,21 +1,29 @@
 """Turn numeric columns into bins: `cuts` chooses where, and `wording` what they are called."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple, cast
 
 from wekapriori.base import budget, conditions, progress, threads
 from wekapriori.base.arrays import Array
-from wekapriori.base.data import Baskets, Binned, Column, Data, Nominal, Numeric, Table, find_column
-from wekapriori.base.errors import InputError, check_choice, check_whole, shown, unknown_name
-from wekapriori.base.options import DEFAULT_BINS, BinMethod
+from wekapriori.base.data import (
+    Binned,
+    Column,
+    Data,
+    Nominal,
+    Numeric,
+    class_named,
+    column_about,
+    find_column,
+    with_columns,
+)
+from wekapriori.base.errors import InputError, shown, unknown_name
 from wekapriori.discretize import cuts as cutting
 from wekapriori.discretize import wording
 from wekapriori.discretize.conform import as_numbers, conformed
 from wekapriori.discretize.given import GivenCuts
 from wekapriori.discretize.wording import Extent
-
-MAX_BINS = 10_000
+from wekapriori.options import BinMethod
 
 _BYTES_PER_ROW = {"width": 24, "frequency": 48, "mdl": 128}  # while columns are being cut
 _BYTES_PER_LABEL = 400
@@ -23,18 +31,13 @@ _BYTES_PER_LABEL = 400
 
 class Binning(NamedTuple):
     method: BinMethod = "width"
-    bins: int = DEFAULT_BINS
+    bins: int = 10
     class_column: int | str | None = None  # for mdl
     label: Callable[[str, Sequence[float]], Nominal] | None = None  # Weka's; by default, in words
     given: Mapping[str, GivenCuts] = {}
     wanted: tuple[str, ...] = ()  # conditions that must be items, such as a target
+    first_target: object = None  # its column is the class, unless one is named
     few_values: int | None = None  # so many whole numbers get a label each; by default, `bins`
-
-    def check(self) -> None:
-        check_choice("discretize", self.method, BinMethod)
-        check_whole("bins", self.bins)
-        if self.bins > MAX_BINS:
-            raise InputError(f"`bins` must be at most {MAX_BINS}, not {self.bins}")
 
     def attribute(
         self,
@@ -62,75 +65,68 @@ class Binning(NamedTuple):
 
     def with_wanted(self, attribute: Nominal, names: Sequence[str]) -> list[Nominal]:
         """The column or, if one of its wanted conditions is no item, a column for each of those."""
-        parsed = ((text, conditions.parse(text, names)) for text in self.wanted)
-        own = [(text, c) for text, c in parsed if c and c.column == attribute.name]
-        is_named = not attribute.conditions and attribute.form
-        is_plain = [
-            text in attribute.item_names
-            or str(c) in attribute.item_names
-            or (c.tests[0][0] == "=" and (is_named or not attribute.form))
-            for text, c in own
-        ]
-        if all(is_plain):
+        parsed = {text: conditions.parse(text, names) for text in self.wanted}
+        wanted = {text: c for text, c in parsed.items() if c and c.column == attribute.name}
+
+        def is_item(text: str, condition: conditions.Condition) -> bool:
+            has_plain_labels = not (attribute.conditions and attribute.form)
+            is_named = text in attribute.item_names or str(condition) in attribute.item_names
+            return is_named or (condition.tests[0][0] == "=" and has_plain_labels)
+
+        if all(is_item(*entry) for entry in wanted.items()):
             return [attribute]
-        return [
-            wording.of_conditions(c.column, [c], attribute.form)
-            for c in dict.fromkeys(c for _, c in own)
-        ]
+        distinct = dict.fromkeys(wanted.values())
+        return [wording.of_conditions(c.column, [c], attribute.form) for c in distinct]
 
 
 def binned(data: Data, binning: Binning) -> Binned:
     """The data with every numeric column binned. Each new attribute keeps its cuts."""
-    binning.check()
-    for name in binning.given.keys() - set(() if isinstance(data, Baskets) else data.names):
-        raise unknown_name("column", name, () if isinstance(data, Baskets) else data.names)
-    if isinstance(data, Baskets):
-        return data
-    n_rows, names, method = len(data), data.names, binning.method
+    n_rows, names, method = len(data), data.column_names, binning.method
+    if unknown := binning.given.keys() - set(names):
+        raise unknown_name("column", min(unknown), names)
     n_numeric = sum(isinstance(a, Numeric) and a.name not in binning.given for a in data.attributes)
-    if not (n_numeric or binning.given or binning.wanted):
+    if not (names and (n_numeric or binning.given or binning.wanted)):
         return cast(Binned, data)
     progress.report("choosing bins")
-    classes = (
-        _class_column(data, binning.class_column).dense(n_rows)
-        if method == "mdl" and n_numeric
-        else None
-    )
-
-    def bins_of(column: Column) -> Nominal:
-        is_given = column.attribute.name in binning.given
-        attribute = as_numbers(column).attribute if is_given else column.attribute
-        if isinstance(attribute, Nominal):
-            return attribute
-        if is_given or method == "width":
-            return binning.attribute(attribute, Extent() if is_given else Extent.of(column, n_rows))
-        values, weights = cutting.histogram(column, n_rows)
-        if classes is None:
-            cuts = cutting.equal_frequency(values, weights, binning.bins)
-        else:
-            cuts = cutting.mdl(column.dense(n_rows), classes)
-        return binning.attribute(
-            attribute, Extent.of(Column(attribute, values), len(values)), cuts, values
-        )
+    classes = _classes(data, binning) if method == "mdl" and n_numeric else None
 
     def bin_column(column: Column) -> list[Column[Nominal]]:
-        return [
-            conformed(column, own, n_rows) for own in binning.with_wanted(bins_of(column), names)
-        ]
+        attributes = binning.with_wanted(_bins_of(column, n_rows, binning, classes), names)
+        return [conformed(column, attribute, n_rows) for attribute in attributes]
 
     n_labels = n_numeric * (1 if method == "mdl" else binning.bins)
-    budget.Hold("bins", n_labels * _BYTES_PER_LABEL, bins="fewer `bins`")
+    budget.Reservation("bins", n_labels * _BYTES_PER_LABEL, bins="fewer `bins`")
     with budget.scope():
-        budget.Hold("binning", n_rows * _BYTES_PER_ROW[method])
-        columns = [c for own in threads.in_parallel(bin_column, data.columns) for c in own]
-    return cast(Binned, replace(data, columns=tuple(columns)))
+        budget.Reservation("binning", n_rows * _BYTES_PER_ROW[method])
+        return with_columns(data, chain(*threads.in_parallel(bin_column, data.columns)))
 
 
-def _class_column(table: Table, class_column: int | str | None) -> Column:
-    column = table.columns[find_column(table.names, class_column)]
-    if not isinstance(column.attribute, Nominal) or len(column.attribute.labels) < 2:
+def _bins_of(column: Column, n_rows: int, binning: Binning, classes: Array | None) -> Nominal:
+    attribute = column.attribute
+    if attribute.name in binning.given:
+        return binning.attribute(as_numbers(column).attribute, Extent())
+    if isinstance(attribute, Nominal):
+        return attribute
+    if binning.method == "width":
+        return binning.attribute(attribute, Extent.of(column, n_rows))
+    values, weights = cutting.histogram(column, n_rows)
+    if classes is None:
+        cuts = cutting.equal_frequency(values, weights, binning.bins)
+    else:
+        cuts = cutting.mdl(column.dense(n_rows), classes)
+    extent = Extent.of(Column(attribute, values), len(values))
+    return binning.attribute(attribute, extent, cuts, values)
+
+
+def _classes(data: Data, binning: Binning) -> Array:
+    """Each row's class, by which MDL cuts."""
+    name = class_named(data.names, data.reading, binning.class_column)
+    if name is None and binning.first_target is not None:
+        name = column_about(binning.first_target, data.names)
+    column = data.columns[find_column(data.names, name)]
+    if len(column.attribute.labels or ()) < 2:
         raise InputError(
             f"mdl needs a nominal class with two or more labels, which "
             f"{shown(column.attribute.name)} is not; name the class with `class_column`"
         )
-    return column
+    return column.dense(len(data))

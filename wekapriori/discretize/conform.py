@@ -8,6 +8,7 @@ from typing import SupportsFloat
 import numpy as np
 
 from wekapriori.base.arrays import Array, index_type
+from wekapriori.base.conditions import written
 from wekapriori.base.data import (
     Baskets,
     Binned,
@@ -17,7 +18,6 @@ from wekapriori.base.data import (
     Numeric,
     Table,
     column_named,
-    written,
 )
 from wekapriori.base.errors import InputError, shown
 from wekapriori.base.items import Items
@@ -77,7 +77,7 @@ def conformed(column: Column, wanted: Nominal, n_rows: int) -> Column[Nominal]:
         )
         codes = np.full(len(cells.values), -1, index_type(len(wanted.labels)))
         for code, condition in enumerate(wanted.conditions):
-            codes[condition.holds(cells, len(codes))] = code
+            codes[cells.meets(condition, len(codes))] = code
         return Column(wanted, codes[:-1], column.rows, int(codes[-1]))
     if attribute.labels is None:
         numbers, codes = np.unique(np.append(column.values, column.fill), return_inverse=True)
@@ -93,7 +93,8 @@ def as_numbers(column: Column) -> Column[Numeric]:
     if isinstance(attribute, Numeric):
         return Column(attribute, *column[1:])
     values = np.array([*(float(_number(label)) for label in attribute.labels), math.nan])
-    for label in (label for label, value in zip(attribute.labels, values) if math.isnan(value)):
+    if np.isnan(values[:-1]).any():
+        label = attribute.labels[np.isnan(values).argmax()]
         raise InputError(
             f"column {shown(attribute.name)} must hold numbers, not {shown(label)}; "
             "leave a missing value empty or write ?"
@@ -103,13 +104,13 @@ def as_numbers(column: Column) -> Column[Numeric]:
 
 
 def _by_name(texts: Collection[str], wanted: Nominal) -> list[int]:
-    """Each text's label. For a label that no text spells, 1, 1.0 and TRUE stand for one another."""
+    """Each text's label. Failing an exact match, 1, 1.0 and TRUE stand for one another."""
     codes = {label: code for code, label in enumerate(wanted.labels)}
     if all(text in codes for text in texts):
         return [codes[text] for text in texts]
     composed = {name_of(label): code for label, code in codes.items()}
-    unspelt = sorted(codes.keys() - set(texts), key=codes.__getitem__, reverse=True)
-    by_value = {_number(label): codes[label] for label in unspelt}
+    unmatched = sorted(codes.keys() - set(texts), key=codes.__getitem__, reverse=True)
+    by_value = {_number(label): codes[label] for label in unmatched}
     return [
         codes.get(text, composed.get(name_of(text), by_value.get(_number(text), -1)))
         for text in texts

@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from wekapriori.base.conditions import DAY, value_of
-from wekapriori.base.data import Form
+from wekapriori.base.conditions import DAY, Form, value_of
 from wekapriori.base.errors import InputError, shown
 from wekapriori.base.names import as_list, name_of
-from wekapriori.base.options import Cuts
+from wekapriori.options import Cuts
 
 
 class GivenCuts(NamedTuple):
@@ -43,7 +42,7 @@ def parse_cuts(cuts: Cuts) -> dict[str, GivenCuts]:
     """
     if isinstance(cuts, Mapping):
         listed = {
-            str(name_of(k)): [str(name_of(v)) for v in as_list(own)] for k, own in cuts.items()
+            str(name_of(k)): [str(name_of(v)) for v in as_list(words)] for k, words in cuts.items()
         }
     else:
         parts = (str(text).partition("=") for text in as_list(cuts))

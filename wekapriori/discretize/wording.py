@@ -5,29 +5,29 @@ selects exactly the rows that were counted.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from wekapriori.base.arrays import Array, distinct
-from wekapriori.base.conditions import DAY, Condition, between
-from wekapriori.base.data import Column, Form, Nominal, Numeric, written
+from wekapriori.base.conditions import DAY, Condition, Form, between, written
+from wekapriori.base.data import Attribute, Column, Nominal, Numeric
 
 FEW_VALUES = 10
 
 _MOST_DECIMALS = 6
-_MOMENTS = {"date": (DAY, 3_600_000, 60_000, 1000, 1), "time": (3_600_000, 60_000, 1000, 1)}
+_TIME_UNITS = {"date": (DAY, 3_600_000, 60_000, 1000, 1), "time": (3_600_000, 60_000, 1000, 1)}
 
 
 class Extent(NamedTuple):
-    """What it takes to cut a column by width and to word its bins. Those of parts add up."""
+    """A numeric column in brief: enough to cut it by width, and to name its bins."""
 
     low: float = math.inf
     high: float = -math.inf
-    decimals: int = 0  # one more than the most, if the numbers have no end
-    values: frozenset[float] = frozenset()  # up to one more than a few
+    decimals: int = 0  # that the numbers need; one over the limit stands for any more
+    values: frozenset[float] = frozenset()  # the distinct values, if there are only a few
 
     @classmethod
     def of(cls, column: Column, n_rows: int) -> "Extent":
@@ -59,6 +59,18 @@ def of_conditions(name: str, conditions: Sequence[Condition], form: Form | None)
     return Nominal(name, tuple(map(str, conditions)), None, -1, form, tuple(conditions))
 
 
+def attributes_for(conditions: Iterable[Condition], columns: Sequence[Attribute]) -> list[Nominal]:
+    """Attributes in which each condition is an item: its own column if the condition is one of that
+    column's labels, and otherwise a new attribute that has the condition as its only label."""
+
+    def attribute_for(condition: Condition) -> Nominal:
+        alike = [column for column in columns if column.name == condition.column]
+        having = (c for c in alike if isinstance(c, Nominal) and str(condition) in c.item_names)
+        return next(having, of_conditions(condition.column, [condition], alike[0].form))
+
+    return list(dict.fromkeys(map(attribute_for, conditions)))
+
+
 def by_value(attribute: Numeric, extent: Extent, most: int) -> Nominal | None:
     """A label for each value, if they are a few whole numbers."""
     if (
@@ -87,9 +99,10 @@ def by_range(attribute: Numeric, cuts: Sequence[float], are_whole: bool = False)
 def shortened(
     cuts: Sequence[float], form: Form, extent: Extent, values: Array | None
 ) -> list[float]:
-    """The cuts with no more digits than the data. Numbers without an end have no such limit: then
-    each is the roundest between its neighbours among the rising `values` or, without those, is
-    rounded to a thousandth of a bin.
+    """The cuts with no more decimals than the data has.
+
+    Where the data has very many, a cut becomes the roundest number between its neighbours among
+    the rising `values`. Without those it is rounded to a thousandth of a bin.
 
     >>> shortened([2.45, 4.75], "number", Extent(1, 7, decimals=1), None)
     [2.4, 4.7]
@@ -126,6 +139,8 @@ def roundest(low: float, high: float, form: Form) -> float:
         ]
     else:  # the end of a day, or else a full hour, minute or second
         tries = [
-            (middle // unit + up) * unit - (unit == DAY) for unit in _MOMENTS[form] for up in (0, 1)
+            (middle // unit + up) * unit - (unit == DAY)
+            for unit in _TIME_UNITS[form]
+            for up in (0, 1)
         ]
     return next((float(number) + 0.0 for number in tries if low <= number < high), float(low))

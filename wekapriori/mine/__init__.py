@@ -1,1 +1,1 @@
-"""Apriori. Start at `levels`, whose loop is: `merge`, `prune`, count (`census`), keep."""
+"""Apriori. Start at `levels`, whose loop is: `merge`, `prune`, count (`support`), keep."""

@@ -1,6 +1,6 @@
-"""Closed and maximal itemsets, depth first, without the large itemsets that lie between them.
+"""Closed and maximal itemsets, depth first, without the frequent itemsets that lie between them.
 
-A node is an itemset, its cover, and a run of *entries*: the items that are still large with it.
+A node is an itemset, its cover, and a run of *entries*: the items that are still frequent with it.
 Those that were branched on before come first, and then its *tail*, by rising count. Each item of
 the tail makes a child. An entry with the child's own count joins the child if it is later, and
 rules the child out if it is earlier. So each closed itemset is met exactly once (Uno et al., LCM).
@@ -26,7 +26,7 @@ from wekapriori.base.arrays import (
     run_slices,
     slices_by_weight,
 )
-from wekapriori.base.catalog import FlatCatalog, in_order
+from wekapriori.base.store import FlatStore, in_order
 from wekapriori.mine.count.bitmaps import count_bits, count_both
 from wekapriori.mine.count.projected import widths
 from wekapriori.mine.count.rows import LocalRows
@@ -48,8 +48,8 @@ class _Nodes(NamedTuple):
     def part(self, nodes: slice) -> "_Nodes":
         starts = self.starts[nodes.start : nodes.stop + 1]
         entries = slice(starts[0], starts[-1])
-        own = (self.item[entries], self.together[entries])
-        return _Nodes(self.members[nodes], starts - starts[0], self.n_earlier[nodes], *own)
+        by_entry = (self.item[entries], self.together[entries])
+        return _Nodes(self.members[nodes], starts - starts[0], self.n_earlier[nodes], *by_entry)
 
     @property
     def n_tail(self) -> Array:
@@ -71,20 +71,22 @@ class _Block(NamedTuple):
 
 def condensed(
     rows: LocalRows, min_count: int, is_maximal: bool, without: Array | None, max_length: int | None
-) -> FlatCatalog:
+) -> FlatStore:
     """The closed, or else the maximal, itemsets with up to `max_length` items."""
     search, found, size, widest = _Search(rows, min_count, is_maximal, max_length), [], 0, 0
     with budget.scope():
-        held = budget.Hold("itemsets", min_support="a higher support", max_length="")
-        search.hold = lambda more: held.resize(max(held.n_bytes, (size + more) * (24 + 6 * widest)))
+        reserved = budget.Reservation("itemsets", min_support="a higher support", max_length="")
+        search.reserve = lambda more: reserved.resize(
+            max(reserved.n_bytes, (size + more) * (24 + 6 * widest))
+        )
         for members, counts in search.run(without):
             found.append((members, counts))
             size, widest = size + len(counts), max(widest, members.shape[1])
-            search.hold(0)
+            search.reserve(0)
             progress.report(f"{size:,} itemsets")
-        catalog = _catalog(rows, found, size, widest)
-    budget.Hold("itemsets", catalog.nbytes)
-    return catalog
+        store = _store(rows, found, size, widest)
+    budget.Reservation("itemsets", store.nbytes)
+    return store
 
 
 class _Search:
@@ -93,20 +95,20 @@ class _Search:
     ) -> None:
         self.rows, self.min_count, self.is_maximal = rows, min_count, is_maximal
         self.max_length = max_length or len(rows.items)
-        self.hold: Callable[[int], None] = lambda more: None  # for so many further itemsets
+        self.reserve: Callable[[int], None] = lambda more: None  # for so many further itemsets
 
     def run(self, without: Array | None) -> Iterator[Found]:
         counts = self.rows.item_counts.astype(count_type(self.rows.n_rows))
         counts[[] if without is None else without] = 0
-        large = (counts >= self.min_count).nonzero()[0]
-        order = large.take(counts.take(large).argsort(kind="stable"))
+        frequent = (counts >= self.min_count).nonzero()[0]
+        order = frequent.take(counts.take(frequent).argsort(kind="stable"))
         if not (n_items := len(order)):
             return
         counter, counts = self.rows.counter(order), counts.take(order)
-        held = budget.Hold("pairs", min_support="a higher support", ignore="")
+        reserved = budget.Reservation("pairs", min_support="a higher support", ignore="")
         pairs = [(np.zeros(0, int), np.zeros(0, int))]
         for block in counter.pairs(self.min_count, slice(0, n_items)):
-            held.grow(len(block[0]) * _BYTES_PER_PAIR)
+            reserved.grow(len(block[0]) * _BYTES_PER_PAIR)
             pairs.append(block)
         keys, together = map(np.concatenate, zip(*pairs))
         names = order.astype(index_type(len(self.rows.items)))
@@ -119,10 +121,10 @@ class _Search:
 
         def projected(part: slice, width: int) -> _Block:
             nodes = firsts.part(part)
-            own = first[part].repeat(np.diff(nodes.starts))
-            by_key = (own * n_items + nodes.item).argsort()
+            owner = first[part].repeat(np.diff(nodes.starts))
+            by_key = (owner * n_items + nodes.item).argsort()
             second = nodes.item.take(by_key)
-            bitmaps = counter.project(own, second, width, also_earlier=True)
+            bitmaps = counter.project(owner, second, width, also_earlier=True)
             nodes = nodes._replace(item=positions_in(by_key, len(by_key))[:-1])
             covers = np.full((len(nodes.members), width), 2**64 - 1, np.uint64)
             return _Block(nodes, covers, bitmaps, names.take(second))
@@ -136,7 +138,7 @@ class _Search:
         ]
         while 0 < len(tasks) < _FEWEST_TASKS:  # too few to share out evenly
             stepped = list(threads.in_parallel(lambda task: self._step(task()), tasks))
-            yield from (own for found, _ in stepped for own in found)
+            yield from (piece for found, _ in stepped for piece in found)
             tasks = [partial(_Block, *block) for _, blocks in stepped for block in blocks]
         for found in threads.in_parallel(self._descend, tasks):
             yield from found
@@ -146,9 +148,9 @@ class _Search:
         stack, size = [task()], 0
         while stack:
             threads.checkpoint()
-            own, blocks = self._step(stack.pop())
-            found, stack, size = found + own, stack + blocks, size + sum(len(c) for _, c in own)
-            self.hold(size)
+            piece, blocks = self._step(stack.pop())
+            found, stack, size = found + piece, stack + blocks, size + sum(len(c) for _, c in piece)
+            self.reserve(size)
         return found
 
     def _step(self, block: _Block) -> tuple[list[Found], list[_Block]]:
@@ -159,14 +161,14 @@ class _Search:
         node, tail = ranges(nodes.starts[:-1] + nodes.n_earlier, n_tail)
         starts = nodes.starts.take(node)
         covers = covers.take(node, axis=0) & bitmaps.take(nodes.item.take(tail), axis=0)
-        large, size = [(tail[:0],) * 3], 0
+        frequent, size = [(tail[:0],) * 3], 0
         for part in slices_by_weight(tail - starts, _PAIRS_PER_BLOCK):
             child, earlier = ranges(starts[part], (tail - starts)[part])
             together = count_both(covers[part], child, bitmaps, nodes.item.take(earlier))
             at = (together >= self.min_count).nonzero()[0]
-            large.append((earlier.take(at), tail[part].take(child.take(at)), together.take(at)))
-            self.hold((size := size + len(at)) * (size > _PAIRS_PER_BLOCK))
-        pairs = map(np.concatenate, zip(*large))
+            frequent.append((earlier.take(at), tail[part].take(child.take(at)), together.take(at)))
+            self.reserve((size := size + len(at)) * (size > _PAIRS_PER_BLOCK))
+        pairs = map(np.concatenate, zip(*frequent))
         children, entry = self._children(nodes, names, *pairs, found, tail)  # type: ignore[call-arg,arg-type]
         covers = covers.take(tail.searchsorted(entry), axis=0)
         weights = children.n_pairs + children.n_tail * (
@@ -176,27 +178,27 @@ class _Search:
         return found, [_Block(children.part(part), covers[part], bitmaps, names) for part in parts]
 
     def _look_ahead(self, block: _Block, found: list[Found]) -> Array:
-        """If a node is large with its whole tail, nothing else below it can be maximal, and that
+        """If a node is frequent with its whole tail, nothing else below it can be maximal, and that
         only if no earlier entry extends it. Returns the lengths of the tails that are left."""
         nodes, covers, bitmaps, names = block
         n_tail, tail_start = nodes.n_tail, nodes.starts[:-1] + nodes.n_earlier
         whole, alive = covers.copy(), np.arange(len(covers))
         counts, slot = np.zeros(len(covers), int), 0
         while len(alive):
-            own = whole[alive] & bitmaps.take(
+            piece = whole[alive] & bitmaps.take(
                 nodes.item.take(tail_start.take(alive) + slot), axis=0
             )
-            whole[alive], counts[alive], slot = own, count_bits(own), slot + 1
+            whole[alive], counts[alive], slot = piece, count_bits(piece), slot + 1
             alive = alive[(counts.take(alive) >= self.min_count) & (n_tail.take(alive) > slot)]
-        is_large = counts >= self.min_count
-        at = is_large.nonzero()[0]
+        is_frequent = counts >= self.min_count
+        at = is_frequent.nonzero()[0]
         node, earlier = ranges(nodes.starts.take(at), nodes.n_earlier.take(at))
         extends = count_both(whole[at], node, bitmaps, nodes.item.take(earlier)) >= self.min_count
         at = at[np.bincount(node[extends], minlength=len(at)) == 0]
         node, entry = ranges(tail_start.take(at), n_tail.take(at))
         members = _extended(nodes.members[at], node, names.take(nodes.item.take(entry)))
         self._add(found, members, counts.take(at))
-        return n_tail * ~is_large
+        return n_tail * ~is_frequent
 
     def _children(
         self,
@@ -208,7 +210,7 @@ class _Search:
         found: list[Found],
         tail: Array | None = None,
     ) -> tuple[_Nodes, Array]:
-        """From the large pairs of entries: the children that have a tail, and the entry of each."""
+        """From the frequent pairs of entries: the children with a tail, and each one's entry."""
         n_entries = len(nodes.item)
         is_child = np.zeros(n_entries, bool)
         is_child[slice(None) if tail is None else tail] = True
@@ -274,7 +276,7 @@ def _extended(members: Array, row: Array, items: Array) -> Array:
 
 def _sorted_together(first: Array, second: Array, third: Array) -> tuple[Array, Array, Array]:
     """Sorting packed words is several times faster than finding their order."""
-    low, middle = (int(own.max(initial=0)).bit_length() for own in (third, second))
+    low, middle = (int(piece.max(initial=0)).bit_length() for piece in (third, second))
     if int(first.max(initial=0)).bit_length() + middle + low > 63:
         order = order_by([first, second, third])
         return first.take(order), second.take(order), third.take(order)
@@ -283,13 +285,13 @@ def _sorted_together(first: Array, second: Array, third: Array) -> tuple[Array, 
     return words >> middle + low, words >> low & 2**middle - 1, words & 2**low - 1
 
 
-def _catalog(rows: LocalRows, found: list[Found], size: int, widest: int) -> FlatCatalog:
+def _store(rows: LocalRows, found: list[Found], size: int, widest: int) -> FlatStore:
     """Shorter itemsets come first."""
     members, start = np.full((size, widest), -1, index_type(len(rows.items))), 0
-    lengths = [(own >= 0).sum(axis=1, dtype=index_type(widest)) for own, _ in found]
+    lengths = [(piece >= 0).sum(axis=1, dtype=index_type(widest)) for piece, _ in found]
     order = np.concatenate([np.zeros(0, np.int8), *lengths]).argsort(kind="stable")
     place = positions_in(order, size)
-    for own, _ in found:
-        members[place[start : (start := start + len(own))], : own.shape[1]] = own
-    counts = np.concatenate([np.zeros(0, np.int32), *(own for _, own in found)])
-    return FlatCatalog(rows.items, rows.n_rows, members, counts.take(order))
+    for piece, _ in found:
+        members[place[start : (start := start + len(piece))], : piece.shape[1]] = piece
+    counts = np.concatenate([np.zeros(0, np.int32), *(piece for _, piece in found)])
+    return FlatStore(rows.items, rows.n_rows, members, counts.take(order))

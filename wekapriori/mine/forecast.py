@@ -9,8 +9,8 @@ from wekapriori.base import budget, progress
 from wekapriori.base.arrays import Array, distinct
 from wekapriori.base.items import Items
 from wekapriori.base.names import printable
-from wekapriori.mine.census import Census
 from wekapriori.mine.lattice import Level
+from wekapriori.mine.support import SupportCounter
 
 _MAX_ITEMSETS = 2**31 - 1  # ids are 32 bits wide
 _FEW_CANDIDATES = 2**16
@@ -22,19 +22,18 @@ class TooManyItemsetsError(Exception):
     """A search passed the number of candidates that its caller allowed."""
 
 
-def to_ignore(items: Items, order: Array, levels: Sequence[Level]) -> str:
-    """A remedy that names the items which all rows hold, and those with just the rows of another.
-    Each doubles the itemsets, and says nothing."""
+def to_ignore(items: Items, order: Array, levels: Sequence[Level]) -> str | None:
+    """Advice to ignore the items that every row holds, and those with just the rows of another, if
+    there are any. Each of them doubles the itemsets, and says nothing."""
     counts = levels[1].counts[0]
     is_idle = counts == levels[0].counts[0, 0]
-    for pairs in levels[2:3]:
-        later, earlier = pairs.links
-        is_idle[later[(pairs.counts[0] == counts[later]) & (counts[later] == counts[earlier])]] = (
-            True
-        )
+    if len(levels) > 2:
+        later, earlier = levels[2].links
+        are_copies = (levels[2].counts[0] == counts[later]) & (counts[later] == counts[earlier])
+        is_idle[later[are_copies]] = True
     columns = distinct(items.column.take(order[is_idle]))
     if not len(columns):
-        return "`ignore` for the items that most rows hold"
+        return None
     names = ",".join(items.column_names[column] for column in columns[:_MOST_NAMED].tolist())
     more = f" and {len(columns) - _MOST_NAMED:,} more" if len(columns) > _MOST_NAMED else ""
     return f"`ignore={printable(names)!r}`{more} (constant, or copies of others)"
@@ -44,27 +43,31 @@ class Forecast:
     """Watches the list of levels as it grows."""
 
     def __init__(
-        self, levels: list[Level], census: Census, max_length: float, max_candidates: float
+        self, levels: list[Level], support: SupportCounter, max_length: float, max_candidates: float
     ) -> None:
-        self._levels, self._census, self._held = levels, census, budget.Hold("itemsets")
+        self._levels, self._support, self._reserved = (
+            levels,
+            support,
+            budget.Reservation("itemsets"),
+        )
         self._max_length, self._max_candidates = max_length, max_candidates
 
     def check_next_level(self) -> None:
-        self._hold(0, 0, self._certain_bytes())
+        self._reserve(0, 0, self._certain_bytes())
         if len(self._levels) > 2 and self._levels[-1].n_later.sum() > self._max_candidates:
             raise TooManyItemsetsError
 
     def check_pairs(self, n_pairs: int) -> None:
         if n_pairs > self._max_candidates:
             raise TooManyItemsetsError
-        self._hold(n_pairs, n_pairs * _BYTES_PER_PAIR)
+        self._reserve(n_pairs, n_pairs * _BYTES_PER_PAIR)
 
     def watching(self, blocks: Iterable[Level]) -> Iterator[Level]:
         """The blocks of a new level, each only once there is room for it."""
         size = n_bytes = 0
         for block in blocks:
             size, n_bytes = size + block.size, n_bytes + block.nbytes
-            self._hold(size, n_bytes)
+            self._reserve(size, n_bytes)
             progress.report(f"level {len(self._levels)}: {size:,} itemsets")
             yield block
 
@@ -75,33 +78,33 @@ class Forecast:
     def _certain_bytes(self) -> float:
         """A lower bound on the size of the levels to come.
 
-        Each sibling loses some of its prefix's rows. If a few siblings together lose so little that
-        the prefix stays large, then the prefix is large with every subset of them.
+        Each last item costs its prefix some rows. If k last items of one prefix together cost so
+        few that it stays frequent, then it is frequent with each of their 2 ** k subsets.
         """
         before, last = self._levels[-2:]
         if last.n_later.sum() < _FEW_CANDIDATES:
             return 0
         most, room = 0.0, min(self._max_length - len(self._levels) + 1, 62)
-        for kind in self._census.deciding:
-            prefix_count = before.counts[kind].take(last.prefix)
-            loss = prefix_count - last.counts[kind]
+        for group in self._support.deciding:
+            prefix_count = before.counts[group].take(last.prefix)
+            loss = prefix_count - last.counts[group]
             lost = loss.cumsum(dtype=np.int64)
             lost_from_here = lost.take(np.arange(last.size) + last.n_later) - lost + loss
-            stays_large = prefix_count - lost_from_here >= self._census.min_count
-            n_free = np.minimum(last.n_later[stays_large], room)
+            stays_frequent = prefix_count - lost_from_here >= self._support.min_count
+            n_free = np.minimum(last.n_later[stays_frequent], room)
             most = max(most, float((np.exp2(n_free) - 1).sum()))
         return most * last.nbytes / last.size
 
-    def _hold(self, new_size: int, new_bytes: int, certain_bytes: float = 0) -> None:
+    def _reserve(self, new_size: int, new_bytes: int, certain_bytes: float = 0) -> None:
         """The levels so far, with room to join the new one's blocks and to hash the last."""
         last, length = self._levels[-1], len(self._levels)
         size = sum(level.size for level in self._levels[1:]) + new_size
         n_bytes = self.n_bytes() + 16 * new_size + 2 * new_bytes + 48 * last.size
         needed = n_bytes + certain_bytes if size <= _MAX_ITEMSETS else math.inf
-        if budget.has_room(needed - self._held.n_bytes):
-            return self._held.resize(n_bytes)
-        best, n_rows = self._census.best(last.counts), self._census.n_rows
-        count = max(int(np.quantile(best, 0.99)), 2 * self._census.min_count)
+        if budget.has_room(needed - self._reserved.n_bytes):
+            return self._reserved.resize(n_bytes)
+        best, n_rows = self._support.best(last.counts), self._support.n_rows
+        count = max(int(np.quantile(best, 0.99)), 2 * self._support.min_count)
         support = math.ceil(1000 * min(count / n_rows, 1)) / 1000
         is_universal = best.min() == n_rows  # no support would leave one out
         raise budget.refusal(
@@ -109,5 +112,6 @@ class Forecast:
             f"stopped at level {length} with {size:,} itemsets",
             min_support=None if is_universal else f"a support of {support:g}",
             max_length=f"`max_length={length - 1}`" if length > 2 else None,
-            ignore=to_ignore(self._census.items, self._census.order, self._levels),
+            ignore=to_ignore(self._support.items, self._support.order, self._levels)
+            or "`ignore` for the items that most rows hold",
         )

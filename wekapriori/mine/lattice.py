@@ -1,4 +1,4 @@
-"""The large itemsets, level by level, as a few arrays each."""
+"""The frequent itemsets, level by level, as a few arrays each."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from wekapriori.base.arrays import Array, distinct_rows, later_in_run
-from wekapriori.base.catalog import Catalog, in_order
 from wekapriori.base.items import Items
+from wekapriori.base.store import ItemsetStore, in_order
+from wekapriori.options import Kind
 
 
 @dataclass(eq=False, repr=False)
@@ -17,12 +18,12 @@ class Level:
 
     links: Array  # k rows; row j: where the itemset without its j-th item is in the level before
     item: Array  # the last item, as a position in the lattice's `order`
-    counts: Array  # row 0: the count; then the joint count with each target, or 0 if it is small
+    counts: Array  # row 0: the count; then the joint count with each target, or 0 if it is rare
     is_implied: Array  # for each count, whether it equals that of one of the itemset's subsets
 
     @classmethod
     def of_items(cls, totals: Array, counts: Array) -> list["Level"]:
-        """The first two levels, given each kind of count for no item and for the single items."""
+        """The first two levels, given each group's number of rows and its counts of the items."""
         n_items, totals = counts.shape[1], totals[:, None]
         empty = cls(np.zeros((0, 1), np.int32), np.zeros(1, np.int32), totals, totals < 0)
         items = np.arange(n_items, dtype=np.int32)
@@ -122,7 +123,7 @@ class Lattice:
 
     @cached_property
     def counts(self) -> Array:
-        """Each kind of count, by id."""
+        """Each group's counts, by id."""
         return np.concatenate([level.counts for level in self.levels], axis=1)
 
     @cached_property
@@ -140,12 +141,12 @@ class Lattice:
         return parent, item
 
 
-class LatticeCatalog(Catalog):
-    """A lattice's itemsets with one kind of its counts. Each also has the `shared` items."""
+class LatticeStore(ItemsetStore):
+    """A lattice's itemsets with their counts in one group. Each also has the `shared` items."""
 
-    def __init__(self, lattice: Lattice, kind: int = 0, shared: tuple[int, ...] = ()) -> None:
+    def __init__(self, lattice: Lattice, group: int = 0, shared: tuple[int, ...] = ()) -> None:
         self.lattice, self.shared = lattice, shared
-        self.items, self.n_rows, self.counts = lattice.items, lattice.n_rows, lattice.counts[kind]
+        self.items, self.n_rows, self.counts = lattice.items, lattice.n_rows, lattice.counts[group]
 
     def lengths(self, ids: Array) -> Array:
         return self.lattice.lengths.take(ids).astype(np.int32) + len(self.shared)
@@ -170,3 +171,14 @@ class LatticeCatalog(Catalog):
     @property
     def nbytes(self) -> int:
         return sum(level.nbytes for level in self.lattice.levels)
+
+
+def of_kind(lattice: Lattice, kind: Kind, max_length: int | None) -> tuple[ItemsetStore, Array]:
+    """A store, and the ids of all, the closed or the maximal itemsets in it."""
+    is_kept = [np.ones(level.size, bool) for level in lattice.levels]
+    for subsets, level, keeps_subset in zip(lattice.levels, lattice.levels[1:], is_kept):
+        for link in level.links if kind != "all" else ():
+            has_equal_count = subsets.counts[0].take(link) == level.counts[0]
+            keeps_subset[link[has_equal_count] if kind == "closed" else link] = False
+    by_id = np.concatenate(is_kept[: max_length and max_length + 1])
+    return LatticeStore(lattice), by_id[1:].nonzero()[0].astype(np.int32) + 1

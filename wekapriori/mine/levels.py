@@ -1,16 +1,16 @@
-"""Apriori's loop: from each level of large itemsets, make the next."""
+"""Apriori's loop: from each level of frequent itemsets, make the next."""
 
 import math
 from collections.abc import Iterator, Sequence
 
 from wekapriori.base import budget, progress, threads
 from wekapriori.base.arrays import Array, slices_by_weight
-from wekapriori.mine.census import Census
 from wekapriori.mine.count.rows import Rows
 from wekapriori.mine.forecast import Forecast
 from wekapriori.mine.lattice import Lattice, Level
 from wekapriori.mine.merge import merge_prefixes
 from wekapriori.mine.prune import SubsetTable, prune_by_subsets
+from wekapriori.mine.support import SupportCounter
 
 _CANDIDATES_PER_BLOCK, _COUNTS_PER_BLOCK = 2**16, 2**22
 
@@ -27,24 +27,24 @@ def mine(
 ) -> Lattice:
     """All itemsets that `min_count` rows hold, made of any items but those in `without`.
 
-    `targets` are parts of the rows, such as those of each class. With them an itemset is large if
-    `min_count` rows of some one target hold it, and it gets a joint count for each.
+    `targets` are parts of the rows, such as those of each class. With them an itemset is frequent
+    if `min_count` rows of some one target hold it, and it gets a joint count for each.
 
     `max_candidates` is for callers that choose their own limits, and choose again when refused.
     `only_free` leaves out each itemset with the count of a non-empty subset, and its supersets.
     """
     with budget.scope():
-        census = Census(rows, targets, min_count, without)
-        levels = census.single_items()
-        forecast = Forecast(levels, census, max_length or math.inf, max_candidates or math.inf)
+        support = SupportCounter(rows, targets, min_count, without)
+        levels = support.single_items()
+        forecast = Forecast(levels, support, max_length or math.inf, max_candidates or math.inf)
         progress.report(f"level 1: {levels[1].size:,} itemsets")
 
         while levels[-1].n_later.any() and len(levels) <= (max_length or math.inf):
             forecast.check_next_level()
             if len(levels) == 2:  # every pair is a candidate, and a counter finds them faster whole
-                blocks = census.large_pairs(levels, forecast.check_pairs)
+                blocks = support.frequent_pairs(levels, forecast.check_pairs)
             else:
-                blocks = _large_merges(levels, census)
+                blocks = _next_level(levels, support)
             if only_free:
                 blocks = (block.where(~block.is_implied[0]) for block in blocks)
             level = Level.join(forecast.watching(blocks))
@@ -52,20 +52,20 @@ def mine(
                 break
             levels.append(level)
 
-    budget.Hold("itemsets", forecast.n_bytes())
-    return Lattice(rows.items, census.order, tuple(levels))
+    budget.Reservation("itemsets", forecast.n_bytes())
+    return Lattice(rows.items, support.order, tuple(levels))
 
 
-def _large_merges(levels: list[Level], census: Census) -> Iterator[Level]:
+def _next_level(levels: list[Level], support: SupportCounter) -> Iterator[Level]:
     """The next level, in blocks that stay in the processor's cache."""
     last, table = levels[-1], SubsetTable(levels[-2], levels[-1])
-    census.prepare(last)
+    support.prepare(last)
 
     def one_pass(part: slice) -> Level:
         candidates = merge_prefixes(last, part)
         candidates = prune_by_subsets(candidates, table)
-        counted = census.count(levels, candidates)
-        return census.keep_large(levels, counted)
+        counted = support.count(levels, candidates)
+        return support.keep_frequent(levels, counted)
 
     size = min(_CANDIDATES_PER_BLOCK, _COUNTS_PER_BLOCK // len(last.counts))
     return threads.in_parallel(one_pass, slices_by_weight(last.n_later, size))

@@ -1,4 +1,4 @@
-"""Apriori's first step: make candidates of k + 1 items from the large itemsets of k."""
+"""Apriori's first step: make candidates of k + 1 items from the frequent itemsets of k."""
 
 import numpy as np
 

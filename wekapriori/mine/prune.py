@@ -1,4 +1,4 @@
-"""Apriori's second step: drop each candidate that has a subset which is not large."""
+"""Apriori's second step: drop each candidate that has a subset which is not frequent."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from wekapriori.mine.lattice import Level
 
 
 class SubsetTable:
-    """The hash table of a level: finds an itemset from its two parents, or -1 if it is not large.
+    """The hash table of a level: finds an itemset from its two parents, or -1 if it is rare.
 
     The merges of `a` come one after another among the candidates, so `offset[a] + b` numbers them
     all without a collision: the hash is perfect.
@@ -25,7 +25,7 @@ class SubsetTable:
         return self._lookup.find(keys)
 
     def subsets(self, candidates: Array) -> Array:
-        """Links from merged candidates to all their subsets; -1 for one that is not large.
+        """Links from merged candidates to all their subsets; -1 for one that is not frequent.
 
         ABC and ABD merged into ABCD. Its other subsets, BCD and ACD, are the merges of BC with BD
         and of AC with AD: of the two parents' own subsets, link by link.
@@ -39,9 +39,9 @@ class SubsetTable:
 
 
 def prune_by_subsets(candidates: Array, table: SubsetTable) -> Array:
-    """The candidates whose subsets are all large, each with its links to them.
+    """The candidates whose subsets are all frequent, each with its links to them.
 
-    1345 goes, since 145 and 345 are not large:
+    1345 goes, since 145 and 345 are not frequent:
 
     >>> from wekapriori.mine.lattice import levels_under, spelt
     >>> from wekapriori.mine.merge import merge_prefixes

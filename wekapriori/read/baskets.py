@@ -28,7 +28,7 @@ class BasketBuilder:
     """Gathers (row, item) occurrences part by part."""
 
     def __init__(self, no_items: Collection[str] = ()) -> None:
-        self._names, self._held = Vocabulary(["", *no_items]), budget.Hold("data")
+        self._names, self._held = Vocabulary(["", *no_items]), budget.Reservation("data")
         self._rows, self._items = [np.zeros(0, np.int32)], [np.zeros(0, np.int8)]
 
     @property

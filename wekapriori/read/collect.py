@@ -58,7 +58,7 @@ class Collector:
         self._builder = BasketBuilder(shape.gaps)
         self._blocks: list[Grid | Table] = []
         self._surplus: list[slice | Array] = []  # rows that turned out to be no data
-        self._held = budget.Hold("data", rows="fewer rows", cluster="`cluster='local'`")
+        self._held = budget.Reservation("data", rows="fewer rows", cluster="`cluster='local'`")
 
     @property
     def nbytes(self) -> int:
@@ -254,7 +254,7 @@ class Collector:
             is_kept[rows] = False
         for condition in self.shape.conditions:
             column = by_position[self.shape.names.index(condition.column)]
-            is_kept &= condition.holds(column, self.n_rows)
+            is_kept &= column.meets(condition, self.n_rows)
             if self.n_rows and not is_kept.any() and not self.shape.is_partition:
                 labels, (operator, value) = column.attribute.labels, condition.tests[0]
                 if labels and operator == "=" and not condition.holds_for_labels(labels).any():

@@ -5,7 +5,8 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from wekapriori.base.arrays import Array, index_type
-from wekapriori.base.data import Column, Form, Nominal, Numeric, written
+from wekapriori.base.conditions import Form, written
+from wekapriori.base.data import Column, Nominal, Numeric
 from wekapriori.base.names import name_of
 from wekapriori.read.text.fields import by_first_appearance, plain_numbers
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from wekapriori.base.data import column_named
-from wekapriori.base.errors import check_choice, unknown_name
+from wekapriori.base.errors import unknown_name
 from wekapriori.base.items import Items
 from wekapriori.base.names import Names, as_list, name_of
-from wekapriori.base.options import DecimalMark, Layout
+from wekapriori.options import Layout
 
 MAX_COLUMNS = 1_000_000
 
@@ -26,7 +26,7 @@ class Settings(NamedTuple):
     nominal: Names = None
     where: Names = None
     missing: Names = None
-    decimal: DecimalMark | None = None
+    decimal: str | None = None
     as_is: bool = False
     encoding: str = "utf-8"
     item_names: Iterable[object] | None = None
@@ -51,10 +51,6 @@ class Settings(NamedTuple):
         )
 
     def checked(self) -> "Settings":
-        if self.layout is not None:
-            check_choice("layout", self.layout, Layout)
-        if self.decimal is not None:
-            check_choice("decimal", self.decimal, DecimalMark)
         return self if self.item_names is None else self._replace(item_names=list(self.item_names))
 
     def remembered(self) -> dict[str, Any]:

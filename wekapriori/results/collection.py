@@ -10,9 +10,9 @@ import numpy as np
 from wekapriori.base import budget, job, progress
 from wekapriori.base.arrays import Array, factorize, order_by, slices
 from wekapriori.base.errors import InputError, check_choice, import_extra
-from wekapriori.base.options import Plot
-from wekapriori.write import formats
-from wekapriori.write.sheet import Sheet
+from wekapriori.options import Plot
+from wekapriori.write.listing import Listing
+from wekapriori.write.text import as_text, notebook_table
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -31,33 +31,33 @@ _BYTES_PER_FROZENSET = 800
 class Collection(ABC, Generic[Member]):
     """A sequence that makes Python objects only for the members that are asked for."""
 
-    limits: job.Limits
+    _limits: job.Limits
     _NOUN: str
 
     @abstractmethod
     def __len__(self) -> int: ...
 
     @abstractmethod
-    def sheet(self) -> Sheet:
+    def _listing(self) -> Listing:
         """The columns that every export shows."""
 
     @abstractmethod
-    def view(self, positions: Array | slice) -> Self:
-        """Some members, for passing use: it shares all that the whole holds."""
+    def _view(self, positions: Array | slice) -> Self:
+        """Some members, without a copy. The view keeps the whole collection's memory alive."""
 
     @abstractmethod
-    def _standing_alone(self, up_to: float = SMALL) -> Self:
-        """The same members and, if they are no more than so many, nothing else."""
+    def _compacted(self, up_to: float = SMALL) -> Self:
+        """The same members. Up to so many get a store of their own, so that a large one can go."""
 
     @abstractmethod
-    def _members(self) -> Iterator[Member]: ...
+    def _objects(self) -> Iterator[Member]: ...
 
     @abstractmethod
     def _tie_keys(self) -> list[Array]: ...
 
     def __iter__(self) -> Iterator[Member]:
         for block in slices(len(self), 2**12):
-            yield from self.view(block)._members()
+            yield from self._view(block)._objects()
 
     @overload
     def __getitem__(self, key: int) -> Member: ...
@@ -73,22 +73,22 @@ class Collection(ABC, Generic[Member]):
         if isinstance(key, str):
             return self._column(key)
         if isinstance(key, slice):
-            return self.view(key)._standing_alone()
+            return self._view(key)._compacted()
         if isinstance(key, int | np.integer):
-            return next(self.view(np.array([key]))._members())
+            return next(self._view(np.array([key]))._objects())
         positions = np.asarray(key)
-        return self.view(positions if positions.size else positions.astype(int))._standing_alone()
+        return self._view(positions if positions.size else positions.astype(int))._compacted()
 
     def head(self, n: int = 5) -> Self:
         return self[:n]
 
     def _column(self, name: str) -> Array:
-        sheet = self.sheet()
-        check_choice("column", name, (*sheet.sets, *sheet.numbers))
-        if name in sheet.numbers:
-            return sheet.numbers[name](slice(None))
-        catalog, ids = sheet.sets[name]
-        objects, position = catalog.build(ids, catalog.items.names, tuple)
+        listing = self._listing()
+        check_choice("column", name, (*listing.itemsets, *listing.numbers))
+        if name in listing.numbers:
+            return listing.numbers[name](slice(None))
+        store, ids = listing.itemsets[name]
+        objects, position = store.build(ids, store.items.names, tuple)
         return objects.take(position)
 
     def __copy__(self) -> Self:
@@ -97,14 +97,14 @@ class Collection(ABC, Generic[Member]):
         return twin
 
     def __getstate__(self) -> dict[str, object]:
-        return vars(self._standing_alone(up_to=math.inf))
+        return vars(self._compacted(up_to=math.inf))
 
     def __repr__(self) -> str:
-        head = "".join(formats.text(self[:_SHOWN].sheet())) if len(self) else ""
+        head = "".join(as_text(self[:_SHOWN]._listing())) if len(self) else ""
         return f"{self._caption()}\n{head}".rstrip()
 
     def _repr_html_(self) -> str:
-        return formats.notebook_table(self[:_SHOWN].sheet(), self._caption())
+        return notebook_table(self[:_SHOWN]._listing(), self._caption())
 
     def write(
         self, file: "str | PathLike[str]", format: str | None = None, *, plot: Plot = "graph"
@@ -115,21 +115,21 @@ class Collection(ABC, Generic[Member]):
         """
         from wekapriori.write import files, output
 
-        with job.running(*self.limits):
+        with job.running(*self._limits):
             format = format or output.format_of(file, output.FORMATS)
-            files.replace_file(file, output.render(self.sheet(), format, plot))
+            files.replace_file(file, output.render(self._listing(), format, plot))
 
     def _caption(self) -> str:
         caption = f"{len(self):,} {self._NOUN}{'' if len(self) == 1 else 's'}"
         return caption + (f", the first {_SHOWN} shown" if len(self) > _SHOWN else "")
 
     def _sorted(self, by: Sequence[str], descending: bool | Sequence[bool]) -> Self:
-        _, sets, columns, *_ = self.sheet()
+        _, sets, columns, *_ = self._listing()
         ways = list(descending) if isinstance(descending, Sequence) else [descending] * len(by)
         if len(ways) != len(by):
             raise InputError("give `descending` once, or once for each key")
         n_members = max(min(len(ids), len(c)) * c.longest for c, ids in sets.values())
-        self.check_room("sorting", len(self) * _BYTES_PER_SORTED + 4 * n_members)
+        self._check_room("sorting", len(self) * _BYTES_PER_SORTED + 4 * n_members)
         progress.report("sorting")
         keys = []
         for name, descending in zip(by, ways):
@@ -138,18 +138,18 @@ class Collection(ABC, Generic[Member]):
             if descending and values.dtype.kind not in "if":
                 values = factorize(values)[1]
             keys.append(factorize(-values if descending else values)[1])
-        return self.view(order_by([*keys, *self._tie_keys()]))
+        return self._view(order_by([*keys, *self._tie_keys()]))
 
     def _frame(self, set_names: Sequence[str], numbers: dict[str, Array]) -> "pandas.DataFrame":
         pandas = import_extra("pandas", "pandas")
         columns = {}
-        for name, (catalog, ids) in zip(set_names, self.sheet().sets.values()):
-            n_sets = min(len(ids), len(catalog.counts))
-            self.check_room("data frame", n_sets * _BYTES_PER_FROZENSET + len(ids) * 100)
-            sets, position = catalog.build(ids, catalog.items.values, frozenset)
+        for name, (store, ids) in zip(set_names, self._listing().itemsets.values()):
+            n_sets = min(len(ids), len(store.counts))
+            self._check_room("data frame", n_sets * _BYTES_PER_FROZENSET + len(ids) * 100)
+            sets, position = store.build(ids, store.items.values, frozenset)
             columns[name] = pandas.Series(sets.take(position), dtype=object, copy=False)
         return pandas.DataFrame(columns | numbers, copy=False)
 
-    def check_room(self, purpose: str, n_bytes: int) -> None:
-        with job.running(*self.limits):
-            budget.Hold(purpose, n_bytes, size=f"fewer than {len(self):,} {self._NOUN}s")
+    def _check_room(self, purpose: str, n_bytes: int) -> None:
+        with job.running(*self._limits):
+            budget.Reservation(purpose, n_bytes, size=f"fewer than {len(self):,} {self._NOUN}s")

@@ -2,27 +2,28 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from wekapriori.base import job
 from wekapriori.base.arrays import Array, distinct, index_type, slices
-from wekapriori.base.catalog import Catalog, FlatCatalog, in_order
 from wekapriori.base.data import Data
 from wekapriori.base.errors import InputError, shown
 from wekapriori.base.items import Items
+from wekapriori.base.keywords import method_takes
 from wekapriori.base.names import Names
-from wekapriori.base.options import DEFAULT_BINS, BinMethod
+from wekapriori.base.store import FlatStore, ItemsetStore, in_order
 from wekapriori.discretize import Binning, binned
 from wekapriori.discretize.conform import conform
 from wekapriori.mine.count.bitmaps import unpack
-from wekapriori.mine.count.rows import LocalRows
-from wekapriori.read import ReadOptions, Source, load_for_job, load_like
+from wekapriori.mine.count.rows import LocalRows, local_rows
+from wekapriori.options import BinMethod, InputOptions, ReadOptions
+from wekapriori.read import Source, load_for_job, load_like
 from wekapriori.read.settings import Settings, listed
 from wekapriori.results.collection import SMALL, Collection
-from wekapriori.write.sheet import Sheet
+from wekapriori.write.listing import Listing
 
 if TYPE_CHECKING:
     import pandas
@@ -40,9 +41,9 @@ class Itemsets(Collection[Itemset]):
 
     _NOUN = "itemset"
 
-    def __init__(self, catalog: Catalog, ids: Array, limits: job.Limits | None = None) -> None:
-        self.catalog, self.ids = catalog, ids
-        self.limits = limits or job.limits()
+    def __init__(self, store: ItemsetStore, ids: Array, limits: job.Limits | None = None) -> None:
+        self._store, self._ids = store, ids
+        self._limits = limits or job.limits()
 
     @classmethod
     def from_masks(
@@ -51,35 +52,35 @@ class Itemsets(Collection[Itemset]):
         masks: ArrayLike,
         *,
         discretize: BinMethod = "width",
-        bins: int = DEFAULT_BINS,
+        bins: int = 10,
     ) -> "Itemsets":
         """Itemsets in Weka's form, counted on a table: the inverse of `masked`.
 
         A mask has a slot for each attribute, with a label's number or with -1 for any.
         """
         with job.running():
-            rows = LocalRows(
-                binned(load_for_job(table, Settings(keeps_zeros=True)), Binning(discretize, bins))
-            )
+            InputOptions(discretize=discretize, bins=bins)  # checks them
+            data = load_for_job(table, Settings(keeps_zeros=True))
+            rows = local_rows(binned(data, Binning(discretize, bins)))
             items, slots = rows.items, _checked_masks(masks, rows.items)
             members = in_order(np.where(slots < 0, -1, slots + items.starts[:-1]))
             members = members[:, : (slots >= 0).sum(axis=1).max(initial=0)]
-            return cls(*FlatCatalog.of(items, rows.n_rows, members, rows.count(members)))
+            return cls(*FlatStore.of(items, rows.n_rows, members, rows.count(members)))
 
     @property
-    def items(self) -> Items:
-        return self.catalog.items
+    def _items(self) -> Items:
+        return self._store.items
 
     @property
     def n_rows(self) -> int:
-        return self.catalog.n_rows
+        return self._store.n_rows
 
     def __len__(self) -> int:
-        return len(self.ids)
+        return len(self._ids)
 
     @property
     def count(self) -> Array:
-        return self.catalog.counts.take(self.ids).astype(np.int64)
+        return self._store.counts.take(self._ids).astype(np.int64)
 
     @property
     def support(self) -> Array:
@@ -88,58 +89,58 @@ class Itemsets(Collection[Itemset]):
     @property
     def length(self) -> Array:
         """The number of items in each."""
-        return self.catalog.lengths(self.ids)
+        return self._store.lengths(self._ids)
 
     def contains(self, name: object) -> Array:
         """A mask of the itemsets that have this item, or any item of this column."""
-        return self.contains_any(self.catalog.items.find(name))
+        return self._contains_any(self._store.items.find(name))
 
-    def contains_any(self, items: Array) -> Array:
+    def _contains_any(self, items: Array) -> Array:
         """Like `contains`, for item numbers."""
-        return self.catalog.has_any(items).take(self.ids)
+        return self._store.has_any(items).take(self._ids)
 
-    def members(self) -> Array:
-        """The flat form: a row of item numbers for each itemset, padded with -1."""
-        return self.catalog.members(self.ids)
+    def _members(self) -> Array:
+        """A row of item numbers for each itemset, padded with -1."""
+        return self._store.members(self._ids)
 
-    def joined(self, between_items: str) -> tuple[Array, Array]:
+    def _joined(self, between_items: str) -> tuple[Array, Array]:
         """The distinct itemsets as text, and each member's position among them."""
-        return self.catalog.build(self.ids, self.items.names, between_items.join)
+        return self._store.build(self._ids, self._items.names, between_items.join)
 
-    def counted_on(self, rows: LocalRows) -> "Itemsets":
-        flat, ids = self.catalog.only(self.ids)
+    def _counted_on(self, rows: LocalRows) -> "Itemsets":
+        flat, ids = self._store.only(self._ids)
         flat.n_rows, flat.counts = rows.n_rows, rows.count(flat.members(np.arange(len(flat))))
-        return Itemsets(flat, ids, self.limits)
+        return Itemsets(flat, ids, self._limits)
 
     def masked(self) -> Array:
         """Weka's form: a row per itemset and a slot per attribute, with a label number or -1."""
-        items = self.catalog.items
+        items = self._store.items
         n_slots = len(items.column_names)
         dtype = np.dtype(index_type(int(np.diff(items.starts).max(initial=0))))
-        self.check_room("masks", len(self) * n_slots * dtype.itemsize)
+        self._check_room("masks", len(self) * n_slots * dtype.itemsize)
         masks = np.full((len(self), n_slots), -1, dtype)
         for block in slices(len(self), 2**14):
-            members = self.catalog.members(self.ids[block])
+            members = self._store.members(self._ids[block])
             row, slot = (members >= 0).nonzero()
             item = members[row, slot]
             column = items.column.take(item)
             masks[block][row, column] = item - items.starts.take(column)
         return masks
 
-    def matches(self, data: Source, **options: Unpack[ReadOptions]) -> Array:
+    @method_takes(ReadOptions)
+    def matches(self, data: Source, options: ReadOptions) -> Array:
         """A boolean array, rows by itemsets: where each holds."""
-        with job.running(*self.limits):
-            rows = rows_for([self], load_like(data, self.items, options, every_row=True))
-            self.check_room("matches", rows.n_rows * len(self))
+        with job.running(*self._limits):
+            rows = rows_for([self], load_like(data, self._items, options, every_row=True))
+            self._check_room("matches", rows.n_rows * len(self))
             holds = np.empty((len(self), rows.n_rows), bool)
             for part in slices(len(self), 2**18):
-                for block, covers in rows.covers(self.view(part).members()):
+                for block, covers in rows.covers(self._view(part)._members()):
                     holds[part][block] = unpack(covers, rows.n_rows)
         return holds.T
 
-    def used_columns(self) -> set[int]:
-        used = distinct(self.catalog.members(distinct(self.ids)))
-        return set(self.items.column.take(used[used >= 0]).tolist())
+    def _used_columns(self) -> set[int]:
+        return self._items.columns_of(self._store.members(distinct(self._ids)))
 
     def sort(self, by: Names = None, *, descending: bool | Sequence[bool] = True) -> "Itemsets":
         """A copy sorted by count or support; ties, or all, by length and then by items."""
@@ -150,38 +151,38 @@ class Itemsets(Collection[Itemset]):
         frame = self._frame(["itemsets"], {"support": self.support, "count": self.count})
         return frame[["support", "itemsets", "count"]]
 
-    def sheet(self) -> Sheet:
+    def _listing(self) -> Listing:
         numbers: dict[str, Callable[[slice], Array]] = {
-            "count": lambda at: self.view(at).count,
-            "support": lambda at: self.view(at).support,
+            "count": lambda at: self._view(at).count,
+            "support": lambda at: self._view(at).support,
         }
-        return Sheet(len(self), {"items": (self.catalog, self.ids)}, numbers)
+        return Listing(len(self), {"items": (self._store, self._ids)}, numbers)
 
-    def names(self) -> list[tuple[str, ...]]:
+    def _names(self) -> list[tuple[str, ...]]:
         """Each itemset's items."""
-        return self.catalog.listed(self.ids, tuple)
+        return self._store.listed(self._ids, tuple)
 
-    def view(self, positions: Array | slice) -> "Itemsets":
-        return Itemsets(self.catalog, self.ids[positions], self.limits)
+    def _view(self, positions: Array | slice) -> "Itemsets":
+        return Itemsets(self._store, self._ids[positions], self._limits)
 
-    def _standing_alone(self, up_to: float = SMALL) -> "Itemsets":
+    def _compacted(self, up_to: float = SMALL) -> "Itemsets":
         if len(self) > up_to:
             return self
-        if 2 * len(self) >= len(self.catalog):
-            return Itemsets(self.catalog, self.ids.copy(), self.limits)
-        return Itemsets(*self.catalog.only(self.ids), self.limits)
+        if 2 * len(self) >= len(self._store):
+            return Itemsets(self._store, self._ids.copy(), self._limits)
+        return Itemsets(*self._store.only(self._ids), self._limits)
 
-    def _members(self) -> Iterator[Itemset]:
-        return map(Itemset, self.names(), self.count.tolist(), self.support.tolist())
+    def _objects(self) -> Iterator[Itemset]:
+        return map(Itemset, self._names(), self.count.tolist(), self.support.tolist())
 
     def _tie_keys(self) -> list[Array]:
-        return [self.catalog.ranks(self.ids)]
+        return [self._store.ranks(self._ids)]
 
 
 def rows_for(sides: Sequence[Itemsets], data: Data, also: Iterable[int] = ()) -> LocalRows:
     """Other data in these itemsets' items. It needs only the columns that they speak of."""
-    items, needed = sides[0].items, set(also).union(*(side.used_columns() for side in sides))
-    return LocalRows(conform(data, items, needed), items)
+    items, needed = sides[0]._items, set(also).union(*(side._used_columns() for side in sides))
+    return local_rows(conform(data, items, needed), items)
 
 
 def _checked_masks(masks: ArrayLike, items: Items) -> Array:
@@ -193,7 +194,8 @@ def _checked_masks(masks: ArrayLike, items: Items) -> Array:
         raise InputError(
             f"`masks` must be rows of {len(n_labels)} whole numbers, one for each column"
         )
-    for row, column in np.argwhere((slots < -1) | (slots >= n_labels))[:1]:
+    if len(wrong := np.argwhere((slots < -1) | (slots >= n_labels))):
+        row, column = wrong[0]
         raise InputError(
             f"mask {row} has {slots[row, column]} for {shown(items.column_names[column])}, "
             f"but must have -1 or a label's number up to {n_labels[column] - 1}"

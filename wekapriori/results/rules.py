@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self, Unpack, get_args
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, get_args
 
 import numpy as np
 
 from wekapriori.base import job, threads
-from wekapriori.base.arrays import Array, slices
+from wekapriori.base.arrays import Array, factorize, slices
 from wekapriori.base.data import Data, with_values
 from wekapriori.base.errors import (
     InputError,
@@ -19,26 +20,40 @@ from wekapriori.base.errors import (
     shown,
 )
 from wekapriori.base.items import Items
+from wekapriori.base.keywords import method_takes
 from wekapriori.base.names import Names, name_of, printable
-from wekapriori.base.options import Correction, FurtherMeasure, Plot, SortKey
 from wekapriori.mine.count.rows import LocalRows
-from wekapriori.read import ReadOptions, Source, load_like
+from wekapriori.options import (
+    Correction,
+    FurtherMeasure,
+    HitRateOptions,
+    Plot,
+    ReadOptions,
+    SortKey,
+    SuggestOptions,
+)
+from wekapriori.read import Source, load_like
 from wekapriori.read.settings import listed
 from wekapriori.results.collection import SMALL, Collection
 from wekapriori.results.itemsets import Itemsets, rows_for
 from wekapriori.rules import measures
 from wekapriori.rules.family import Family
 from wekapriori.rules.make import RuleBlock, RuleSource
-from wekapriori.select import redundant, significant
-from wekapriori.write.sentences import sentences
-from wekapriori.write.sheet import Sheet
+from wekapriori.select import significant
+from wekapriori.select.redundant import best_simpler_confidence
+from wekapriori.write.files import replace_file
+from wekapriori.write.listing import Listing
+from wekapriori.write.text import sentences
 
 if TYPE_CHECKING:
     from os import PathLike
 
     import pandas
 
-    from wekapriori.results.advice import HitRate, Recommendation
+    from wekapriori.results.recommend import HitRate, Suggestions
+
+
+_BYTES_PER_SAVED_RULE = 700
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,14 +73,20 @@ class Rule:
         return printable(f"{', '.join(self.premise)} ==> {', '.join(self.consequence)}")
 
 
+class Recommendation(NamedTuple):
+    item: str
+    confidence: float
+    rule: Rule  # the best rule that suggests the item
+
+
 def _measure(name: str) -> property:
     def values(rules: "Rules") -> Array:
         measure, result = measures.MEASURES[name], np.empty(len(rules))
 
         def fill(block: slice) -> None:
-            result[block] = measure(rules.counts(block))
+            result[block] = measure(rules._counts(block))
 
-        with job.running(*rules.limits):
+        with job.running(*rules._limits):
             for _ in threads.in_parallel(fill, slices(len(rules), 2**16)):
                 pass
         return result
@@ -77,34 +98,27 @@ class Rules(Collection[Rule]):
     """Rules with their measures, each an array. Index it by position, slice or boolean mask."""
 
     _NOUN = "rule"
+    _IS_SHORTLIST = False
     _WHY_EMPTY = "No rule reached the settings above. Try a lower support or confidence."
 
     def __init__(self, premises: Itemsets, consequences: Itemsets, count: Array) -> None:
         self.premises, self.consequences, self._count = premises, consequences, count
-        self.limits, self.family = premises.limits, Family(len(count))
+        self._limits, self._family = premises._limits, Family(len(count))
         self.extras: dict[str, Array] = {}  # further columns, such as p_value
         self.settings: Mapping[str, str] = {}  # how the rules were found
-        self.measures = tuple(measures.USUAL)  # those that are shown and exported
-
-    @classmethod
-    def of(cls, source: RuleSource, block: RuleBlock) -> Self:
-        sides = (
-            Itemsets(source.premises, block.premise),
-            Itemsets(source.consequences, block.consequence),
-        )
-        return cls(*sides, block.count_of_both)._standing_alone()
+        self._measures = tuple(measures.USUAL)  # those that are shown and exported
 
     @property
-    def items(self) -> Items:
-        return self.premises.items
+    def _items(self) -> Items:
+        return self.premises._items
 
     @property
     def n_rows(self) -> int:
         return self.consequences.n_rows
 
-    def members(self) -> Array:
-        """The items of both sides together, in the flat form."""
-        return np.hstack([side.members() for side in self._sides])
+    def _members(self) -> Array:
+        """A row of the items of both sides for each rule, padded with -1."""
+        return np.hstack([side._members() for side in self._sides])
 
     def __len__(self) -> int:
         return len(self._count)
@@ -140,17 +154,19 @@ class Rules(Collection[Rule]):
         rules = copy(self)
         for name in (word.replace("-", "_") for word in listed(names)):
             check_choice("measures", name, SortKey)
-            own = [n for n in measures.MEASURES if n in (name, f"{name}_low", f"{name}_high")]
-            rules.measures = tuple(dict.fromkeys([*rules.measures, *own]))
+            with_interval = [
+                n for n in measures.MEASURES if n in (name, f"{name}_low", f"{name}_high")
+            ]
+            rules._measures = tuple(dict.fromkeys([*rules._measures, *with_interval]))
         return rules
 
     def sentences(self) -> list[str]:
         """Each rule in words: what holds, in how many of how many cases, against what base rate."""
-        return list(sentences(self.sheet()))
+        return list(sentences(self._listing()))
 
-    def counts(self, at: slice = slice(None)) -> measures.Counts:
+    def _counts(self, at: slice = slice(None)) -> measures.Counts:
         """The four counts behind every measure."""
-        p, q = (side.catalog.counts.take(side.ids[at]) for side in self._sides)
+        p, q = (side._store.counts.take(side._ids[at]) for side in self._sides)
         return measures.Counts(self._count[at], p, q, self.n_rows)
 
     def sort(self, by: Names = "confidence", *, descending: bool | Sequence[bool] = True) -> Self:
@@ -159,15 +175,11 @@ class Rules(Collection[Rule]):
         shown = self.with_measures([key for key in keys if key in get_args(FurtherMeasure)])
         return shown._sorted(keys, descending)
 
-    def simpler_confidence(self) -> Array:
-        """For each rule, the best confidence of these with its consequence and fewer items."""
-        catalog, sides = self.premises.catalog, (self.premises.ids, self.consequences.ids)
-        with job.running(*self.limits):
-            return redundant.best_of_simpler(catalog, *sides, self.confidence)
-
     def is_redundant(self) -> Array:
         """A mask of the rules that are no more confident than a simpler one among these."""
-        return self.simpler_confidence() >= self.confidence
+        confidence, sides = self.confidence, (self.premises._ids, self.consequences._ids)
+        with job.running(*self._limits):
+            return best_simpler_confidence(self.premises._store, *sides, confidence) >= confidence
 
     def non_redundant(self) -> Self:
         return self[~self.is_redundant()]
@@ -175,8 +187,8 @@ class Rules(Collection[Rule]):
     @property
     def n_tests(self) -> int:
         """How many rules the search could have returned. Filtering does not change it."""
-        with job.running(*self.limits):
-            return self.family.size
+        with job.running(*self._limits):
+            return self._family.size
 
     def p_values(self, correction: Correction = "none", n_tests: int | None = None) -> Array:
         """Fisher's one-sided exact test, corrected by holm, bonferroni or bh for `n_tests` rules.
@@ -184,10 +196,10 @@ class Rules(Collection[Rule]):
         By default those are all that the search could have returned.
         """
         check_whole("n_tests", n_tests, least=len(self))
-        self.check_room("significance test", len(self) * 100)
+        self._check_room("significance test", len(self) * 100)
         n_tests = len(self) if correction == "none" else n_tests or max(self.n_tests, len(self))
-        with job.running(*self.limits):
-            p_values = significant.fisher(self.counts())
+        with job.running(*self._limits):
+            p_values = significant.fisher(self._counts())
         return significant.adjusted(p_values, correction, float(n_tests))
 
     def significant(
@@ -208,30 +220,33 @@ class Rules(Collection[Rule]):
         rules.extras = {**self.extras, **added}
         return rules
 
-    def matches(self, data: Source, **options: Unpack[ReadOptions]) -> Array:
+    @method_takes(ReadOptions)
+    def matches(self, data: Source, options: ReadOptions) -> Array:
         """A boolean array, rows by rules: where each premise holds."""
-        return self.premises.matches(data, **options)
+        return self.premises.matches(data, **options.given())
 
-    def evaluate(self, data: Source, **options: Unpack[ReadOptions]) -> Self:
+    @method_takes(ReadOptions)
+    def evaluate(self, data: Source, options: ReadOptions) -> Self:
         """The same rules, counted on other rows, which are read and binned as their own were."""
-        with job.running(*self.limits):
-            loaded = load_like(data, self.items, options)
-            loaded = with_values(loaded, self.items.reading.get("needs_values", ()))
+        with job.running(*self._limits):
+            loaded = load_like(data, self._items, options)
+            loaded = with_values(loaded, self._items.reading.get("needs_values", ()))
             if not len(loaded):
                 raise InputError("no row has a value for the rules' target")
-            return self.counted_on(rows_for(self._sides, loaded))
+            return self._counted_on(rows_for(self._sides, loaded))
 
-    def compare(self, data: Source, **options: Unpack[ReadOptions]) -> Self:
+    @method_takes(ReadOptions)
+    def compare(self, data: Source, options: ReadOptions) -> Self:
         """`evaluate`, beside the old figures and a test of the change in confidence."""
-        new = self.evaluate(data, **options)
+        new = self.evaluate(data, **options.given())
         old = {f"old_{name}": getattr(self, name) for name in ("count", "confidence", "lift")}
-        p_change = significant.of_change(self.counts(), new.counts())
+        p_change = significant.of_change(self._counts(), new._counts())
         corrected = significant.adjusted(p_change, "holm", len(self))
         new = new.with_columns(**old, p_change=p_change, p_change_holm=corrected)
         new.settings = {"rows": f"{new.n_rows:,}", "old rows": f"{self.n_rows:,}"}
         return new
 
-    def with_holdout(self, data: Data | None) -> Self:
+    def _with_holdout(self, data: Data | None) -> Self:
         """A copy with columns for what the rules are on these rows, which are loaded already."""
         if data is None:
             return self
@@ -239,56 +254,103 @@ class Rules(Collection[Rule]):
         names = ("count", "premise_count", "confidence", "lift")
         return self.with_columns(**{f"holdout_{name}": getattr(checked, name) for name in names})
 
-    def counted_on(self, rows: LocalRows) -> Self:
+    def _counted_on(self, rows: LocalRows) -> Self:
         rules = copy(self)
-        rules.premises, rules.consequences = (side.counted_on(rows) for side in self._sides)
-        counts = [rows.count(self.view(part).members()) for part in slices(len(self), 2**18)]
+        rules.premises, rules.consequences = (side._counted_on(rows) for side in self._sides)
+        counts = [rows.count(self._view(part)._members()) for part in slices(len(self), 2**18)]
         rules._count = np.concatenate([np.zeros(0, np.int64), *counts])
         rules.extras, rules.settings = {}, {}
-        if not all(np.all(new == old) for new, old in zip(rules.counts(), self.counts())):
-            rules.family = Family(len(self))  # on new rows, just these rules are put to the test
+        if not all(np.all(new == old) for new, old in zip(rules._counts(), self._counts())):
+            rules._family = Family(len(self))  # on new rows, just these rules are put to the test
         return rules
 
-    def recommend(self, basket: Iterable[object], n: int | None = 10) -> "list[Recommendation]":
+    def recommend(self, basket: Iterable[object], n: int | None = 10) -> list[Recommendation]:
         """The items that the rules suggest for one basket, by their best rule's confidence."""
-        from wekapriori.results import advice
+        from wekapriori.results.recommend import one_basket
 
-        return advice.as_lists(advice.suggest(self, advice.one_basket(basket, self.items), n))[0]
+        check_whole("n", n)
+        return self._recommendations(one_basket(basket, self._items), n)[0]
 
-    def recommend_all(
-        self, baskets: Source, n: int | None = 10, **options: Unpack[ReadOptions]
-    ) -> "list[list[Recommendation]]":
+    @method_takes(SuggestOptions)
+    def recommend_all(self, baskets: Source, options: SuggestOptions) -> list[list[Recommendation]]:
         """For each basket of any source, what `recommend` gives."""
-        from wekapriori.results import advice
+        with job.running(*self._limits):
+            data = load_like(baskets, self._items, options, every_row=True)
+            return self._recommendations(self._rows_to_advise(data), options.n)
 
-        with job.running(*self.limits):
-            data = load_like(baskets, self.items, options, every_row=True)
-            return advice.as_lists(advice.suggest(self, advice.rows_of(self, data), n))
-
-    def hit_rate(
-        self, baskets: Source, n: int = 10, *, seed: int = 1, **options: Unpack[ReadOptions]
-    ) -> "HitRate":
+    @method_takes(HitRateOptions)
+    def hit_rate(self, baskets: Source, options: HitRateOptions) -> "HitRate":
         """Hide one item of each basket, and see how often it is among `n` suggestions."""
-        from wekapriori.results import advice
+        from wekapriori.results.recommend import hide_one_item, hit_rate
 
-        with job.running(*self.limits):
-            return advice.hit_rate(self, load_like(baskets, self.items, options), n, seed)
+        with job.running(*self._limits):
+            rest, hidden = hide_one_item(load_like(baskets, self._items, options), options.seed)
+            _, found = self._suggest(self._rows_to_advise(rest), options.n)
+            return hit_rate(found, self._items, rest, hidden, options.n or len(rest.names))
+
+    def _rows_to_advise(self, data: Data) -> LocalRows:
+        """A table may lack the columns that are to be suggested."""
+        names, offered = self._items.column_names, self.consequences._used_columns()
+        return rows_for(
+            [self.premises], data, (at for at in offered if names[at] in data.column_names)
+        )
+
+    def _suggest(self, rows: LocalRows, n: int | None) -> "tuple[Self, Suggestions]":
+        """The rules that can apply, best first, and what they suggest."""
+        from wekapriori.results.recommend import suggest
+
+        rules = self[~self.premises._contains_any(np.flatnonzero(rows.item_counts == 0))].sort()
+        return rules, suggest(rules.premises._members(), rules.consequences._members(), rows, n)
+
+    def _distinct_recommendations(self, found: "Suggestions") -> tuple[list[Recommendation], Array]:
+        """One object for each offer that is used, and each suggestion's choice of them."""
+        used, choice = factorize(found.offer)
+        pairs = zip(found.item.take(used).tolist(), self._view(found.rule.take(used)))
+        return [Recommendation(self._items.names[i], r.confidence, r) for i, r in pairs], choice
+
+    def _recommendations(self, rows: LocalRows, n: int | None) -> list[list[Recommendation]]:
+        rules, found = self._suggest(rows, n)
+        made, choice = rules._distinct_recommendations(found)
+        flat = [made[at] for at in choice.tolist()]
+        starts = found.row.searchsorted(np.arange(rows.n_rows + 1)).tolist()
+        return [flat[start:stop] for start, stop in pairwise(starts)]
 
     def plot(self, kind: Plot = "graph", ax: Any = None) -> Any:
         """Draw a "graph", "scatter" or "matrix" on matplotlib, and return the axes."""
         from wekapriori.write.pictures import draw
 
-        return draw(self.sheet(), kind, ax)
+        return draw(self._listing(), kind, ax)
 
     def save(self, file: "str | PathLike[str]") -> None:
         """Write the rules, their bins and how their data was read, for `load_rules`."""
-        from wekapriori.results.saving import save_rules
+        replace_file(file, self._as_json())
 
-        save_rules(self, file)
+    def _as_json(self) -> Iterator[str]:
+        from wekapriori import saved
+
+        self._check_room("saved rules", _BYTES_PER_SAVED_RULE * len(self))
+        items = self._items
+        sides = [side._store.build(side._ids, range(len(items)), list) for side in self._sides]
+        columns = [*(itemsets.take(position) for itemsets, position in sides), *self._counts()[:3]]
+        return saved.as_json(
+            saved.SavedRules(
+                version=saved.SavedRules.NEWEST,
+                is_shortlist=self._IS_SHORTLIST,
+                n_rows=self.n_rows,
+                n_tests=self.n_tests,
+                settings=dict(self.settings),
+                measures=self._measures,
+                reading=saved.SavedReading.of(items.reading),
+                items=list(items.names) if items.are_baskets else [],
+                columns=list(map(saved.SavedColumn.of, items.attributes)),
+                rules=list(zip(*(column.tolist() for column in columns))),
+                extras=[saved.SavedExtra.of(*extra) for extra in self.extras.items()],
+            )
+        )
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A frame with mlxtend's column names and frozensets, and `count`."""
-        self.check_room("data frame", len(self) * 100)
+        self._check_room("data frame", len(self) * 100)
         numbers = {
             "antecedent support": self.premises.support,
             "consequent support": self.consequences.support,
@@ -298,30 +360,30 @@ class Rules(Collection[Rule]):
             "zhangs_metric": self.zhang,
             **{name: getattr(self, name) for name in ("jaccard", "certainty", "kulczynski")},
         }
-        further = {name: getattr(self, name) for name in self.measures if name not in numbers}
+        further = {name: getattr(self, name) for name in self._measures if name not in numbers}
         numbers |= {"count": self.count, **further, **self.extras}
         return self._frame(["antecedents", "consequents"], numbers)
 
-    def sheet(self) -> Sheet:
+    def _listing(self) -> Listing:
         def column(name: str, at: slice) -> Array:
             values: Array = (
-                self.extras[name][at] if name in self.extras else getattr(self.view(at), name)
+                self.extras[name][at] if name in self.extras else getattr(self._view(at), name)
             )
             return values
 
-        names = ("count", "premise_count", "consequence_count", *self.measures, *self.extras)
+        names = ("count", "premise_count", "consequence_count", *self._measures, *self.extras)
         sets = {
-            name: (s.catalog, s.ids) for name, s in zip(("premise", "consequence"), self._sides)
+            name: (s._store, s._ids) for name, s in zip(("premise", "consequence"), self._sides)
         }
         numbers: dict[str, Callable[[slice], Array]] = {n: partial(column, n) for n in names}
-        return Sheet(len(self), sets, numbers, self.settings, self._headline(), self._WHY_EMPTY)
+        return Listing(len(self), sets, numbers, self.settings, self._headline(), self._WHY_EMPTY)
 
     def _headline(self) -> list[str]:
         """Compared rules show each figure beside its old one."""
         if not {"old_count", "old_confidence", "old_lift"} <= self.extras.keys():
             return []
-        pairs = [own for name in ("count", "confidence", "lift") for own in (f"old_{name}", name)]
-        return list(dict.fromkeys([*pairs, *self.measures[len(measures.USUAL) :], *self.extras]))
+        pairs = [each for name in ("count", "confidence", "lift") for each in (f"old_{name}", name)]
+        return list(dict.fromkeys([*pairs, *self._measures[len(measures.USUAL) :], *self.extras]))
 
     def _column(self, name: str) -> Array:
         return getattr(self, name) if name in measures.MEASURES else super()._column(name)
@@ -330,27 +392,33 @@ class Rules(Collection[Rule]):
     def _sides(self) -> list[Itemsets]:
         return [self.premises, self.consequences]
 
-    def _standing_alone(self, up_to: float = SMALL) -> Self:
+    def _compacted(self, up_to: float = SMALL) -> Self:
         if len(self) > up_to:
             return self
-        rules = self.view(np.arange(len(self)))  # a slice would keep its whole array alive
-        rules.premises, rules.consequences = (side._standing_alone(up_to) for side in rules._sides)
+        rules = self._view(np.arange(len(self)))  # a slice would keep its whole array alive
+        rules.premises, rules.consequences = (side._compacted(up_to) for side in rules._sides)
         return rules
 
-    def view(self, positions: Array | slice) -> Self:
+    def _view(self, positions: Array | slice) -> Self:
         rules = copy(self)
-        rules.premises, rules.consequences = (side.view(positions) for side in self._sides)
+        rules.premises, rules.consequences = (side._view(positions) for side in self._sides)
         rules._count = self._count[positions]
         rules.extras = {name: values[positions] for name, values in self.extras.items()}
         return rules
 
-    def _members(self) -> Iterator[Rule]:
+    def _objects(self) -> Iterator[Rule]:
         numbers = [getattr(self, name).tolist() for name in Rule.__match_args__[2:]]
-        return map(Rule, self.premises.names(), self.consequences.names(), *numbers)
+        return map(Rule, self.premises._names(), self.consequences._names(), *numbers)
 
     def _tie_keys(self) -> list[Array]:
-        ranks = [side.catalog.ranks(side.ids) for side in self._sides]
+        ranks = [side._store.ranks(side._ids) for side in self._sides]
         return [self._count.max(initial=0) - self._count, *ranks]
+
+
+def rules_of(source: RuleSource, block: RuleBlock) -> Rules:
+    premises = Itemsets(source.premises, block.premise)
+    consequences = Itemsets(source.consequences, block.consequence)
+    return Rules(premises, consequences, block.count_of_both)._compacted()
 
 
 def _as_column(name: str, values: object, length: int) -> Array:

@@ -1,7 +1,7 @@
-"""Find the one conjunction of a few terms that scores best, by a beam search.
+"""Beam search for the conjunction of a few selectors that scores best.
 
-A score is a function of sums over the rule's rows, so one matrix product extends every rule in the
-beam by every term.
+A score must depend only on sums over the rows that a rule covers, such as their number and their
+hits. One matrix product then gives those sums for every rule of the beam with every selector.
 """
 
 from collections.abc import Callable
@@ -11,72 +11,73 @@ import numpy as np
 
 from wekapriori.base import threads
 from wekapriori.base.arrays import Array, is_run_start
-from wekapriori.rules.terms import Terms
+from wekapriori.rules.selectors import Selectors
 
-# From sums (kinds, rules, terms), each rule's class and its number of terms: what guides the beam,
-# and whether the rule may be the answer.
-Score = Callable[[Array, Array, int], tuple[Array, Array]]
+# Gets the sums (statistics by rules by selectors), each rule's label, and the rules' length.
+# Returns the scores, which guide the beam, and whether each rule is acceptable as the answer.
+Scorer = Callable[[Array, Array, int], tuple[Array, Array]]
 
 
-class Found(NamedTuple):
+class Conjunction(NamedTuple):
     score: float
-    label: int
-    terms: tuple[int, ...]
+    label: int  # the class that it is scored for
+    selectors: tuple[int, ...]
 
 
 def best_conjunction(
-    terms: Terms, summed: Array, score: Score, width: int, depth: int
-) -> Found | None:
-    """`summed` has, for each class and each kind of sum, a number for each row.
+    selectors: Selectors, statistics: Array, scorer: Scorer, width: int, depth: int
+) -> Conjunction | None:
+    """`statistics` has the numbers to sum, as labels by statistics by rows.
 
-    >>> holds = np.array([[1, 1, 1, 0], [1, 1, 0, 1]], np.float32)
-    >>> from wekapriori.rules.terms import Term
-    >>> terms = Terms([Term(None, 0), Term(None, 1)], holds, 2)
+    Here the two rows that both selectors cover are worth 1 each, and the others -1:
+
+    >>> from wekapriori.rules.selectors import Selector
+    >>> covers = np.array([[1, 1, 1, 0], [1, 1, 0, 1]], np.float32)
+    >>> selectors = Selectors([Selector(None, 0), Selector(None, 1)], covers, 2)
     >>> worth = np.array([[[1, 1, -1, -1]]], np.float32)
-    >>> best_conjunction(terms, worth, lambda sums, *_: (sums[0], sums[0] > 0), width=2, depth=2)
-    Found(score=2.0, label=0, terms=(0, 1))
+    >>> best_conjunction(selectors, worth, lambda sums, *_: (sums[0], sums[0] > 0), 2, depth=2)
+    Conjunction(score=2.0, label=0, selectors=(0, 1))
     """
-    if not terms.terms:
+    if not selectors.listed:
         return None
-    is_first = is_run_start(np.array([term.column for term in terms.terms]))
-    firsts, column = is_first.nonzero()[0], is_first.cumsum() - 1
-    beam, best = [Found(0, label, ()) for label in range(len(summed))], None
+    opens_column = is_run_start(np.array([selector.column for selector in selectors.listed]))
+    beam, best = [Conjunction(0, label, ()) for label in range(len(statistics))], None
     for length in range(1, depth + 1):
         threads.checkpoint()
-        labels = np.array([rule.label for rule in beam])
-        within = (
-            summed
-            if length == 1
-            else summed[labels] * terms.holds[[r.terms for r in beam], :].prod(axis=1)[:, None]
-        )
-        sums = (within.reshape(-1, within.shape[2]) @ terms.holds.T).reshape(
-            len(beam), -1, len(column)
-        )
-        scores, is_answer = score(
-            sums.transpose(1, 0, 2).astype(np.float64), labels[:, None], length
-        )
-        if length > 1:  # a further term must narrow the rule, and so change some sum
-            scores[np.isclose(sums, within.sum(axis=2, keepdims=True), 1e-6).all(axis=1)] = -np.inf
-
-        def leaders(ranked: Array, parents: list[Found], most: int) -> list[Found]:
-            found: dict[tuple[int, tuple[int, ...]], Found] = {}
-            for at in np.argsort(-ranked, axis=None, kind="stable")[: 6 * most].tolist():
-                parent, term = divmod(at, len(column))
-                rule = Found(
-                    float(ranked[parent, term]),
-                    parents[parent].label,
-                    tuple(sorted((*parents[parent].terms, term))),
-                )
-                if rule.score > -np.inf and len(found) < most:
-                    found.setdefault(rule[1:], rule)
-            return list(found.values())
-
-        for answer in leaders(np.where(is_answer, scores, -np.inf), beam, 1):
+        scores, is_acceptable = _extensions(beam, selectors, statistics, scorer, length)
+        for answer in _leaders(np.where(is_acceptable, scores, -np.inf), beam, 1):
             best = answer if best is None or answer.score > best.score else best
         # Neighbouring thresholds would fill the beam, so a rule goes on once with each column.
-        is_best_of_column = scores >= np.maximum.reduceat(scores, firsts, axis=1).take(
-            column, axis=1
-        )
-        if not (beam := leaders(np.where(is_best_of_column, scores, -np.inf), beam, width)):
+        best_of_column = np.maximum.reduceat(scores, opens_column.nonzero()[0], axis=1)
+        goes_on = scores >= best_of_column.take(opens_column.cumsum() - 1, axis=1)
+        if not (beam := _leaders(np.where(goes_on, scores, -np.inf), beam, width)):
             break
     return best
+
+
+def _extensions(
+    beam: list[Conjunction], selectors: Selectors, statistics: Array, scorer: Scorer, length: int
+) -> tuple[Array, Array]:
+    """What the scorer says of each rule of the beam with each further selector."""
+    labels, within = np.array([rule.label for rule in beam]), statistics
+    if length > 1:
+        covered = selectors.covers[[rule.selectors for rule in beam], :].prod(axis=1)
+        within = statistics[labels] * covered[:, None]
+    sums = within.reshape(-1, within.shape[2]) @ selectors.covers.T
+    sums = sums.reshape(len(beam), -1, len(selectors.listed))
+    scores, is_acceptable = scorer(sums.transpose(1, 0, 2).astype(float), labels[:, None], length)
+    if length > 1:  # a further selector must narrow the rule, and so change some sum
+        scores[np.isclose(sums, within.sum(axis=2, keepdims=True), 1e-6).all(axis=1)] = -np.inf
+    return scores, is_acceptable
+
+
+def _leaders(scores: Array, beam: list[Conjunction], most: int) -> list[Conjunction]:
+    """The best extensions. One can be reached from several rules of the beam, but counts once."""
+    found: dict[tuple[int, tuple[int, ...]], Conjunction] = {}
+    for at in np.argsort(-scores, axis=None, kind="stable")[: 6 * most].tolist():
+        parent, added = divmod(at, scores.shape[1])
+        members = tuple(sorted((*beam[parent].selectors, added)))
+        rule = Conjunction(float(scores[parent, added]), beam[parent].label, members)
+        if rule.score > -np.inf and len(found) < most:
+            found.setdefault((rule.label, members), rule)
+    return list(found.values())

@@ -1,6 +1,6 @@
 """How many rules a search could have returned: the family that significance is corrected for.
 
-It is every pair of a large premise and a large consequence within the limits on length. That
+It is every pair of a frequent premise and a frequent consequence within the limits on length. That
 depends on how common each side is, and not on how well the two go together.
 """
 
@@ -54,22 +54,22 @@ def n_rules(premises: Sequence[int], consequences: Sequence[int], max_length: fl
     )
 
 
-def large_by_length(
+def frequent_by_length(
     rows: Rows, min_count: int, without: Array, max_length: int | None
 ) -> list[int]:
-    """How many large itemsets there are of each length from 0 or, if very many, at most."""
+    """How many frequent itemsets there are of each length from 0 or, if very many, at most."""
     try:
         with budget.scope(min(budget.limit(), _MOST_MEMORY)):
-            own = rows.unindexed() if isinstance(rows, LocalRows) else rows
-            levels = mine(own, min_count, without=without, max_length=max_length).levels
+            fresh = rows.unindexed() if isinstance(rows, LocalRows) else rows
+            levels = mine(fresh, min_count, without=without, max_length=max_length).levels
         return [level.size for level in levels]
     except MemoryBudgetError:
-        large = np.setdiff1d((rows.item_counts >= min_count).nonzero()[0], without)
-        widest = len(set(rows.items.column[large].tolist()))
+        frequent = np.setdiff1d((rows.item_counts >= min_count).nonzero()[0], without)
+        widest = len(set(rows.items.column[frequent].tolist()))
         if isinstance(rows, LocalRows) and isinstance(rows.data, Baskets):
-            widest = min(widest, int(np.diff(rows.data.starts).max()))
-        # A row holds only so many itemsets of k items, and a large one takes min_count rows.
+            widest = min(widest, int(rows.data.sizes().max()))
+        # A row holds only so many itemsets of k items, and a frequent one takes min_count rows.
         return [
-            min(math.comb(len(large), k), rows.n_rows * math.comb(widest, k) // min_count)
+            min(math.comb(len(frequent), k), rows.n_rows * math.comb(widest, k) // min_count)
             for k in range(min(widest, max_length or widest, 1000) + 1)
         ]

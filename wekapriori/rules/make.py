@@ -9,11 +9,11 @@ import numpy as np
 
 from wekapriori.base import budget, progress, threads
 from wekapriori.base.arrays import Array, later_in_run, pairs_within_runs, slices, slices_by_weight
-from wekapriori.base.catalog import Catalog, FlatCatalog
-from wekapriori.base.errors import InputError
+from wekapriori.base.errors import InputError, either
+from wekapriori.base.store import FlatStore, ItemsetStore
 from wekapriori.mine.count.rows import Rows
 from wekapriori.mine.forecast import to_ignore
-from wekapriori.mine.lattice import Lattice, LatticeCatalog, members_of
+from wekapriori.mine.lattice import Lattice, LatticeStore, members_of
 from wekapriori.mine.prune import SubsetTable
 from wekapriori.rules.measures import Counts
 
@@ -49,21 +49,21 @@ class RuleBlock(NamedTuple):
 
 
 @dataclass
-class Demand:
-    """What a rule must reach. A caller may raise it while the rules are being made."""
+class PruningBounds:
+    """What a rule must be able to reach. A caller may raise these while the rules are made."""
 
     min_confidence: float
     # From some itemsets' counts and their length, whether they may hold a rule that is wanted.
-    may_serve: Callable[[Array, int], Array] | None = None
+    may_qualify: Callable[[Array, int], Array] | None = None
 
 
 class RuleSource(NamedTuple):
     """Rules that are yet to be made, so that a caller can keep just those that it wants."""
 
-    premises: LatticeCatalog
-    consequences: Catalog
+    premises: LatticeStore
+    consequences: ItemsetStore
     tasks: list[Callable[[], Iterator[RuleBlock]]]
-    demand: Demand
+    bounds: PruningBounds
     allowed_premises: Array | None = None  # by id
 
     def counts(self, block: RuleBlock) -> Counts:
@@ -84,21 +84,26 @@ class RuleSource(NamedTuple):
             progress.report(f"making rules: {done / len(self.tasks):.0%}")
             yield from chosen
 
-    def check_copies(self) -> None:
+    def refuse_endless_ties(self) -> None:
         """Items with the same rows give rules that all tie, so that no filter can skip them."""
-        lattice = self.premises.lattice
-        if (n_tied := self.n_certain(least=1)) > _MOST_TIED:
-            remedy = to_ignore(lattice.items, lattice.order, lattice.levels)
-            problem = f"{n_tied:,} rules would be made only to tie"
-            raise InputError(f"{problem}; try {remedy} or `max_consequence=1`")
+        if (n_tied := self.n_certain(min_confidence=1)) > _MOST_TIED:
+            remedies = either(self._items_to_ignore(), "`max_consequence=1`")
+            raise InputError(f"{n_tied:,} rules would be made only to tie; try {remedies}")
 
-    def n_certain(self, least: float) -> int:
-        """With no limit on the splits, so many rules at least: an itemset gives all of its own if
-        its commonest item, which is its last, is a confident premise."""
+    def _items_to_ignore(self) -> str | None:
+        lattice = self.premises.lattice
+        return to_ignore(lattice.items, lattice.order, lattice.levels)
+
+    def n_certain(self, min_confidence: float) -> int:
+        """A lower bound on the number of rules, if consequences may have any length.
+
+        An itemset's weakest rule has its commonest item, which is its last, as the whole premise.
+        If that rule is confident enough, so are all 2 ** k - 2 of them.
+        """
         _, singles, *levels = self.premises.lattice.levels
+        weakest = (level.counts[0] / singles.counts[0].take(level.item) for level in levels)
         return sum(
-            (2**length - 2) * int((own.counts[0] / singles.counts[0].take(own.item) >= least).sum())
-            for length, own in enumerate(levels, 2)
+            (2**k - 2) * int((least >= min_confidence).sum()) for k, least in enumerate(weakest, 2)
         )
 
     def collect(
@@ -106,15 +111,13 @@ class RuleSource(NamedTuple):
     ) -> RuleBlock:
         """All chosen rules, within the memory budget."""
         blocks, size = [], 0
-        lattice = self.premises.lattice
-        ignore = to_ignore(lattice.items, lattice.order, lattice.levels)
         remedies = {"rules": "higher thresholds", "max_consequence": "", "top": ""}
-        held = budget.Hold("rules", 0, **remedies, ignore=ignore if "=" in ignore else None)
-        held.resize(at_least * _BYTES_PER_RULE, f"there are at least {at_least:,}")
+        reserved = budget.Reservation("rules", 0, **remedies, ignore=self._items_to_ignore())
+        reserved.resize(at_least * _BYTES_PER_RULE, f"there are at least {at_least:,}")
         for block in self.blocks(choose):
             blocks.append(block._replace(itemset=np.zeros(0, np.int32)))  # it only breaks ties
             size += block.size
-            held.resize(size * _BYTES_PER_RULE, f"stopped at {size:,} rules")
+            reserved.resize(size * _BYTES_PER_RULE, f"stopped at {size:,} rules")
         return RuleBlock.join(blocks)
 
 
@@ -128,14 +131,16 @@ def split_rules(
 
     `required` items join each premise; the lattice's one target is then the rows that hold them.
     """
-    splitter = _Splitter(lattice, Demand(min_confidence), max_consequence, 0 if required else 1)
+    splitter = _Splitter(
+        lattice, PruningBounds(min_confidence), max_consequence, 0 if required else 1
+    )
     tasks: list[Callable[[], Iterator[RuleBlock]]] = []
     for length in range(splitter.shortest_premise + 1, len(lattice.levels)):
         most_splits = length if max_consequence == 1 else max(length, 2**length // 8)
         blocks = slices(lattice.levels[length].size, _RULES_PER_BLOCK // most_splits)
         tasks += [partial(splitter.splits, length, block) for block in blocks]
     return RuleSource(
-        LatticeCatalog(lattice, -1, required), LatticeCatalog(lattice), tasks, splitter.demand
+        LatticeStore(lattice, -1, required), LatticeStore(lattice), tasks, splitter.bounds
     )
 
 
@@ -147,25 +152,27 @@ def class_rules(
     min_confidence: float,
     required: tuple[int, ...] = (),
 ) -> RuleSource:
-    """A rule from each itemset to each target item with which it is large.
+    """A rule from each itemset to each target item with which it is frequent.
 
     The lattice was mined on those of the `rows` that hold the `required` items.
     """
     order = np.array(targets, np.intp)
-    labels = FlatCatalog(rows.items, rows.n_rows, order[:, None], rows.item_counts.take(order))
+    labels = FlatStore(rows.items, rows.n_rows, order[:, None], rows.item_counts.take(order))
 
     def make(block: slice) -> Iterator[RuleBlock]:
-        own, joint = lattice.counts[0, block, None], lattice.counts[1:, block].T
-        keep = (joint >= max(min_count, 1)) & (joint / np.maximum(own, 1) >= min_confidence)
+        of_premise, joint = lattice.counts[0, block, None], lattice.counts[1:, block].T
+        keep = (joint >= max(min_count, 1)) & (joint / np.maximum(of_premise, 1) >= min_confidence)
         keep[: 1 if block.start == 0 and not required else 0] = False  # the empty premise
         premise, label = (index.astype(np.int32) for index in keep.nonzero())
         ids = premise + np.int32(block.start)
         yield RuleBlock(ids, label, joint[premise, label], ids)
 
     blocks = slices(int(lattice.starts[-1]), _RULES_PER_BLOCK // max(len(targets), 1))
-    premises = LatticeCatalog(lattice, 0, required)
+    premises = LatticeStore(lattice, 0, required)
     premises.n_rows = rows.n_rows
-    return RuleSource(premises, labels, [partial(make, b) for b in blocks], Demand(min_confidence))
+    return RuleSource(
+        premises, labels, [partial(make, b) for b in blocks], PruningBounds(min_confidence)
+    )
 
 
 class _Splits(NamedTuple):
@@ -175,31 +182,31 @@ class _Splits(NamedTuple):
     premise: Array
     consequence: Array
     slot: Array  # where the consequence's last item is in the itemset
-    family: Array  # equal for neighbours that differ only in that last item
+    siblings: Array  # equal for neighbours that differ only in that last item
 
 
 class _Splitter:
     def __init__(
         self,
         lattice: Lattice,
-        demand: Demand,
+        bounds: PruningBounds,
         max_consequence: int | None,
         shortest_premise: int,
     ) -> None:
         self.levels, self.starts = lattice.levels, lattice.starts.tolist()
-        self.demand, self.shortest_premise = demand, shortest_premise
+        self.bounds, self.shortest_premise = bounds, shortest_premise
         self.max_consequence = max_consequence or len(self.levels)
         self.table_of_merges = cache(lambda k: SubsetTable(*lattice.levels[k : k + 2]))
 
     def splits(self, length: int, block: slice) -> Iterator[RuleBlock]:
         """The rules of some itemsets. Dropping an itemset's j-th item gives its j-th link."""
         level = self.levels[length]
-        counts, may_serve = level.counts[-1, block], self.demand.may_serve
-        if may_serve and not may_serve(counts, length).any():
+        counts, may_qualify = level.counts[-1, block], self.bounds.may_qualify
+        if may_qualify and not may_qualify(counts, length).any():
             return iter(())
         premises = np.ascontiguousarray(level.links[:, block].T)
         kept = self._confident(counts[:, None], length - 1, premises)
-        kept = kept[may_serve(counts, length).take(kept // length)] if may_serve else kept
+        kept = kept[may_qualify(counts, length).take(kept // length)] if may_qualify else kept
         row = kept // length
         itemset, slot = row + block.start, kept - row * length
         if 4 * len(kept) < len(counts):
@@ -212,7 +219,8 @@ class _Splitter:
     def _grow(self, length: int, size: int, splits: _Splits) -> Iterator[RuleBlock]:
         """These rules, whose consequences have `size` items, and all that grow from them.
 
-        ABC => D and ABD => C merge into AB => CD, which is never more confident than either.
+        This is Agrawal and Srikant's ap-genrules. ABC => D and ABD => C merge
+        into AB => CD, which is never more confident than either.
         """
         threads.checkpoint()
         counts = self.levels[length].counts[-1].take(splits.itemset)
@@ -225,7 +233,7 @@ class _Splitter:
         if size == self.max_consequence or length - size == self.shortest_premise:
             return
         links = self.levels[length - size].links
-        later = later_in_run(splits.family)
+        later = later_in_run(splits.siblings)
         for part in slices_by_weight(later, _RULES_PER_BLOCK):
             a, b = pairs_within_runs(later, part)
             slot = splits.slot.take(b)
@@ -240,7 +248,7 @@ class _Splitter:
 
     def _confident(self, counts: Array, premise_length: int, premises: Array) -> Array:
         """The flat positions of the premises with which a count is confident enough."""
-        if (least := self.demand.min_confidence) <= 0:
+        if (least := self.bounds.min_confidence) <= 0:
             return np.arange(premises.size)
         premise_counts = self.levels[premise_length].counts[-1].take(premises)
         return np.flatnonzero(counts / premise_counts >= least)

@@ -84,7 +84,7 @@ def jaccard(c: Counts) -> Array:
 
 
 def zhang(c: Counts) -> Array:
-    """0 where it has no value, as in mlxtend; so is the certainty."""
+    """Like the certainty, it is 0 where it has no value, as in mlxtend."""
     scale = np.maximum(_product(c.r, c.n - c.p), _product(c.p, c.q - c.r))
     return (c.r * float(c.n) - _product(c.p, c.q)) / np.maximum(scale, 1)
 
@@ -124,7 +124,7 @@ def least_count(n_rows: int, min_support: float | None, min_count: int | None = 
 
 
 def least_confidence(metric: str, threshold: float, min_support: float) -> float:
-    """The confidence that a rule needs to reach a threshold, since its consequence is large.
+    """The confidence that a rule needs to reach a threshold, since its consequence is frequent.
 
     Only confidence can prune the making of rules, so this lets the other metrics prune too.
 
@@ -139,6 +139,13 @@ def least_confidence(metric: str, threshold: float, min_support: float) -> float
         "conviction": 1 - (1 - min_support) / threshold,
     }
     return bounds[metric] - 1e-9  # rounding must not lose a rule that is on the bound
+
+
+def best_possible(measure: Measure, counts: Array, n_rows: int) -> Array:
+    """A measure's highest value for a rule with each count: when neither side occurs alone."""
+    if measure is imbalance:
+        return np.ones(len(counts))
+    return np.nan_to_num(measure(Counts(counts, counts, counts, n_rows)), nan=np.inf, posinf=np.inf)
 
 
 def wilson_lower_bound(hits: Array, trials: Array, z: float) -> Array:
@@ -164,8 +171,8 @@ def log_likelihood_gain(hits: Array, trials: Array, share: Array) -> Array:
     return term(hits, trials * share) + term(trials - hits, trials * (1 - share))
 
 
-def chance_of_gain(gain: Array) -> Array:
-    """About the one-sided p-value of so many nats, by the tail of a normal."""
+def p_value_of_gain(gain: Array) -> Array:
+    """About the one-sided p-value of a likelihood-ratio test with this gain in nats."""
     return np.exp(-gain) / np.sqrt(4 * np.pi * gain.clip(1e-9))
 
 

@@ -9,7 +9,7 @@ from wekapriori.base.errors import InputError, shown
 from wekapriori.base.names import Names, as_list
 from wekapriori.mine.count.rows import LocalRows, Rows
 from wekapriori.mine.levels import mine
-from wekapriori.rules.family import Family, large_by_length, n_rules
+from wekapriori.rules.family import Family, frequent_by_length, n_rules
 from wekapriori.rules.make import RuleBlock, RuleSource, class_rules, split_rules
 
 _NONE = np.zeros(0, int)
@@ -50,18 +50,16 @@ class RuleSearch:
         labels, required, excluded = map(items.find_all, (target, require, exclude))
         if len(set(items.column[required])) < len(required):
             raise InputError("`require` takes one item of a column, since a row has only one")
-        for item in sorted({*required} & {*excluded, *labels}):
-            raise InputError(
-                f"{shown(items.names[item])} is required, but also excluded or a target"
-            )
-        for item in sorted({*required} & {*items.zeros()}) if zero_as_missing else ():
-            raise InputError(
-                f"{shown(items.names[item])} is required, but under `zero_as_missing` it is no item"
-            )
+        if barred := {*required} & {*excluded, *labels}:
+            name = shown(items.names[min(barred)])
+            raise InputError(f"{name} is required, but also excluded or a target")
+        if zero_as_missing and (zeros := {*required} & {*items.zeros()}):
+            name = shown(items.names[min(zeros)])
+            raise InputError(f"{name} is required, but under `zero_as_missing` it is no item")
         return cls(rows, labels if as_list(target) else None, required, excluded, zero_as_missing)
 
     def at_any_confidence(self, source: RuleSource, min_count: int) -> RuleBlock:
-        """Every large pair of one of a source's premises and a label."""
+        """Every frequent pair of one of a source's premises and a label."""
         lattice = source.premises.lattice
         return class_rules(lattice, self.rows, self.labels or [], min_count, 0).collect()
 
@@ -75,42 +73,43 @@ class RuleSearch:
         min_count: int,
         max_length: int | None = None,
         max_consequence: int | None = None,
-        is_whole: bool = True,
+        is_complete: bool = True,
     ) -> Family:
-        """The rules that a source with these limits could have given on like rows. Unless it
-        `is_whole`, the source was mined at a higher count."""
+        """The rules that a search with these limits could have returned.
+
+        `is_complete` says that the source was mined at `min_count`, and not at a higher count.
+        """
         room = max_length - len(self.required) if max_length else math.inf
-        longest, first = max_length and int(room), int(bool(self.required))
-        mined, without = [level.size for level in source.premises.lattice.levels], self._without
+        longest = max_length and int(room)
+        mined = [level.size for level in source.premises.lattice.levels]
+        rows, without, required = self._premise_rows, self._without, self.required
+        rows = rows.unindexed() if isinstance(rows, LocalRows) else rows
+        is_targeted = self.labels is not None
+        n_labels = int((self.rows.item_counts[self.labels or []] >= min_count).sum())
 
         def size(premises: list[int], consequences: list[int]) -> int:
+            """The empty itemset is a premise only beside required items."""
             allowed = consequences[1:][:max_consequence]
-            return n_rules([first, *premises[1:]], [0, *allowed], room)
+            return n_rules([int(bool(required)), *premises[1:]], [0, *allowed], room)
 
-        if self.labels is None and not self.required and is_whole:
-            return Family(size(mined, mined))
-
-        # The lattice holds only what goes with the targets or the required items.
-        rows = self._premise_rows
-        rows = rows.unindexed() if isinstance(rows, LocalRows) else rows
-        if self.labels is None:
-            most = max_consequence or longest
-
-            def premises() -> list[int]:
-                return (
-                    mined
-                    if is_whole
-                    else large_by_length(rows.given(self.required), min_count, without, longest)
-                )
-
-            family = Family(
-                lambda: size(premises(), large_by_length(rows, min_count, without, most))
+        def size_by_searching() -> int:
+            if is_targeted:
+                most = longest and max(longest - 1, 1)
+                return size(frequent_by_length(rows, min_count, without, most), [0, n_labels])
+            premises = (
+                mined
+                if is_complete
+                else frequent_by_length(rows.given(required), min_count, without, longest)
             )
-        else:
-            labels = [0, int((self.rows.item_counts[self.labels] >= min_count).sum())]
-            most = longest and max(longest - 1, 1)
-            family = Family(lambda: size(large_by_length(rows, min_count, without, most), labels))
-        return family if isinstance(rows, LocalRows) else Family(family.size)  # a cluster may go
+            return size(
+                premises, frequent_by_length(rows, min_count, without, max_consequence or longest)
+            )
+
+        if is_complete and not (is_targeted or required):
+            return Family(size(mined, mined))
+        # The lattice holds only what goes with the targets or the required items, so it takes a new
+        # search. That can wait until the size is needed, unless the rows are on a cluster.
+        return Family(size_by_searching if isinstance(rows, LocalRows) else size_by_searching())
 
     def source(
         self,
@@ -121,7 +120,7 @@ class RuleSearch:
         max_candidates: int | None = None,
         only_free: bool = False,
     ) -> RuleSource:
-        """`only_free` leaves out the premises that have the count of a shorter one."""
+        """`only_free` keeps just the free premises: those that have no subset of equal count."""
         if max_length is not None:
             if max_length <= len(self.required):
                 raise InputError(f"`max_length={max_length}` leaves no room for a consequence")

@@ -1,1 +1,1 @@
-"""Choose among itemsets and rules: the best N, the condensed kinds, the significant ones."""
+"""Choose among rules: by thresholds, the best k, the non-redundant and the significant ones."""

@@ -6,12 +6,13 @@ import numpy as np
 
 from wekapriori.base import budget, threads
 from wekapriori.base.arrays import Array, distinct, run_slices
-from wekapriori.base.catalog import Catalog
-from wekapriori.mine.lattice import LatticeCatalog, levels_under
+from wekapriori.base.store import ItemsetStore
+from wekapriori.mine.lattice import LatticeStore, levels_under
+from wekapriori.rules.make import RuleBlock, RuleSource
 
 
-def best_of_simpler(
-    catalog: Catalog, premise: Array, consequence: Array, confidence: Array
+def best_simpler_confidence(
+    store: ItemsetStore, premise: Array, consequence: Array, confidence: Array
 ) -> Array:
     """For each rule, the best confidence among these with its consequence and a proper subset of
     its premise, or -inf. A rule that is no better is redundant.
@@ -19,13 +20,15 @@ def best_of_simpler(
     The subset may be several items shorter, with no rule in between. So the search first goes down
     through all subsets of the premises, and then carries the best confidence back up.
     """
-    held = budget.Hold("search for redundant rules", 64 * len(premise), rules="higher thresholds")
-    if isinstance(catalog, LatticeCatalog):
-        levels, lengths = catalog.lattice.levels, catalog.lattice.lengths.take(premise)
-        place = premise - catalog.lattice.starts.take(lengths)
+    reserved = budget.Reservation(
+        "search for redundant rules", 64 * len(premise), rules="higher thresholds"
+    )
+    if isinstance(store, LatticeStore):
+        levels, lengths = store.lattice.levels, store.lattice.lengths.take(premise)
+        place = premise - store.lattice.starts.take(lengths)
     else:
-        spanned, place = levels_under(catalog.members(premise))
-        levels, lengths = tuple(spanned), catalog.lengths(premise)
+        spanned, place = levels_under(store.members(premise))
+        levels, lengths = tuple(spanned), store.lengths(premise)
     by_length = lengths.argsort(kind="stable")
     rules_of = {
         int(lengths[by_length[r.start]]): by_length[r] for r in run_slices(lengths[by_length])
@@ -47,7 +50,7 @@ def best_of_simpler(
     nodes = {longest: distinct(keys(longest))}
     for length in range(longest, shortest, -1):
         n_bytes = 8 * sum(map(len, nodes.values())) + 24 * length * len(nodes[length])
-        held.resize(64 * len(premise) + n_bytes)
+        reserved.resize(64 * len(premise) + n_bytes)
         below = [keys(length - 1), *subsets(length, nodes[length])]
         nodes[length - 1] = distinct(np.concatenate(below))
 
@@ -64,3 +67,10 @@ def best_of_simpler(
         best[at] = np.fmax(best.take(at), confidence.take(rules))
         best_below = best
     return simpler
+
+
+def without_redundant(source: RuleSource, block: RuleBlock) -> RuleBlock:
+    counts = source.counts(block)
+    confidence = counts.r / counts.p
+    simpler = best_simpler_confidence(source.premises, block.premise, block.consequence, confidence)
+    return block.where(simpler < confidence)

@@ -7,7 +7,7 @@ import numpy as np
 from wekapriori.base import threads
 from wekapriori.base.arrays import Array, is_run_start, order_by, slices
 from wekapriori.base.errors import check_choice, import_extra
-from wekapriori.base.options import Correction
+from wekapriori.options import Correction
 from wekapriori.rules.measures import Counts
 
 

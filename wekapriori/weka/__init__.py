@@ -1,1 +1,1 @@
-"""All that is Weka's own: the descent, its versions and their ties, and the report."""
+"""All that is Weka's own. Start at `descent`, whose loop runs one `cycle` after another."""

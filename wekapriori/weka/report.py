@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from wekapriori.base.arrays import Array, run_slices
-from wekapriori.results import Itemsets, Rules
+from wekapriori.options import AprioriOptions
+from wekapriori.results.itemsets import Itemsets
+from wekapriori.results.rules import Rules
 from wekapriori.rules.measures import Counts
-from wekapriori.weka.measures import WEKA_METRICS
-from wekapriori.weka.settings import Descent
-from wekapriori.weka.versions import WekaVersion
-from wekapriori.write.sheet import Piece, formatted, lines
+from wekapriori.weka.ranking import WEKA_METRICS
+from wekapriori.weka.versions import WekaVersion, weka_version
+from wekapriori.write.listing import Piece, formatted, lines
 
 NOTHING_FOUND = "\nNo large itemsets and rules found!\n"
 
@@ -19,50 +20,46 @@ SHORT_NAMES = {"confidence": "conf", "lift": "lift", "leverage": "lev", "convict
 _DELIMITED_HEADER = "Number,Premise,Premise Support,Consequence,Consequence Support,Confidence"
 
 
-class Style(NamedTuple):
-    """The flags that change the report, but not the search."""
-
-    list_itemsets: bool = False
-    verbose: bool = False
-    delimiters: str = ""  # two characters, or none
-
-
 class Report(NamedTuple):
-    descent: Descent
-    style: Style
+    options: AprioriOptions
     support: float
     instances: int
     cycles: int
     itemsets: Itemsets
-    pairs: Rules | None  # with class rules, every large pair of premise and label
+    pairs: Rules | None  # with class rules, every frequent pair of premise and label
     rules: Rules
 
     @property
     def is_empty(self) -> bool:
-        return self.itemsets.catalog.longest < 2 and not len(self.rules)
+        return self.itemsets._store.longest < 2 and not len(self.rules)
+
+    @property
+    def _delimiters(self) -> str:
+        """As in Weka, anything but two characters is passed over."""
+        return self.options.delimiters if len(self.options.delimiters) == 2 else ""
 
     def pieces(self) -> Iterator[str]:
         if self.is_empty:
             yield NOTHING_FOUND
             return
-        descent, number = self.descent, self.descent.version.format
+        options, number = self.options, weka_version(self.options).format
         yield "\nApriori\n=======\n\n"
         yield f"Minimum support: {number(self.support, 2)} ({self.instances} instances)\n"
-        yield f"Minimum metric <{descent.metric}>: {number(descent.min_metric, 2)}\n"
-        if descent.significance is not None:
-            yield f"Significance level: {number(descent.significance, 2)}\n"
+        yield f"Minimum metric <{options.metric_name}>: {number(options.threshold, 2)}\n"
+        if options.significance_level is not None:
+            yield f"Significance level: {number(options.significance_level, 2)}\n"
         yield f"Number of cycles performed: {self.cycles}\n\nGenerated sets of large itemsets:\n"
         yield from self._levels()
         yield "\nBest rules found:\n\n"
-        if self.style.delimiters:
-            further = "" if descent.class_rules else ",Lift,Leverage,LeverageT,Conviction"
+        if self._delimiters:
+            further = "" if options.class_rules else ",Lift,Leverage,LeverageT,Conviction"
             yield f"{_DELIMITED_HEADER}{further}\n"
         yield from lines(len(self.rules), self._rule_pieces)
 
     def _levels(self) -> Iterator[str]:
         pairs = self.pairs
         if pairs is None:
-            listed = self.itemsets.sort() if self.style.list_itemsets else self.itemsets
+            listed = self.itemsets.sort() if self.options.list_itemsets else self.itemsets
         else:
             listed = pairs.premises
 
@@ -70,10 +67,10 @@ class Report(NamedTuple):
 
             def entries(at: slice, first: int = level.start) -> list[Piece]:
                 at = slice(first + at.start, first + at.stop)
-                entry = _side(listed.view(at), " ", " {}\n")
+                entry = _side(listed._view(at), " ", " {}\n")
                 if pairs is not None:
-                    items, part = pairs.items, pairs.view(at)
-                    label = part.consequences.members()[:, 0]
+                    items, part = pairs._items, pairs._view(at)
+                    label = part.consequences._members()[:, 0]
                     entry.append(
                         formatted(label - items.starts[items.column[label]], "{}  ".format)
                     )
@@ -81,31 +78,34 @@ class Report(NamedTuple):
                 return entry
 
             yield f"\nSize of set of large itemsets L({length}): {level.stop - level.start}\n"
-            if self.style.list_itemsets:
+            if self.options.list_itemsets:
                 yield f"\nLarge Itemsets L({length}):\n"
                 yield from lines(level.stop - level.start, entries)
 
     def _rule_pieces(self, at: slice) -> list[Piece]:
-        rules, delimiters = self.rules.view(at), self.style.delimiters
-        counts = rules.counts()
+        rules, delimiters = self.rules._view(at), self._delimiters
+        counts = rules._counts()
         if delimiters:
-            x, y = delimiters[0].replace("{", "{{").replace("}", "}}"), delimiters[1]
-            after_number, after_premise, both = delimiters[0], f"{x}{{}}{x}", f"{x}{{}}"
+            field, between_items = (
+                delimiters[0].replace("{", "{{").replace("}", "}}"),
+                delimiters[1],
+            )
+            after_number, after_premise, both = delimiters[0], f"{field}{{}}{field}", f"{field}{{}}"
         else:
-            y, after_number, after_premise, both = " ", ". ", " {} ==> ", " {}    "
+            between_items, after_number, after_premise, both = " ", ". ", " {} ==> ", " {}    "
         return [
-            *_rule_numbers(at, self.descent.num_rules, after_number),
-            *_side(rules.premises, y, after_premise),
-            rules.consequences.joined(y),
+            *_rule_numbers(at, self.options.num_rules, after_number),
+            *_side(rules.premises, between_items, after_premise),
+            rules.consequences._joined(between_items),
             formatted(counts.r, both.format),
             *self._tail(counts),
         ]
 
     def _tail(self, counts: Counts) -> list[Piece]:
-        descent, version = self.descent, self.descent.version
-        is_plain = descent.metric == "confidence" and descent.significance is None
-        is_short = is_plain and not self.style.delimiters and not version.always_lists_all_metrics
-        metrics = ["confidence"] if descent.class_rules or is_short else list(WEKA_METRICS)
+        options, version = self.options, weka_version(self.options)
+        is_plain = options.metric_name == "confidence" and options.significance_level is None
+        is_short = is_plain and not self._delimiters and not version.always_lists_all_metrics
+        metrics = ["confidence"] if options.class_rules or is_short else list(WEKA_METRICS)
         pieces: list[Piece] = []
         for metric in metrics:
             values = WEKA_METRICS[metric](counts)
@@ -120,11 +120,11 @@ class Report(NamedTuple):
 
     def _punctuation(self, metric: str, among_others: bool) -> tuple[str, str, str, str]:
         """What stands before and after a metric's value, and around leverage's number of rows."""
-        if delimiters := self.style.delimiters:
+        if delimiters := self._delimiters:
             return delimiters[0], "", delimiters[0], ""
         is_first = metric == "confidence"
-        is_marked = among_others and metric == self.descent.metric
-        if is_first and not self.descent.version.always_lists_all_metrics:
+        is_marked = among_others and metric == self.options.metric_name
+        if is_first and not weka_version(self.options).always_lists_all_metrics:
             is_marked = False
         opening = ("<" if is_first else "< ") if is_marked else ""
         closing = ">" if is_marked else ""
@@ -133,7 +133,7 @@ class Report(NamedTuple):
 
 
 def _side(itemsets: Itemsets, between_items: str, count_template: str) -> list[Piece]:
-    return [itemsets.joined(between_items), formatted(itemsets.count, count_template.format)]
+    return [itemsets._joined(between_items), formatted(itemsets.count, count_template.format)]
 
 
 def _rule_numbers(at: slice, num_rules: int, after: str) -> list[Piece]:
@@ -158,6 +158,6 @@ def two_decimals(values: Array, version: WekaVersion) -> tuple[Array, Array]:
         return version.format((-1) ** key * (key // 2 + 0.1) / 100, 2)
 
     texts, position = formatted(keys, format_key)
-    own_texts, own_position = formatted(values.take(unsure), lambda v: version.format(v, 2))
-    position[unsure] = len(texts) + own_position
-    return np.concatenate([texts, own_texts]), position
+    exact_texts, exact_position = formatted(values.take(unsure), lambda v: version.format(v, 2))
+    position[unsure] = len(texts) + exact_position
+    return np.concatenate([texts, exact_texts]), position

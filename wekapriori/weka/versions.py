@@ -1,10 +1,15 @@
-"""Everything that differs between Weka 3.6 and Weka 3.8."""
+"""How Weka prints numbers and names bins, and all that differs between 3.6 and 3.8."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
-from wekapriori.base.errors import check_choice
+from wekapriori.base.data import Nominal
+from wekapriori.discretize import Binning
+from wekapriori.options import VersionOptions
+from wekapriori.prepare import binning_for
 
 
 def _format_as_3_6(value: float, decimals: int) -> str:
@@ -57,6 +62,37 @@ VERSIONS = {
 }
 
 
-def weka_version(name: str | float) -> WekaVersion:
-    check_choice("weka", str(name), VERSIONS)
-    return VERSIONS[str(name)]
+def weka_version(options: VersionOptions) -> WekaVersion:
+    return VERSIONS[str(options.weka)]
+
+
+def weka_binning(options: VersionOptions) -> Binning:
+    return binning_for(options, label=partial(binned_attribute, version=weka_version(options)))
+
+
+_DECIMALS = 6
+
+
+_MOST_DECIMALS = 300  # 10.0 ** decimals must stay finite
+
+
+def binned_attribute(name: str, cuts: Sequence[float], version: WekaVersion) -> Nominal:
+    """Bins with Weka's labels.
+
+    >>> binned_attribute("x", [-2.5, 1.0], VERSIONS["3.6"]).labels
+    ("'(-inf--2.5]'", "'(-2.5-1]'", "'(1-inf)'")
+    """
+    for decimals in range(_DECIMALS, _MOST_DECIMALS):
+        labels = _labels([version.format(cut, decimals) for cut in cuts])
+        if len(set(labels)) == len(labels):
+            return Nominal(name, labels, tuple(cuts))
+        if len(set(cuts)) < len(cuts):
+            return binned_attribute(name, sorted(set(cuts)), version)
+    return Nominal(name, _labels([repr(cut) for cut in cuts]), tuple(cuts))
+
+
+def _labels(cuts: list[str]) -> tuple[str, ...]:
+    if not cuts:
+        return ("'All'",)
+    closed = (f"'({low}-{high}]'" for low, high in pairwise(["-inf", *cuts]))
+    return (*closed, f"'({cuts[-1]}-inf)'")

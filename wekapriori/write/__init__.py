@@ -1,1 +1,1 @@
-"""Results as text. Every writer yields pieces, so that nothing large is held whole."""
+"""Results as files. Start at `output`. Writers yield pieces, so nothing large is held whole."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from wekapriori.base.arrays import order_by, slices_by_weight
 from wekapriori.base.data import Nominal, Table
-from wekapriori.write.sheet import Piece, lines
+from wekapriori.write.listing import Piece, lines
 
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 

@@ -9,27 +9,29 @@ from importlib.resources import files
 from string import Template
 
 from wekapriori.base.arrays import Array, factorize
-from wekapriori.base.catalog import Catalog
-from wekapriori.write.formats import shown_numbers
-from wekapriori.write.sheet import Sheet
+from wekapriori.base.store import ItemsetStore
+from wekapriori.write.listing import Listing
+from wekapriori.write.text import shown_numbers
 
 MAX_RULES = 250_000
 
 _SCRIPTS = ("rules", "words", "filters", "table", "scatter", "graph", "start")
 
 
-def page(sheet: Sheet) -> Iterator[str]:
+def page(listing: Listing) -> Iterator[str]:
     """Each column goes as its distinct values and each rule's choice of them."""
-    shown, consequences = slice(0, MAX_RULES), sheet.sets["consequence"][0]
+    shown, consequences = slice(0, MAX_RULES), listing.itemsets["consequence"][0]
     content = {
-        "total": sheet.size,
+        "total": listing.size,
         "nRows": consequences.n_rows,
         "noun": "baskets" if consequences.items.are_baskets else "rows",
-        "settings": list(sheet.settings.items()),
-        "whyEmpty": sheet.why_empty,
-        "sides": {name: _side(catalog, ids[shown]) for name, (catalog, ids) in sheet.sets.items()},
-        "numbers": {name: _column(column(shown)) for name, column in sheet.numbers.items()},
-        "headline": list(dict.fromkeys(["premise_count", *shown_numbers(sheet)])),
+        "settings": list(listing.settings.items()),
+        "whyEmpty": listing.why_empty,
+        "sides": {
+            name: _side(store, ids[shown]) for name, (store, ids) in listing.itemsets.items()
+        },
+        "numbers": {name: _column(column(shown)) for name, column in listing.numbers.items()},
+        "headline": list(dict.fromkeys(["premise_count", *shown_numbers(listing)])),
     }
     template, style, *scripts = (
         files("wekapriori.write").joinpath("page", name).read_text("utf-8")
@@ -44,13 +46,13 @@ def page(sheet: Sheet) -> Iterator[str]:
     )
 
 
-def _side(catalog: Catalog, ids: Array) -> dict[str, object]:
+def _side(store: ItemsetStore, ids: Array) -> dict[str, object]:
     unique, choice = factorize(ids)
-    members = catalog.members(unique)
+    members = store.members(unique)
     used, places = factorize(members[members >= 0])
     return {
-        "names": [catalog.items.names[item] for item in used.tolist()],
-        "lengths": catalog.lengths(unique).tolist(),
+        "names": [store.items.names[item] for item in used.tolist()],
+        "lengths": store.lengths(unique).tolist(),
         "members": places.tolist(),
         "choice": choice.tolist(),
     }

@@ -1,12 +1,12 @@
-"""Choose a format, and render a sheet in it."""
+"""Choose a format, and render a listing in it."""
 
 import os
 from collections.abc import Iterable, Sequence
 
 from wekapriori.base.errors import InputError, check_choice, either
-from wekapriori.base.options import Plot
-from wekapriori.write import formats
-from wekapriori.write.sheet import Sheet
+from wekapriori.options import Plot
+from wekapriori.write.listing import Listing
+from wekapriori.write.text import as_text
 
 PICTURES = ("png", "svg", "pdf")
 FORMATS = ("text", "csv", "json", "html", "xlsx", *PICTURES)
@@ -27,20 +27,24 @@ def format_of(file: str | os.PathLike[str], choices: Sequence[str]) -> str:
     )
 
 
-def render(sheet: Sheet, format: str, plot: Plot = "graph") -> Iterable[str | bytes]:
+def render(listing: Listing, format: str, plot: Plot = "graph") -> Iterable[str | bytes]:
     check_choice("format", format, FORMATS)
-    if format in ("html", *PICTURES) and "premise" not in sheet.sets:
+    if format in ("html", *PICTURES) and "premise" not in listing.itemsets:
         raise InputError(f"{format} shows rules; write itemsets as text, csv, json or xlsx")
     if format in PICTURES:
         from wekapriori.write.pictures import picture
 
-        return [picture(sheet, plot, format)]
+        return [picture(listing, plot, format)]
     if format == "xlsx":
         from wekapriori.write.workbook import workbook
 
-        return [workbook(sheet)]
+        return [workbook(listing)]
     if format == "html":
         from wekapriori.write.html import page
 
-        return page(sheet)
-    return {"text": formats.text, "csv": formats.csv, "json": formats.json}[format](sheet)
+        return page(listing)
+    if format == "text":
+        return as_text(listing)
+    from wekapriori.write.records import records
+
+    return records(listing.size, {**listing.itemsets, **listing.numbers}, format)

@@ -10,8 +10,8 @@ import numpy as np
 from wekapriori.base.arrays import Array, distinct_rows
 from wekapriori.base.errors import check_choice, import_extra
 from wekapriori.base.names import printable
-from wekapriori.base.options import Plot
-from wekapriori.write.sheet import Sheet
+from wekapriori.options import Plot
+from wekapriori.write.listing import Listing
 
 Axes = Any
 
@@ -21,37 +21,37 @@ _PLAIN = {"parse_math": False, "usetex": False}  # a $ in an item is no formula
 _COLOURS = "viridis_r"
 
 
-def picture(sheet: Sheet, kind: Plot, format: str) -> bytes:
+def picture(listing: Listing, kind: Plot, format: str) -> bytes:
     figure, stream = import_extra("matplotlib.figure", "plot").Figure(**_SLIDE), io.BytesIO()
-    draw(sheet, kind, figure.add_subplot())
+    draw(listing, kind, figure.add_subplot())
     figure.savefig(stream, format=format, dpi=160)
     return stream.getvalue()
 
 
-def draw(sheet: Sheet, kind: Plot, axes: Axes | None) -> Axes:
+def draw(listing: Listing, kind: Plot, axes: Axes | None) -> Axes:
     check_choice("plot", kind, Plot)
     axes = axes or import_extra("matplotlib.pyplot", "plot").subplots(**_SLIDE)[1]
-    lift = sheet.numbers["lift"](slice(None))
+    lift = listing.numbers["lift"](slice(None))
     by_lift = np.argsort(-lift, kind="stable")[: np.count_nonzero(~np.isnan(lift))]
     if not len(by_lift):
         axes.set_axis_off()
         axes.text(0.5, 0.5, "No rules", ha="center", size=16)
         return axes
     coloured, n_shown = {"graph": _graph, "scatter": _scatter, "matrix": _matrix}[kind](
-        axes, sheet, by_lift
+        axes, listing, by_lift
     )
     axes.figure.colorbar(coloured, ax=axes, label="lift", shrink=0.6, pad=0.02)
-    title = f"{sheet.size:,} rule{'s' * (sheet.size > 1)}"
+    title = f"{listing.size:,} rule{'s' * (listing.size > 1)}"
     axes.set_title(
-        title if n_shown == sheet.size else f"{n_shown:,} of {title}, by highest lift", size=15
+        title if n_shown == listing.size else f"{n_shown:,} of {title}, by highest lift", size=15
     )
     return axes
 
 
-def _graph(axes: Axes, sheet: Sheet, by_lift: Array) -> tuple[Any, int]:
+def _graph(axes: Axes, listing: Listing, by_lift: Array) -> tuple[Any, int]:
     """Premise items on the left lead through a dot for each rule to its consequence."""
-    few = sheet.take(by_lift[:_MOST_IN_GRAPH])
-    sides = [catalog.listed(ids, list) for catalog, ids in few.sets.values()]
+    few = listing.take(by_lift[:_MOST_IN_GRAPH])
+    sides = [store.listed(ids, list) for store, ids in few.itemsets.values()]
     size = few.size
     while size > 1 and max(len(_distinct(side[:size])) for side in sides) > _MOST_LABELS:
         size -= 1
@@ -83,8 +83,8 @@ def _graph(axes: Axes, sheet: Sheet, by_lift: Array) -> tuple[Any, int]:
     lift, confidence = (few.numbers[name](slice(size)) for name in ("lift", "confidence"))
     heights = [height[rule] for rule in range(size)]
     dots = axes.scatter([0.5] * size, heights, 620, lift, cmap=_COLOURS, zorder=2)
-    for y, own, share in zip(heights, lift, confidence):
-        ink = "white" if dots.norm(own) > 0.35 else "black"
+    for y, value, share in zip(heights, lift, confidence):
+        ink = "white" if dots.norm(value) > 0.35 else "black"
         axes.text(0.5, y, f"{share:.0%}", ha="center", va="center", size=8.5, color=ink)
     for at, word, align in (
         (-0.02, "if", "right"),
@@ -97,13 +97,15 @@ def _graph(axes: Axes, sheet: Sheet, by_lift: Array) -> tuple[Any, int]:
     return dots, size
 
 
-def _scatter(axes: Axes, sheet: Sheet, by_lift: Array) -> tuple[Any, int]:
+def _scatter(axes: Axes, listing: Listing, by_lift: Array) -> tuple[Any, int]:
     """Of the rules that share a point, that of the highest lift is drawn."""
-    x, y, lift = (sheet.numbers[n](slice(None))[by_lift] for n in ("support", "confidence", "lift"))
+    x, y, lift = (
+        listing.numbers[n](slice(None))[by_lift] for n in ("support", "confidence", "lift")
+    )
     is_wide = x.min() > 0 and x.max() > 30 * x.min()
     across = np.log(x) if is_wide else x
     pixels = [
-        (600 * (own - own.min()) / (np.ptp(own) or 1)).astype(np.int32) for own in (across, y)
+        (600 * (axis - axis.min()) / (np.ptp(axis) or 1)).astype(np.int32) for axis in (across, y)
     ]
     point = distinct_rows(np.column_stack(pixels))[1]
     drawn = np.sort(np.unique(point, return_index=True)[1])[::-1]
@@ -113,7 +115,7 @@ def _scatter(axes: Axes, sheet: Sheet, by_lift: Array) -> tuple[Any, int]:
     )
     numbered = drawn[::-1][:_MOST_NUMBERED]
     sides = [
-        catalog.listed(ids[by_lift[numbered]], ", ".join) for catalog, ids in sheet.sets.values()
+        store.listed(ids[by_lift[numbered]], ", ".join) for store, ids in listing.itemsets.values()
     ]
     for number, at in enumerate(numbered):
         offset = (24 * np.cos(1 + 1.25 * number), 18 * np.sin(1 + 1.25 * number))
@@ -138,14 +140,14 @@ def _scatter(axes: Axes, sheet: Sheet, by_lift: Array) -> tuple[Any, int]:
     return dots, len(by_lift)
 
 
-def _matrix(axes: Axes, sheet: Sheet, by_lift: Array) -> tuple[Any, int]:
+def _matrix(axes: Axes, listing: Listing, by_lift: Array) -> tuple[Any, int]:
     """The premises and consequences of the best rules, and every rule between those."""
-    ids = [own[by_lift] for _, own in sheet.sets.values()]
+    ids = [chosen[by_lift] for _, chosen in listing.itemsets.values()]
     columns = list(dict.fromkeys(ids[1].tolist()))[:_MOST_COLUMNS]
     rows = list(dict.fromkeys(ids[0][np.isin(ids[1], columns)].tolist()))[:_MOST_LABELS]
     shown = np.flatnonzero(np.isin(ids[0], rows) & np.isin(ids[1], columns))
     columns = list(dict.fromkeys(ids[1][shown].tolist()))
-    cells, lift = np.full((len(rows), len(columns)), np.nan), sheet.numbers["lift"](slice(None))
+    cells, lift = np.full((len(rows), len(columns)), np.nan), listing.numbers["lift"](slice(None))
     for at in shown:
         cells[rows.index(ids[0][at]), columns.index(ids[1][at])] = lift[by_lift[at]]
     image = axes.imshow(cells, cmap=_COLOURS, aspect="auto")
@@ -153,8 +155,8 @@ def _matrix(axes: Axes, sheet: Sheet, by_lift: Array) -> tuple[Any, int]:
         ink = "white" if image.norm(cells[row, column]) > 0.35 else "black"
         axes.text(column, row, f"{cells[row, column]:.3g}", ha="center", va="center", color=ink)
     premises, consequences = (
-        catalog.listed(np.array(own), ", ".join)
-        for (catalog, _), own in zip(sheet.sets.values(), (rows, columns))
+        store.listed(np.array(chosen), ", ".join)
+        for (store, _), chosen in zip(listing.itemsets.values(), (rows, columns))
     )
     axes.set_yticks(range(len(rows)), [_fitted(text, 60, 2) for text in premises], size=9, **_PLAIN)
     slanted = {"rotation": 30, "ha": "right", "rotation_mode": "anchor", "size": 9}

@@ -12,15 +12,15 @@ _WORDS_IN_CACHE = 2**17
 _WORDS_PER_TASK = 2**22
 
 
-class Step(NamedTuple):
+class TreeLevel(NamedTuple):
     """One depth of a tree of itemsets: each node's rising parent, and the item that it adds."""
 
     prefix: Array
     item: Array
-    pair: Array = np.zeros(0, np.int32)  # which of the large pairs its first and last item are
+    pair: Array = np.zeros(0, np.int32)  # which of the frequent pairs its first and last item are
 
 
-Tree = list[Step]  # the itemsets to count are the nodes of its last step
+Tree = list[TreeLevel]  # the itemsets to count are the nodes of its last level
 
 
 def n_words(n_rows: int) -> int:
@@ -74,7 +74,8 @@ def count_tree(bitmaps: Array, tree: Tree) -> Array:
     """How many rows hold each itemset of the tree. Itemsets with one prefix share its work.
 
     >>> a, b, c = 0b0111, 0b1110, 0b1100
-    >>> ab_and_ac = [Step(np.array([0]), np.array([0])), Step(np.array([0, 0]), np.array([1, 2]))]
+    >>> only_a = TreeLevel(np.array([0]), np.array([0]))
+    >>> ab_and_ac = [only_a, TreeLevel(np.array([0, 0]), np.array([1, 2]))]
     >>> count_tree(np.array([[a], [b], [c]], np.uint64), ab_and_ac)
     array([2, 1])
     """
@@ -93,7 +94,7 @@ def count_tree(bitmaps: Array, tree: Tree) -> Array:
 
 
 def _covers(bitmaps: Array, tree: Tree, start: int, stop: int) -> Iterator[tuple[int, Array]]:
-    """The bitmaps of the last step's nodes from `start` to `stop`, in blocks that stay in cache."""
+    """The bitmaps of the last level's nodes from `start` to `stop`, in blocks that fit in cache."""
     prefix, item, _ = tree[-1]
     size = max(1, _WORDS_IN_CACHE // bitmaps.shape[1])
     if len(tree) == 1:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from wekapriori.base.arrays import Array, pairs_within_runs, run_slices, slices, slices_by_weight
-from wekapriori.mine.count.bitmaps import Step, Tree, count_bits, count_tree, unpack
+from wekapriori.mine.count.bitmaps import Tree, TreeLevel, count_bits, count_tree, unpack
 from wekapriori.mine.count.projected import ProjectedCounter, widths
 
 _PAIRS_PER_BLOCK = 2**17
@@ -21,9 +21,9 @@ class DenseCounter:
         later = items[::-1]
         for block in slices_by_weight(later, _PAIRS_PER_BLOCK, firsts):
             first, second = pairs_within_runs(later, block)
-            counts = self.count([Step(items, items), Step(first, second)])
-            large = (counts >= min_count).nonzero()[0]
-            yield first.take(large) * len(items) + second.take(large), counts.take(large)
+            counts = self.count([TreeLevel(items, items), TreeLevel(first, second)])
+            frequent = (counts >= min_count).nonzero()[0]
+            yield first.take(frequent) * len(items) + second.take(frequent), counts.take(frequent)
 
     def prepared(self, pairs: Array, n_candidates: float) -> "DenseCounter | ProjectedCounter":
         """Short bitmaps, once they would save more than it costs to make them."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from wekapriori.base import budget
 from wekapriori.base.arrays import Array, run_slices
-from wekapriori.mine.count.bitmaps import Step, Tree, count_tree
+from wekapriori.mine.count.bitmaps import Tree, TreeLevel, count_tree
 
 # From some pairs' first items, their second items and a width in words, to their bitmaps.
 Project = Callable[[Array, Array, int], Array]
@@ -27,7 +27,7 @@ def widths(item_counts: Array) -> Array:
 
 
 class ProjectedCounter:
-    """Holds a bitmap for each large pair AB, with a bit for each row of A that says if it has B.
+    """Holds a bitmap for each frequent pair AB, with a bit for each row of A that says if it has B.
 
     The rows of ABC are then the bits that AB and AC share.
     """
@@ -36,7 +36,7 @@ class ProjectedCounter:
         first, second = np.divmod(pairs, len(item_counts))
         width = widths(item_counts).take(first)
         self.nbytes = 8 * int(width.sum())
-        budget.Hold("index of the rows", 2 * self.nbytes, min_support="a higher support")
+        budget.Reservation("index of the rows", 2 * self.nbytes, min_support="a higher support")
         self._groups = [
             (run, project(first[run], second[run], int(width[run.start])))
             for run in (run_slices(width) if len(pairs) else ())
@@ -46,13 +46,15 @@ class ProjectedCounter:
         return self
 
     def count(self, tree: Tree) -> Array:
-        steps, counts = [Step(step.prefix, step.pair) for step in tree[1:]], []
+        steps, counts = [TreeLevel(step.prefix, step.pair) for step in tree[1:]], []
         for pairs, bitmaps in self._groups:
             nodes = slice(*steps[0].item.searchsorted([pairs.start, pairs.stop]))
             if nodes.start < nodes.stop:
-                branch = [Step(steps[0].prefix[nodes], steps[0].item[nodes] - pairs.start)]
+                branch = [TreeLevel(steps[0].prefix[nodes], steps[0].item[nodes] - pairs.start)]
                 for prefix, pair, _ in steps[1:]:
                     parents, nodes = nodes, slice(*prefix.searchsorted([nodes.start, nodes.stop]))
-                    branch.append(Step(prefix[nodes] - parents.start, pair[nodes] - pairs.start))
+                    branch.append(
+                        TreeLevel(prefix[nodes] - parents.start, pair[nodes] - pairs.start)
+                    )
                 counts.append(count_tree(bitmaps, branch))
         return np.concatenate(counts)

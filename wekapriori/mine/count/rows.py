@@ -1,5 +1,6 @@
 """Rows and counters, as the search sees them, and the choice among the counters."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from functools import cached_property
@@ -31,10 +32,10 @@ class Counter(Protocol):
 
 
 class PairCounter(Protocol):
-    """Starts a search. It finds the large pairs itself: in sparse data most never occur."""
+    """Starts a search. It finds the frequent pairs itself: in sparse data most never occur."""
 
     def pairs(self, min_count: int, firsts: slice) -> Iterable[tuple[Array, Array]]:
-        """The large pairs whose first item is in `firsts`, as blocks of keys and counts.
+        """The frequent pairs whose first item is in `firsts`, as blocks of keys and counts.
 
         A key is first * number of items + second, and keys rise.
         """
@@ -60,21 +61,19 @@ class Rows(Protocol):
     def counter(self, items: Array) -> PairCounter: ...
 
 
-class LocalRows:
-    """Nominal data in this process."""
+class LocalRows(ABC):
+    """Nominal data in this process. `local_rows` makes the kind that suits the data."""
 
-    def __init__(self, data: Binned, items: Items | None = None) -> None:
-        self.data = data
-        self.items = Items.of(data) if items is None else items
-        self.n_rows = len(data)
+    data: Binned
+
+    def __init__(self, data: Binned, items: Items) -> None:
+        self.data, self.items, self.n_rows = data, items, len(data)
         self._bitmap_of: dict[int, Array] = {}  # kept, for the descent asks again at every cycle
-        self._held = _hold_index()
+        self._reserved = _reserve_index()
 
     @cached_property
     def item_counts(self) -> Array:
-        if isinstance(self.data, Baskets):
-            return np.bincount(self.data.items, minlength=len(self.items))
-        return np.concatenate([self._label_counts(column) for column in self.data.columns])
+        return self._count_items()
 
     @property
     def nbytes(self) -> int:
@@ -83,14 +82,18 @@ class LocalRows:
     def unindexed(self) -> "LocalRows":
         """The same rows with bitmaps of their own, which go when it goes."""
         rows = copy(self)
-        rows._bitmap_of, rows._held = {}, _hold_index()
+        rows._bitmap_of, rows._reserved = {}, _reserve_index()
         return rows
 
+    def take(self, rows: Array) -> "LocalRows":
+        return type(self)(self.data.take(rows), self.items)
+
     def given(self, items: Sequence[int]) -> "LocalRows":
-        if not items:
-            return self
-        cover = np.bitwise_and.reduce(self.bitmaps(np.array(items)))
-        return LocalRows(self.data.take(unpack(cover, self.n_rows).nonzero()[0]), self.items)
+        return self.take(self.hold_all(items).nonzero()[0]) if items else self
+
+    def hold_all(self, items: Sequence[int]) -> Array:
+        """Whether each row holds all these items."""
+        return unpack(np.bitwise_and.reduce(self.bitmaps(np.array(items, int))), self.n_rows)
 
     def counter(self, items: Array) -> DenseCounter | SparseCounter:
         """The counter that should be faster, judging by the cost of counting all pairs."""
@@ -99,35 +102,16 @@ class LocalRows:
         on_occurrences = n_occurrences * (n_occurrences / max(self.n_rows, 1) + 4)
         if on_bitmaps <= max(on_occurrences * _WORDS_PER_OCCURRENCE_PAIR, 2**20):
             return DenseCounter(self.bitmaps(items))
-        _hold_index(n_occurrences * _BYTES_PER_OCCURRENCE)
+        _reserve_index(n_occurrences * _BYTES_PER_OCCURRENCE)
         return SparseCounter(*self.occurrences(items), len(items))
 
     def bitmaps(self, items: Array) -> Array:
         """One bitmap for each of these distinct items."""
         width = n_words(self.n_rows)
         new = [item for item in items.tolist() if item not in self._bitmap_of]
-        n_bitmaps = len(self._bitmap_of) + len(new) + len(items)
-        self._held.resize(n_bitmaps * width * 8)
-        if new and isinstance(self.data, Baskets):
-            bitmaps = np.zeros((len(new), width), np.uint64)
-            for words in slices(
-                width, _OCCURRENCES_PER_BLOCK * width // (len(self.data.items) + 1)
-            ):
-                part = self.data.take(
-                    np.arange(words.start * 64, min(words.stop * 64, self.n_rows))
-                )
-                rows, which = _basket_occurrences(part, np.array(new))
-                bitmaps[:, words] = from_occurrences(
-                    which, rows, len(new), words.stop - words.start
-                )
-            self._bitmap_of.update(zip(new, bitmaps))
-        elif isinstance(self.data, Table):
-            for item in new:
-                position = self.items.column[item]
-                label = item - int(self.items.starts[position])
-                self._bitmap_of[item] = pack(
-                    self.data.columns[position].dense(self.n_rows) == label
-                )
+        self._reserved.resize((len(self._bitmap_of) + len(new) + len(items)) * width * 8)
+        if new:
+            self._bitmap_of.update(zip(new, self._new_bitmaps(new)))
         listed = [self._bitmap_of[item] for item in items.tolist()]
         return np.array(listed, np.uint64).reshape(len(items), width)
 
@@ -147,6 +131,12 @@ class LocalRows:
                 cover &= bitmaps.take(slot, axis=0)
             yield block, cover
 
+    def all_covers(self, members: Array) -> Array:
+        """The bitmaps of a few itemsets, all at once."""
+        return np.vstack(
+            [self.everywhere()[None][:0], *(block for _, block in self.covers(members))]
+        )
+
     def count(self, members: Array) -> Array:
         """How many rows hold each itemset."""
         counts = (count_bits(covers) for _, covers in self.covers(members))
@@ -154,20 +144,51 @@ class LocalRows:
 
     def forget_bitmaps(self) -> None:
         self._bitmap_of = {}
-        self._held.resize(0)
+        self._reserved.resize(0)
 
-    def _label_counts(self, column: Column[Nominal]) -> Array:
-        counts = np.zeros(len(column.attribute.labels) + 1, np.int64)  # slot 0: missing
-        for block in slices(len(column.values), max(2**16, len(counts))):
-            counts += np.bincount(column.values[block].astype(np.intp) + 1, minlength=len(counts))
-        if len(column.values) < self.n_rows:
-            counts[column.fill + 1] += self.n_rows - len(column.values)
-        return counts[1:]
-
+    @abstractmethod
     def occurrences(self, items: Array) -> tuple[Array, Array]:
         """The row of every occurrence of these items, and the item's position among them."""
-        if isinstance(self.data, Baskets):
-            return _basket_occurrences(self.data, items)
+
+    @abstractmethod
+    def as_baskets(self) -> Baskets:
+        """The rows as baskets, with the same item numbers."""
+
+    @abstractmethod
+    def _count_items(self) -> Array: ...
+
+    @abstractmethod
+    def _new_bitmaps(self, items: list[int]) -> Iterable[Array]: ...
+
+
+class _BasketRows(LocalRows):
+    data: Baskets
+
+    def occurrences(self, items: Array) -> tuple[Array, Array]:
+        which = positions_in(items, len(self.items)).take(self.data.items)
+        hits = (which >= 0).nonzero()[0]
+        return self.data.rows().take(hits), which.take(hits)
+
+    def as_baskets(self) -> Baskets:
+        return self.data
+
+    def _count_items(self) -> Array:
+        return np.bincount(self.data.items, minlength=len(self.items))
+
+    def _new_bitmaps(self, items: list[int]) -> Array:
+        width = n_words(self.n_rows)
+        bitmaps = np.zeros((len(items), width), np.uint64)
+        for words in slices(width, _OCCURRENCES_PER_BLOCK * width // (len(self.data.items) + 1)):
+            part = self.take(np.arange(words.start * 64, min(words.stop * 64, self.n_rows)))
+            rows, which = part.occurrences(np.array(items))
+            bitmaps[:, words] = from_occurrences(which, rows, len(items), words.stop - words.start)
+        return bitmaps
+
+
+class _TableRows(LocalRows):
+    data: Table[Nominal]
+
+    def occurrences(self, items: Array) -> tuple[Array, Array]:
         position = positions_in(items, len(self.items))
         rows, which = [], []
         for number in distinct(self.items.column.take(items)).tolist():
@@ -177,14 +198,35 @@ class LocalRows:
             which.append(of_label.take(labels))
         return np.concatenate(rows), np.concatenate(which)
 
+    def as_baskets(self) -> Baskets:
+        row, item = self.occurrences(np.arange(len(self.items)))
+        starts = np.append(0, np.bincount(row, minlength=self.n_rows).cumsum())
+        return Baskets(self.items.names, starts, item.take(row.argsort(kind="stable")))
 
-def _hold_index(n_bytes: int = 0) -> budget.Hold:
-    return budget.Hold(
+    def _count_items(self) -> Array:
+        return np.concatenate([self._label_counts(column) for column in self.data.columns])
+
+    def _label_counts(self, column: Column[Nominal]) -> Array:
+        counts = np.zeros(len(column.attribute.labels) + 1, np.int64)  # slot 0: missing
+        for block in slices(len(column.values), max(2**16, len(counts))):
+            counts += np.bincount(column.values[block].astype(np.intp) + 1, minlength=len(counts))
+        if len(column.values) < self.n_rows:
+            counts[column.fill + 1] += self.n_rows - len(column.values)
+        return counts[1:]
+
+    def _new_bitmaps(self, items: list[int]) -> Iterator[Array]:
+        for item in items:
+            position = self.items.column[item]
+            label = item - int(self.items.starts[position])
+            yield pack(self.data.columns[position].dense(self.n_rows) == label)
+
+
+def local_rows(data: Binned, items: Items | None = None) -> LocalRows:
+    kind = _BasketRows if isinstance(data, Baskets) else _TableRows
+    return kind(data, Items.of(data) if items is None else items)
+
+
+def _reserve_index(n_bytes: int = 0) -> budget.Reservation:
+    return budget.Reservation(
         "index of the rows", n_bytes, min_support="a higher support", rows="fewer rows"
     )
-
-
-def _basket_occurrences(baskets: Baskets, items: Array) -> tuple[Array, Array]:
-    which = positions_in(items, len(baskets.names)).take(baskets.items)
-    hits = (which >= 0).nonzero()[0]
-    return baskets.rows().take(hits), which.take(hits)

@@ -55,8 +55,10 @@ class SparseCounter:
             keys.sort()
             # In sorted keys, one that occurs k times equals the one k - 1 places on.
             ahead = keys[min_count - 1 :]
-            large, surplus = runs(ahead[ahead == keys[: len(ahead)]])
-            return large.astype(np.int64) + block.start * self._n_items, surplus + (min_count - 1)
+            frequent, surplus = runs(ahead[ahead == keys[: len(ahead)]])
+            return frequent.astype(np.int64) + block.start * self._n_items, surplus + (
+                min_count - 1
+            )
 
         return threads.in_parallel(
             count_block, slices_by_weight(self._n_companions, _PAIRS_PER_BLOCK, firsts)

@@ -43,7 +43,7 @@ def read_rows(header: Header, chunks: Iterator[Chunk]) -> Table:
         cells = _token_cells(fields, len(declarations))
         return len(fields.lines), [_converted(kind, cells, fields, declarations) for kind in kinds]
 
-    offsets, parts, held = [0], [], budget.Hold("data")
+    offsets, parts, held = [0], [], budget.Reservation("data")
     for n_rows, part in threads.in_parallel(read_chunk, chunks):
         offsets.append(offsets[-1] + n_rows)
         parts.append(part)

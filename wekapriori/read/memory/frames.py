@@ -8,7 +8,8 @@ import numpy as np
 
 from wekapriori.base import budget
 from wekapriori.base.arrays import Array
-from wekapriori.base.data import Column, Form, Nominal, Numeric
+from wekapriori.base.conditions import Form
+from wekapriori.base.data import Column, Nominal, Numeric
 from wekapriori.base.errors import InputError, import_extra, shown
 from wekapriori.base.names import name_of
 from wekapriori.read import columns
@@ -23,7 +24,7 @@ def read_parquet(source: Any, settings: Settings) -> Any:
     parquet, arrow = (import_extra(name, "pandas") for name in ("pyarrow.parquet", "pyarrow"))
     try:
         file = parquet.ParquetFile(os.fspath(source) if isinstance(source, os.PathLike) else source)
-        budget.Hold("data", file.metadata.num_rows * file.metadata.num_columns * 16)
+        budget.Reservation("data", file.metadata.num_rows * file.metadata.num_columns * 16)
         frame = file.read()
     except (OSError, ValueError) as error:
         raise InputError(f"cannot be read as Parquet: {str(error).splitlines()[0]}") from None
@@ -74,7 +75,7 @@ class FramePart(ColumnsPart):
         )
 
     def column(self, position: int, as_labels: bool) -> Column:
-        budget.Hold("data", 8 * self.n_rows)
+        budget.Reservation("data", 8 * self.n_rows)
         return _column(self.names[position], self._series[position], as_labels)
 
     def values(self, position: int, rows: slice) -> list[Any]:

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from wekapriori.base.arrays import Array, slices_by_weight
-from wekapriori.base.data import Baskets, Column, Form
+from wekapriori.base.conditions import Form
+from wekapriori.base.data import Baskets, Column
 from wekapriori.base.errors import InputError
 from wekapriori.base.names import name_of
 from wekapriori.read import columns

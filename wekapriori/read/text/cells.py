@@ -7,7 +7,8 @@ import numpy as np
 
 from wekapriori.base import threads
 from wekapriori.base.arrays import Array, index_type
-from wekapriori.base.data import Column, Form
+from wekapriori.base.conditions import Form
+from wekapriori.base.data import Column
 from wekapriori.base.errors import InputError, shown
 from wekapriori.read import sources
 from wekapriori.read.columns import labelled, numeric

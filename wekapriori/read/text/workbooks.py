@@ -23,7 +23,7 @@ def sheet_as_text(source: Any, settings: Settings) -> Iterator[Chunk]:
             os.fspath(source) if isinstance(source, os.PathLike) else source
         )
         sheet = _chosen_sheet(book, settings)
-        budget.Hold("sheet", sheet.total_height * sheet.total_width * _BYTES_PER_CELL)
+        budget.Reservation("sheet", sheet.total_height * sheet.total_width * _BYTES_PER_CELL)
         rows = sheet.to_python(skip_empty_area=False)
     except (OSError, calamine.CalamineError) as error:
         raise InputError(f"cannot be read as a workbook: {error}") from None

@@ -1,1 +1,0 @@
-"""The two searches behind `best_rules`, from loaded rows to a shortlist."""

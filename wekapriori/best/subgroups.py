@@ -1,0 +1,232 @@
+"""Subgroup discovery: a few premises whose rows have a target unusually often.
+
+The rules are picked by weighted covering (Lavrac et al., 2004). A beam search finds the best rule,
+the rows that it covers then count half, and the search runs again. The best of many rules always
+look better than they are, so cross-validation fits how far to shrink their confidences.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from wekapriori.base import budget, progress
+from wekapriori.base.arrays import Array, stratified_folds
+from wekapriori.base.data import Data
+from wekapriori.best.shortlist import BY_CHANCE_FIRST, BY_CHANCE_LATER, p_value_of_excess
+from wekapriori.rules.beam import Conjunction, best_conjunction
+from wekapriori.rules.measures import log_likelihood_gain
+from wekapriori.rules.selectors import (
+    Selector,
+    Selectors,
+    all_hold,
+    selectors_of,
+    stratified_sample,
+)
+
+_BEAM_WIDTH = 8
+_COST_PER_SELECTOR = 0.4  # times the logarithm of the number of selectors
+_SIZE_EXPONENT = 0.2  # favours strong rules over merely large ones
+_KEPT_PER_SELECTOR = 0.96  # of a rule's merit; on many rows, a trivial selector is significant too
+# Of a rule's hits, this share must be in no earlier rule: for the first few rules, and after them.
+_FIRST_FEW, _NEW_SHARES = 5, (0.03, 0.15)
+_LEAST_REACH, _ENOUGH_HITS = 0.12, 30  # a rule has this share of the target's rows, or this many
+_FOLDS, _MOST_ROWS = 5, 6000
+
+
+class Task(NamedTuple):
+    """What to look for. A *label* is one of the target's items, and a *hit* a row that has it."""
+
+    is_target: Array  # labels by rows
+    base_rates: Array  # labels by rows: the chance of a hit if no rule holds
+    has_required: Array  # by row: whether it has the items that every premise must have
+    n_required: int
+    is_allowed: Callable[[Selector], bool]
+    zero_is_absent: bool
+    n_rules: int
+    min_count: int
+    max_selectors: int
+
+    def classes(self) -> Array:
+        """Each row's label, counted from 1, or 0 for none."""
+        return np.where(self.is_target.any(axis=0), self.is_target.argmax(axis=0) + 1, 0)
+
+    def on(self, rows: Array) -> "Task":
+        return self._replace(
+            is_target=self.is_target[:, rows],
+            base_rates=self.base_rates[:, rows],
+            has_required=self.has_required.take(rows),
+        )
+
+
+class Subgroup(NamedTuple):
+    label: int
+    selectors: list[Selector]
+
+    @property
+    def without_thresholds(self) -> set[object]:
+        """Two rules that differ only in their thresholds say the same."""
+        tests = [
+            (s.column, *test) for s in self.selectors for test in s.condition.tests or [("", "")]
+        ]
+        return {self.label, *(test[:2] if test[1] in ("<=", ">") else test for test in tests)}
+
+
+class Discovery(NamedTuple):
+    subgroups: list[Subgroup]
+    family_size: int  # how many rules could have been found
+    shrinkage: float  # see `shrunk_confidence`
+
+
+def discover(data: Data, task: Task, seed: int) -> Discovery:
+    """Search all rows or, of many, a sample in which the targets' rows are well represented."""
+    strata = task.classes() + ~task.has_required * (len(task.is_target) + 1)
+    rows, weight = stratified_sample(strata, _MOST_ROWS, seed + 1)
+    subgroups, family_size = _search(data, task, rows, weight)
+    if not subgroups:
+        return Discovery([], family_size, 0)
+    shuffled = np.random.default_rng(seed).random(len(rows)).argsort(kind="stable")
+    folds = stratified_folds(strata.take(rows), shuffled, _FOLDS)
+    trials = np.array(list(_cross_validated(data, task, rows, weight, folds))).reshape(-1, 6)
+    # Rows outside the sample had no say in the choice, so they make no rule look better.
+    share_sampled = (1 / np.unique(weight)).mean()
+    return Discovery(subgroups, family_size, share_sampled * _fitted_shrinkage(*trials.T))
+
+
+def shrunk_confidence(
+    hits: Array, covered: Array, base_rate: Array, n_selectors: Array, shrinkage: float | Array
+) -> Array:
+    """The confidence to expect on new rows. It is an m-estimate: as though each selector had
+    brought `shrinkage` more rows, which have hits at the base rate.
+
+    >>> shrunk_confidence(np.array([9, 90]), np.array([10, 100]), np.array(0.3), np.array(2), 5)
+    array([0.6       , 0.84545455])
+    """
+    ordinary = shrinkage * n_selectors + 1e-9
+    return (hits + ordinary * base_rate) / (covered + ordinary)
+
+
+def _cross_validated(
+    data: Data, task: Task, rows: Array, weight: Array, folds: Array
+) -> Iterator[list[float]]:
+    """Search again without each fold. For each rule found, the arguments of `_fitted_shrinkage`."""
+    sample = data.take(rows) if len(rows) < len(data) else data
+    for fold in range(_FOLDS if len(rows) < _MOST_ROWS / 2 else 2):
+        progress.report(f"checking the rules: fold {fold + 1}")
+        is_seen = folds != fold
+        for label, selectors in _search(data, task, rows[is_seen], weight[is_seen])[0]:
+            covered = weight * (all_hold(selectors, sample) & task.has_required.take(rows))
+            hits = covered * task.is_target[label].take(rows)
+            sums = [part[side].sum() for side in (is_seen, ~is_seen) for part in (hits, covered)]
+            yield [*sums, task.base_rates[label].mean(), len(selectors)]
+
+
+def _fitted_shrinkage(
+    hits: Array,
+    covered: Array,
+    unseen_hits: Array,
+    unseen_covered: Array,
+    base_rate: Array,
+    n_selectors: Array,
+) -> float:
+    """The shrinkage with which the folds' rules, on the whole, predict their unseen hits."""
+    if not unseen_covered.any():
+        return 10.0
+    tried = np.geomspace(0.3, 3000, 200)[:, None]
+    predicted = unseen_covered * shrunk_confidence(hits, covered, base_rate, n_selectors, tried)
+    bias = ((predicted - unseen_hits) / np.sqrt(covered)).sum(axis=1)
+    return float(tried[np.abs(bias).argmin(), 0])
+
+
+def _search(data: Data, task: Task, rows: Array, weight: Array) -> tuple[list[Subgroup], int]:
+    """The subgroups in some rows, each of which stands for `weight` rows; and the family's size."""
+    with budget.scope():
+        sample, task = data.take(rows) if len(rows) < len(data) else data, task.on(rows)
+        selectors = selectors_of(sample, task.classes(), task.is_allowed, task.zero_is_absent)
+        subgroups = _WeightedCovering(selectors, task, weight).run()
+    n_premises = sum(math.comb(selectors.n_considered, k) for k in range(task.max_selectors + 1))
+    return subgroups, n_premises * len(task.is_target)
+
+
+class _Sums(NamedTuple):
+    """What is summed over a rule's rows. A discounted row counts half for each earlier rule."""
+
+    covered: Array
+    hits: Array
+    expected_hits: Array
+    discounted_covered: Array
+    discounted_hits: Array
+    new_hits: Array  # that no earlier rule covers
+
+    @property
+    def base_rate(self) -> Array:
+        return np.clip(self.expected_hits / np.maximum(self.covered, 1e-9), 1e-9, 1 - 1e-9)
+
+
+class _WeightedCovering:
+    def __init__(self, selectors: Selectors, task: Task, weight: Array) -> None:
+        self._selectors, self._task, self._picks = selectors, task, list[Subgroup]()
+        # A sample's row stands for many, but is evidence only for itself; so weights average 1.
+        self._stands_for = weight.mean()
+        self._weight = task.has_required * weight / self._stands_for
+        self._discount = np.ones(task.is_target.shape)
+        self._least_hits = np.minimum(_LEAST_REACH * (task.is_target @ self._weight), _ENOUGH_HITS)
+
+    def run(self) -> list[Subgroup]:
+        while len(self._picks) < self._task.n_rules and (rule := self._best_rule()):
+            pick = Subgroup(rule.label, [self._selectors.listed[at] for at in rule.selectors])
+            if all(pick.without_thresholds != other.without_thresholds for other in self._picks):
+                self._picks.append(pick)
+            self._discount[
+                rule.label, self._selectors.covers[list(rule.selectors)].all(axis=0)
+            ] /= 2
+        return self._picks
+
+    def _best_rule(self) -> Conjunction | None:
+        task, discount, is_hit = self._task, self._discount, self._task.is_target
+        by_row = _Sums(
+            np.ones(is_hit.shape),
+            is_hit,
+            task.base_rates,
+            discount,
+            discount * is_hit,
+            (discount == 1) * is_hit,
+        )
+        statistics = (np.stack(by_row, axis=1) * self._weight).astype(np.float32)
+        width = _BEAM_WIDTH * min(len(statistics), 4)
+        best = best_conjunction(self._selectors, statistics, self._score, width, task.max_selectors)
+        if task.n_required:  # the required items may be a premise by themselves
+            totals, labels = statistics.sum(axis=2).T[:, :, None], np.arange(len(statistics))
+            merit, is_acceptable = self._score(totals.astype(float), labels[:, None], 0)
+            merit = np.where(is_acceptable, merit, -np.inf)[:, 0]
+            if merit.max() > (best.score if best else -np.inf):
+                return Conjunction(merit.max(), int(merit.argmax()), ())
+        return best
+
+    def _score(self, summed: Array, labels: Array, length: int) -> tuple[Array, Array]:
+        sums = _Sums(*summed)
+        base_rate = sums.base_rate
+        merit = self._merit(sums, base_rate, length)
+        is_new_enough = sums.new_hits >= _NEW_SHARES[len(self._picks) >= _FIRST_FEW] * sums.hits
+        is_large_enough = sums.hits >= self._least_hits.take(labels)
+        is_significant = self._is_significant(sums, base_rate, length)
+        return merit, (merit > 0) & is_new_enough & is_large_enough & is_significant
+
+    def _merit(self, sums: _Sums, base_rate: Array, length: int) -> Array:
+        """The gain in log-likelihood on the discounted rows, less a cost for each selector."""
+        hits, covered = sums.discounted_hits, sums.discounted_covered
+        gain = log_likelihood_gain(hits, covered, base_rate) * (hits > covered * base_rate)
+        cost = _COST_PER_SELECTOR * math.log(max(self._selectors.n_considered, 2)) * length
+        merit = (
+            (gain - cost) / np.maximum(covered, 1) ** _SIZE_EXPONENT * _KEPT_PER_SELECTOR**length
+        )
+        merit[sums.hits * self._stands_for < self._task.min_count - 1e-3] = -np.inf
+        return merit
+
+    def _is_significant(self, sums: _Sums, base_rate: Array, length: int) -> Array:
+        """Whether few enough rules of this length would be as strong by chance."""
+        family_size = math.comb(self._selectors.n_considered, length) * len(self._discount)
+        p_values = p_value_of_excess(sums.hits, sums.covered, base_rate, len(self._weight))
+        limit = BY_CHANCE_LATER if self._picks else BY_CHANCE_FIRST
+        return (family_size * p_values < limit) & (sums.hits > sums.expected_hits)

@@ -1,0 +1,1 @@
+"""Algorithms step by step, as exercises ask for them."""

@@ -1,0 +1,219 @@
+"""Each command: one call of the library, advice where it found little, and the text to write."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import wekapriori as wa
+from wekapriori.base import budget
+from wekapriori.base.arrays import ranges
+from wekapriori.base.data import Column, Numeric, Table
+from wekapriori.base.errors import InputError, either, shown
+from wekapriori.base.items import Items
+from wekapriori.cli.parser import with_flags
+from wekapriori.discretize import binned
+from wekapriori.discretize.given import parse_cuts
+from wekapriori.options import (
+    AprioriOptions,
+    BestOptions,
+    ClassifyOptions,
+    EvaluateOptions,
+    ExplainOptions,
+    FPGrowthOptions,
+    InputOptions,
+    ItemsetOptions,
+    LoadOptions,
+    Plot,
+    PredictOptions,
+    ReadOptions,
+    RecommendOptions,
+    RuleOptions,
+    SupportOptions,
+    TrainingOptions,
+    VersionOptions,
+)
+from wekapriori.prepare import binned_rows, loaded, settings_for
+from wekapriori.read import load_for_job, load_like, sources
+from wekapriori.write import output
+
+Pieces = Iterable[str | bytes]
+
+
+@dataclass
+class Request:
+    source: Any
+    format: str
+    plot: Plot
+    notices: list[str]
+    result: Any = None  # the rules or the model, for --save
+
+    def note_bins(self, items: Items, options: InputOptions) -> None:
+        given, method = parse_cuts(options.cuts), options.discretize
+        names = [
+            shown(a.name) for a in items.attributes if a.cuts is not None and a.name not in given
+        ]
+        how = "by MDL" if method == "mdl" else f"into {options.bins} bins of equal {method}"
+        more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
+        if names:
+            advice = "see --discretize, --bins and --nominal"
+            self.notices.append(f"binned {', '.join(names[:5])}{more} {how}; {advice}")
+
+    def render(self, result: "wa.Rules | wa.Itemsets") -> Pieces:
+        """A page names its data, but not the folder, since it may be passed on."""
+        file = self.source.path if isinstance(self.source, sources.ClusterFiles) else self.source
+        listing = result._listing()
+        settings = {"data": os.path.basename(sources.name_of(file)), **listing.settings}
+        return output.render(listing._replace(settings=settings), self.format, self.plot)
+
+
+def apriori(request: Request, options: AprioriOptions) -> Pieces:
+    result = wa.apriori(request.source, **options.given())
+    rules = request.result = result.rules
+    request.note_bins(rules._items, options)
+    if len(rules) < options.num_rules:
+        can_go_lower = result.min_support * rules.n_rows >= 1.5
+        advice = either(
+            can_go_lower and ("a lower -M" if options.delta else "a -D above 0"),
+            (options.threshold > 0 or options.metric_name == "leverage") and "a lower -C",
+            options.significance_level is not None and "no -S",
+        )
+        request.notices.append(
+            f"found {len(rules):,} of {options.num_rules:,} rules down to support "
+            f"{result.min_support:.4g}" + (advice and f"; for more, try {advice}")
+        )
+    return result.pieces() if request.format == "text" else request.render(rules)
+
+
+def fpgrowth(request: Request, options: FPGrowthOptions) -> Pieces:
+    from wekapriori.weka.fpgrowth import fpgrowth_report
+    from wekapriori.weka.versions import weka_binning, weka_version
+
+    rows = binned_rows(loaded(request.source, options, keeps_zeros=True), weka_binning(options))
+    request.note_bins(rows.items, options)
+    if options.transactions_with and weka_version(options).fpgrowth_ignores_transactions:
+        request.notices.append("Weka 3.8 itself ignores -transactions; this report heeds it")
+    with budget.amending({"min_support": "a higher `lower_bound`", "max_length": "`max_items`"}):
+        return fpgrowth_report(rows, options)
+
+
+def explain(request: Request, options: ExplainOptions) -> Pieces:
+    explanation = wa.explain(request.source, **options.given())
+    request.note_bins(explanation[0].merged._items, options)
+    return [f"{explanation}\n"]
+
+
+def itemsets(request: Request, options: ItemsetOptions) -> Pieces:
+    found = wa.find_itemsets(request.source, **options.given())
+    request.note_bins(found._items, options)
+    if not len(found):
+        advice = _lower_support(options, found.n_rows)
+        request.notices.append("found no itemsets" + (f"; try {advice}" if advice else ""))
+    return request.render(found.sort())
+
+
+def rules(request: Request, options: RuleOptions) -> Pieces:
+    found = request.result = wa.find_rules(
+        request.source, **options.replace(by=options.sort_key).given()
+    )
+    request.note_bins(found._items, options)
+    if not len(found):
+        thresholds = {"confidence": options.confidence_threshold, **options.thresholds}
+        is_tested = options.alpha is not None
+        advice = either(
+            _lower_support(options, found.n_rows),
+            *(f"a lower --min-{measure}" for measure, least in thresholds.items() if least > 0),
+            is_tested and "a higher --alpha",
+            is_tested and options.max_length != 2 and "a lower --max-length, to test fewer rules",
+            bool(options.require) and "no --require",
+        )
+        request.notices.append("found no rules" + (advice and f"; try {advice}"))
+    return request.render(found)
+
+
+def _lower_support(options: SupportOptions, n_rows: int) -> str | None:
+    count = options.min_count or (options.min_support or 0) * n_rows
+    return "a lower support" if count > 1 else None
+
+
+def best(request: Request, options: BestOptions) -> Pieces:
+    shortlist = request.result = wa.best_rules(request.source, **options.given())
+    if request.format == "text":
+        return [f"{shortlist}\n"]
+    request.notices.append("; ".join(f"{k}: {v}" for k, v in shortlist.settings.items()))
+    return request.render(shortlist)
+
+
+def evaluate(request: Request, options: EvaluateOptions) -> Pieces:
+    saved = wa.load_rules(options.rules)
+    compared = request.result = saved.compare(request.source, **options.given(ReadOptions))
+    if len(compared) and not compared.premise_count.any():
+        request.notices.append("no rule applies to any row; see how describe reads the data")
+    return request.render(compared)
+
+
+def recommend(request: Request, options: RecommendOptions) -> Pieces:
+    """A record for each suggestion, and an empty one for a basket with none."""
+    from wekapriori.write.records import Coded, records, with_input_columns
+
+    saved = wa.load_rules(options.rules)
+    if options.hit_rate:
+        return [f"{saved.hit_rate(request.source, options.top, **options.given(ReadOptions))}\n"]
+    data = load_like(request.source, saved._items, options, every_row=True)
+    applicable, found = saved._suggest(saved._rows_to_advise(data), options.top)
+    made, choice = applicable._distinct_recommendations(found)
+    sizes = np.bincount(found.row, minlength=len(data))
+    row, place = ranges(np.zeros(len(data), int), np.maximum(sizes, 1))
+    chosen = np.full(len(row), -1)
+    chosen[sizes.take(row) > 0] = choice
+    fields = {
+        "rank": Coded([*range(1, int(sizes.max()) + 1), None], np.where(chosen < 0, -1, place)),
+        "item": Coded([*(each.item for each in made), None], chosen),
+        "confidence": Coded([*(each.confidence for each in made), None], chosen),
+        "lift": Coded([*(each.rule.lift for each in made), None], chosen),
+        "rule": Coded([*(str(each.rule) for each in made), None], chosen),
+    }
+    ids = data.ids or [Column(Numeric("basket"), np.arange(1.0, len(data) + 1))]
+    return records(len(row), with_input_columns(ids, len(data), row, fields), request.format)
+
+
+def classify(request: Request, options: ClassifyOptions) -> Pieces:
+    data = load_for_job(request.source, settings_for(options, needs_table=True))
+    training = options.given(TrainingOptions).items()
+    keywords = {name: value for name, value in training if name not in ReadOptions.keywords}
+    model = request.result = wa.train_classifier(data, **keywords)
+    request.notices.extend(model.notices)
+    score = None
+    if options.test:
+        score = model.evaluate(options.test)
+    elif options.folds:
+        score = wa.cross_validate(data, folds=options.folds, seed=options.seed, **keywords)
+    if request.format == "json":
+        import json
+
+        whole = {"model": model.to_dict(), "evaluation": score and score.to_dict()}
+        return [json.dumps(whole, ensure_ascii=False, indent=1), "\n"]
+    return [f"{model}\n", f"\n{score}\n" if score else ""]
+
+
+def predict(request: Request, options: PredictOptions) -> Pieces:
+    from wekapriori.classify.predictions import predictions
+
+    return predictions(wa.load_classifier(options.model), request.source, options, request.format)
+
+
+def discretize(request: Request, options: VersionOptions) -> Pieces:
+    from wekapriori.weka.versions import weka_binning
+    from wekapriori.write.arff import arff
+
+    table = binned(loaded(request.source, options, keeps_zeros=True), weka_binning(options))
+    if not isinstance(table, Table):
+        raise InputError("baskets have no numbers to bin; discretize takes a table")
+    request.note_bins(Items.of(table), options)
+    return arff(table)
+
+
+def describe(request: Request, options: LoadOptions) -> Pieces:
+    return [with_flags(f"{wa.describe(request.source, **options.given())}\n", "describe")]

@@ -1,0 +1,75 @@
+"""Run one command: check its files, open its job, call its handler and write what that returns."""
+
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from typing import Any
+
+from wekapriori.base import job
+from wekapriori.base.errors import InputError
+from wekapriori.base.progress import ProgressLine
+from wekapriori.cli import handlers
+from wekapriori.cli.handlers import Pieces, Request
+from wekapriori.cli.parser import Command
+from wekapriori.options import CommandOptions, RuleOutputOptions
+from wekapriori.read.sources import files_of
+from wekapriori.write import files, output
+
+
+def run(
+    command: Command, given: dict[str, Any], show: Callable[[Pieces], None], notices: list[str]
+) -> None:
+    """`show` prints to standard output. The command adds to the `notices`."""
+    common, extra = CommandOptions.among(given), RuleOutputOptions.among(given)
+    options, file = command.groups[0].among(given), common.output or "-"
+    format = common.format or output.format_of(file, command.formats.split())
+    _check_format(format, file, extra.plot)
+    _check_files(given, [file, *filter(None, [extra.save])])
+    with ExitStack() as stack:
+        line = stack.enter_context(ProgressLine()) if _is_terminal(sys.stderr) else None
+        stack.enter_context(job.running(common.max_memory, common.threads, line))
+        path = given["data"]
+        source: Any = getattr(sys.stdin, "buffer", sys.stdin) if path == "-" else path
+        if "cluster" in given:
+            from wekapriori.cluster.connect import files_on_cluster
+
+            source = stack.enter_context(files_on_cluster(path, given["cluster"]))
+        request = Request(source, format, extra.plot or "graph", notices)
+        pieces = getattr(handlers, command.handler)(request, options)
+        if extra.save:
+            request.result.save(extra.save)
+        if file != "-":
+            return files.replace_file(file, pieces)
+        if line and _is_terminal(sys.stdout):
+            line.stop()
+        show(pieces)
+
+
+def _is_terminal(stream: Any) -> bool:
+    return bool(stream and stream.isatty())
+
+
+def _check_format(format: str, file: str, plot: str | None) -> None:
+    if plot and format not in output.PICTURES:
+        raise InputError("--plot needs a picture to write, as in -o rules.png")
+    if format in ("xlsx", *output.PICTURES) and file == "-" and _is_terminal(sys.stdout):
+        raise InputError(f"{format} is not for a terminal; name a file with -o")
+
+
+def _check_files(given: dict[str, Any], outputs: list[str]) -> None:
+    if given["data"] == "-" and sys.stdin is None:
+        raise InputError("standard input is closed; name a file with -t")
+    inputs = [given[name] for name in ("data", "test", "model", "rules") if name in given]
+    files.check_outputs(_behind(outputs, sys.stdout), _behind(inputs, sys.stdin, expand=True))
+
+
+def _behind(paths: list[str], stream: Any, expand: bool = False) -> list[str | int]:
+    """The files behind some options: a folder's own, and for - the standard stream's."""
+    found: list[str | int] = []
+    for path in paths:
+        if path != "-":
+            found += [part.path for part in (expand and files_of(path)) or ()] or [path]
+        elif stream is not None:
+            with suppress(OSError):  # it is no real file
+                found.append(stream.fileno())
+    return found

@@ -1,0 +1,81 @@
+"""The front of the pipeline, which every job shares: read, then discretize."""
+
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+
+from wekapriori.base import job
+from wekapriori.base.data import Data
+from wekapriori.base.errors import InputError
+from wekapriori.base.names import as_list, name_of
+from wekapriori.discretize import Binning, binned
+from wekapriori.discretize.given import parse_cuts
+from wekapriori.mine.count.rows import LocalRows, Rows, local_rows
+from wekapriori.options import InputOptions, LimitOptions, SearchOptions
+from wekapriori.read import Source, load_for_job
+from wekapriori.read.settings import Settings
+from wekapriori.read.sources import is_partitioned
+
+
+def job_for(options: LimitOptions) -> AbstractContextManager[None]:
+    return job.running(options.max_memory, options.threads, options.progress)
+
+
+def settings_for(options: InputOptions, **needs: Any) -> Settings:
+    """How to read the data for a job. `needs` are further fields of `Settings`."""
+    cuts = parse_cuts(options.cuts)
+
+    def as_condition(text: object) -> object:
+        """The reader knows no bins, so a named one such as age=adult goes as its range."""
+        return next(filter(None, (given.as_condition(str(text)) for given in cuts.values())), text)
+
+    settings = Settings.of(options.given())._replace(
+        where=options.where and list(map(as_condition, as_list(options.where))),
+        spoken_of=(*options.names_in("class_column", "target", "require", "exclude"), *cuts),
+        keeps_zeros=bool(options.given().get("zero_as_missing") or cuts),
+    )
+    return settings._replace(**needs)
+
+
+def binning_for(options: InputOptions, **changes: Any) -> Binning:
+    wanted = tuple(str(name_of(name)) for name in options.names_in("target", "require"))
+    binning = Binning(
+        options.discretize or "width",
+        options.bins or Binning().bins,
+        options.class_column,
+        given=parse_cuts(options.cuts),
+        wanted=wanted,
+        first_target=next(iter(options.names_in("target")), None),
+    )
+    return binning._replace(**changes)
+
+
+def loaded(source: Source, options: InputOptions, **needs: Any) -> Data:
+    return load_for_job(source, settings_for(options, **needs))
+
+
+def binned_rows(data: Data, binning: Binning) -> LocalRows:
+    return local_rows(binned(data, binning))
+
+
+def rows_from(source: Source, settings: Settings, binning: Binning) -> Rows:
+    """The binned rows: in this process or, if the source is partitioned, on Dask's workers."""
+    if not is_partitioned(source):
+        return binned_rows(load_for_job(source, settings), binning)
+    from wekapriori.cluster.rows import cluster_rows
+
+    return cluster_rows(source, settings, binning)
+
+
+def hold_out(data: Data, options: SearchOptions) -> tuple[Data, Data | None]:
+    """The rows to search, and those that are kept aside."""
+    if not options.holdout:
+        return data, None
+    n_held = round(options.holdout * len(data))
+    if not 0 < n_held < len(data):
+        raise InputError(
+            f"`holdout={options.holdout:g}` of {len(data):,} rows leaves one part empty"
+        )
+    shuffled = np.random.default_rng(options.seed).permutation(len(data))
+    return data.take(np.sort(shuffled[n_held:])), data.take(np.sort(shuffled[:n_held]))

@@ -1,0 +1,225 @@
+"""The formats of saved rules and models. Both are JSON with a version, which msgspec checks.
+
+A change to a format needs a new version number, a migration, and a file in `tests/fixtures`.
+"""
+
+import json
+import math
+import os
+from collections.abc import Callable, Iterator, Mapping
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+
+from wekapriori.base.arrays import Array
+from wekapriori.base.conditions import Condition, Form
+from wekapriori.base.data import Nominal
+from wekapriori.base.errors import InputError
+from wekapriori.base.names import as_list, name_of
+from wekapriori.read.text.chunks import chunks_of
+
+Count = Annotated[int, Meta(ge=0, lt=2**53)]
+Points = Annotated[int, Meta(gt=-(2**53), lt=2**53)]
+Side = Annotated[list[Count], Meta(min_length=1)]
+Tests = Annotated[
+    tuple[tuple[Literal["=", "!=", "<", "<=", ">", ">="], str], ...],
+    Meta(min_length=1, max_length=2),
+]
+Words = str | list[str] | None
+
+
+def require(condition: object, problem: str) -> None:
+    """For what a type cannot say. `load` turns the error into a message about the file."""
+    if not condition:
+        raise ValueError(problem)
+
+
+class SavedColumn(Struct, omit_defaults=True):
+    name: str
+    labels: tuple[str, ...]
+    form: Form | None = None
+    cuts: tuple[float, ...] | None = None
+    tests: tuple[Tests, ...] | None = None  # of each label that is a condition
+    zero: int = 0
+
+    @classmethod
+    def of(cls, column: Nominal) -> Self:
+        tests: Any = tuple(condition.tests for condition in column.conditions) or None
+        return cls(column.name, column.labels, column.form, column.cuts, tests, column.zero)
+
+    def attribute(self) -> Nominal:
+        labels, cuts = self.labels, self.cuts
+        form = self.form or (None if cuts is None else "number")
+        conditions = tuple(Condition(self.name, tests) for tests in self.tests or ())
+        require(len(set(labels)) == len(labels), "a column has wrong labels")
+        if cuts is not None:
+            are_rising = all(map(math.isfinite, cuts)) and list(cuts) == sorted(cuts)
+            require(are_rising and len(labels) == len(cuts) + 1, "a column has wrong cuts")
+        if conditions or (form and cuts is None):
+            require(tuple(map(str, conditions)) == labels, "a column has wrong tests")
+        return Nominal(self.name, labels, cuts, self.zero, form, conditions)
+
+
+class SavedReading(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    """How the data was read."""
+
+    encoding: str | None = None
+    item_names: tuple[str, ...] | None = None
+    missing: Words = None
+    decimal: str | None = None
+    as_is: bool | None = None
+    nominal: Words = None
+    where: Words = None
+    layout: str | None = None
+    basket: Words = None
+    item: Words = None
+    header: bool | None = None
+    ignore: Words = None
+    sheet: str | None = None
+    heading: tuple[str, ...] | None = None
+    width: int | None = None
+    listed: tuple[str, ...] | None = None
+    shape: str | None = None
+    has_integers: bool | None = None
+    needs_values: tuple[str, ...] | None = None
+
+    @classmethod
+    def of(cls, reading: Mapping[str, Any]) -> Self:
+        def plain(name: str, value: Any) -> Any:
+            if (
+                value is None
+                or isinstance(value, str)
+                or name in ("as_is", "header", "has_integers", "width")
+            ):
+                return value
+            words = [w if isinstance(w, str) else name_of(w) or "" for w in as_list(value)]
+            return words[0] if name == "sheet" else words
+
+        return cls(**{name: plain(name, value) for name, value in reading.items()})
+
+    def reading(self) -> dict[str, Any]:
+        require(self.width is None or self.shape, "the shape is missing")
+        return {k: value for k, value in msgspec.structs.asdict(self).items() if value is not None}
+
+
+class SavedExtra(Struct):
+    """A further column of some rules. JSON has no infinity or NaN, so those go as words."""
+
+    name: str
+    is_real: bool
+    values: list[bool | int | float | str]
+
+    @classmethod
+    def of(cls, name: str, column: Array) -> Self:
+        if column.dtype.kind != "f":
+            return cls(name, False, column.tolist())
+        return cls(name, True, [v if math.isfinite(v) else json.dumps(v) for v in column.tolist()])
+
+    def column(self) -> object:
+        return np.array(self.values, float) if self.is_real else self.values
+
+
+class Saved(Struct, tag_field="format"):
+    NOUN: ClassVar[str]
+    NEWEST: ClassVar[int]
+
+    version: Annotated[int, Meta(ge=1)]
+
+    @staticmethod
+    def migrated(document: dict[str, Any]) -> dict[str, Any]:
+        """The JSON of any older version, in the form of the newest."""
+        return document
+
+
+class SavedRules(Saved, tag="wekapriori-rules"):
+    NOUN: ClassVar[str] = "file of saved rules"
+    NEWEST: ClassVar[int] = 1
+
+    is_shortlist: bool
+    n_rows: Annotated[int, Meta(ge=1, lt=2**53)]
+    n_tests: int
+    settings: dict[str, str]
+    measures: tuple[str, ...]
+    reading: SavedReading
+    items: list[str]  # of baskets
+    columns: list[SavedColumn]  # of a table
+    # The item numbers of the premise and of the consequence; the counts of both, and of each.
+    rules: list[tuple[Side, Side, Count, Count, Count]]
+    extras: list[SavedExtra]
+
+
+class SavedClassRule(Struct, omit_defaults=True, rename={"conditions": "if", "label": "then"}):
+    conditions: tuple[tuple[str, str], ...]  # a column and a label
+    label: str
+    class_counts: tuple[Count, ...]
+    points: tuple[Points, ...] = ()
+
+
+class SavedModel(Saved, tag="wekapriori-classifier", rename={"target": "class"}):
+    NOUN: ClassVar[str] = "model"
+    NEWEST: ClassVar[int] = 2
+
+    method: Literal["scorecard", "cba"]
+    features: list[SavedColumn]
+    target: SavedColumn
+    rules: list[SavedClassRule]
+    default: SavedClassRule
+    ids: list[str]
+    reading: SavedReading
+
+    @staticmethod
+    def migrated(document: dict[str, Any]) -> dict[str, Any]:
+        if document["version"] == 1:  # it knew only CBA, and had each rule's conditions by column
+            for rule in (*document["rules"], document["default"]):
+                rule["if"] = list(rule["if"].items())
+            document |= {"method": "cba", "ids": [], "reading": {}}
+        return document
+
+
+Format = TypeVar("Format", bound=Saved)
+Made = TypeVar("Made")
+
+
+def as_json(saved: Saved) -> Iterator[str]:
+    """Each entry of a list goes on a line of its own."""
+    encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+    def text(value: object) -> str:
+        if isinstance(value, list) and value:
+            return "[\n  " + ",\n  ".join(map(encode, value)) + "\n ]"
+        return encode(value)
+
+    fields = (f' "{name}": {text(value)}' for name, value in msgspec.to_builtins(saved).items())
+    yield from ("{\n", ",\n".join(fields), "\n}\n")
+
+
+def load_saved(
+    file: str | os.PathLike[str], kind: type[Format], make: Callable[[Format], Made]
+) -> Made:
+    """What `make` makes of a file. Any fault in the file is an error that names it."""
+    try:
+        document = json.loads(b"".join(chunk.encoded() for chunk in chunks_of(file, "utf-8")))
+        is_ours = (
+            isinstance(document, dict) and document.get("format") == kind.__struct_config__.tag
+        )
+        require(is_ours, "it is other JSON")
+        if document["version"] > kind.NEWEST:
+            raise InputError(f"has version {document['version']}, which needs a newer wekapriori")
+        return make(msgspec.convert(kind.migrated(document), kind))
+    except InputError as error:
+        raise InputError(f"{os.fspath(file)}: {error}") from None
+    except (
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        RecursionError,
+        msgspec.MsgspecError,
+    ) as error:
+        cause = (
+            f"{error} is missing" if isinstance(error, KeyError) else str(error).replace("`", "'")
+        )
+        problem = f"is damaged or is no {kind.NOUN} ({cause}); make one with `save`"
+        raise InputError(f"{os.fspath(file)}: {problem}") from None
