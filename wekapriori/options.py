@@ -38,7 +38,7 @@ def _names(help: str, metavar: str = "COL,COL") -> Option:
 
 
 def _repeatable(help: str, metavar: str = "X") -> Option:
-    return Option(f"{help}; one or more", metavar, repeated="list")
+    return Option(f"{help}; repeatable", metavar, repeated="list")
 
 
 # Options that several groups have
@@ -202,7 +202,7 @@ class BestOptions(SearchOptions):
     min_support: MinSupport = None
     min_count: MinCount = None
     discretize: Annotated[
-        BinMethod | None, Option("fixed bins; else frequency, or a search with a target")
+        BinMethod | None, Option("fixed bins, in place of searched thresholds")
     ] = None
     bins: Annotated[int | None, Option("the number of fixed bins; by default 3", "K")] = None
 

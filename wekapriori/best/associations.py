@@ -10,8 +10,8 @@ from wekapriori.base.data import Data
 from wekapriori.best.candidates import LEAST_LIFT, Z_95, Candidates, mine_candidates
 from wekapriori.best.restating import Restatements
 from wekapriori.best.shortlist import (
-    BY_CHANCE_FIRST,
-    BY_CHANCE_LATER,
+    FALSE_RULES_FIRST,
+    FALSE_RULES_LATER,
     Shortlist,
     basket_sizes,
     binning_settings,
@@ -30,7 +30,10 @@ from wekapriori.rules.measures import wilson_lower_bound
 from wekapriori.rules.search import RuleSearch
 
 _MOST_OVERLAP = 0.6
-_SIZE_EXPONENT, _SHARE_PER_ITEM = 0.1, 0.75  # a rule scores more for more rows, less for more items
+_SIZE_EXPONENT, _LENGTH_DISCOUNT = (
+    0.1,
+    0.75,
+)  # a rule scores more for more rows, less for more items
 
 
 def without_target(data: Data, options: BestOptions) -> Shortlist:
@@ -102,7 +105,7 @@ def _is_significant(candidates: Candidates, expected: Array, n_rows: int) -> Arr
     p_values = p_value_of_excess(hits, covered, expected.clip(1e-12, 1 - 1e-12), n_rows)
     has_lift = hits / covered >= LEAST_LIFT * expected
     by_chance = np.where(has_lift, p_values * candidates.family_size, math.inf)
-    return (by_chance < BY_CHANCE_LATER) & (by_chance.min(initial=math.inf) < BY_CHANCE_FIRST)
+    return (by_chance < FALSE_RULES_LATER) & (by_chance.min(initial=math.inf) < FALSE_RULES_FIRST)
 
 
 def _pick(
@@ -119,12 +122,14 @@ def _pick(
     budget.Reservation("candidates", 16 * len(members) * n_words(rows.n_rows))
     covers, uncovered = rows.all_covers(members), rows.everywhere()
     gain = wilson_lower_bound(counts, candidates.premise_count, Z_95) - expected
-    merit = gain * counts**_SIZE_EXPONENT * _SHARE_PER_ITEM ** (members >= 0).sum(axis=1)
+    merit = gain * counts**_SIZE_EXPONENT * _LENGTH_DISCOUNT ** (members >= 0).sum(axis=1)
     scores = np.where(gain > 0, merit, -np.inf)
     picks: list[int] = []
     while len(picks) < n and scores.max(initial=-np.inf) > -np.inf:
         leader = int(scores.argmax())
-        scores[restatements.like(leader, candidates.premises, candidates.consequence)] = -np.inf
+        scores[
+            restatements.rules_joining_them(leader, candidates.premises, candidates.consequence)
+        ] = -np.inf
         if scores[leader] > -np.inf and (covers[leader] & uncovered).any():
             picks.append(leader)
             uncovered &= ~covers[leader]

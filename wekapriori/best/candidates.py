@@ -18,7 +18,11 @@ LEAST_LIFT = 1.2
 Z_95 = 1.645  # for a one-sided 95% bound
 _MAX_CANDIDATES = 200_000  # of one level of the miner
 _MOST_PAIRS = 3000  # that longer rules start from
-_MOST_WORDS, _FEWEST_RULES, _MOST_RULES = 2**22, 1000, 20_000  # that are kept for the next steps
+_MOST_BITMAP_WORDS, _FEWEST_RULES, _MOST_RULES = (
+    2**22,
+    1000,
+    20_000,
+)  # that are kept for the next steps
 
 
 class Candidates(NamedTuple):
@@ -108,8 +112,9 @@ def _promising(search: RuleSearch, source: RuleSource) -> Candidates:
 
 
 def _strongest(counts: Counts) -> Array:
-    """As many rules as the next steps can afford, by the sure gain in confidence times log lift."""
-    most = int(np.clip(_MOST_WORDS // n_words(counts.n), _FEWEST_RULES, _MOST_RULES))
+    """As many rules as the next steps can afford, by the gain in confidence over the base rate
+    times the log of the lift. The confidence is taken at its Wilson lower bound."""
+    most = int(np.clip(_MOST_BITMAP_WORDS // n_words(counts.n), _FEWEST_RULES, _MOST_RULES))
     sure = wilson_lower_bound(counts.r, counts.p, z=3)
     log_lift = np.log(sure.clip(1e-9) * counts.n / counts.q).clip(0)
     return np.argsort(-(sure - counts.q / counts.n) * log_lift, kind="stable")[:most]

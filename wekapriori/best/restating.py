@@ -22,7 +22,7 @@ class Restatements:
             np.append(items.column, -1), mode="wrap"
         )
 
-    def like(self, rule: int, premises: Array, consequences: Array) -> Array:
+    def rules_joining_them(self, rule: int, premises: Array, consequences: Array) -> Array:
         """If one of the rules joins such a pair, all the rules that join it; otherwise none."""
         joins_them = np.zeros(len(consequences), bool)
         outcome = int(self._column_of_item[consequences[rule]])
@@ -55,10 +55,10 @@ def _restates(table: Data, first: int, second: int) -> bool:
         return False
     if all(is_numeric) and abs(np.corrcoef(a, b)[0, 1]) > 1 - _EXCEPTIONS:  # as in other units
         return True
-    return _follows(a, b, is_numeric[0]) or _follows(b, a, is_numeric[1])
+    return _determines(a, b, is_numeric[0]) or _determines(b, a, is_numeric[1])
 
 
-def _follows(given: Array, following: Array, is_ordered: bool) -> bool:
+def _determines(given: Array, following: Array, is_ordered: bool) -> bool:
     n_given, n_following = int(given.max()) + 1, int(following.max()) + 1
     if 5 * n_given > len(
         given

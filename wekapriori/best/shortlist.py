@@ -21,7 +21,7 @@ from wekapriori.write.text import as_text
 
 LEAST_COUNT, _MAX_LENGTH = 3, 4
 # How many rules as good may be expected by chance: for the first on a list, and for later ones.
-BY_CHANCE_FIRST, BY_CHANCE_LATER = 0.02, 1.0
+FALSE_RULES_FIRST, FALSE_RULES_LATER = 0.02, 1.0
 _FIRST_COLUMNS = (
     "premise_count",
     "count",

@@ -14,7 +14,7 @@ import numpy as np
 from wekapriori.base import budget, progress
 from wekapriori.base.arrays import Array, stratified_folds
 from wekapriori.base.data import Data
-from wekapriori.best.shortlist import BY_CHANCE_FIRST, BY_CHANCE_LATER, p_value_of_excess
+from wekapriori.best.shortlist import FALSE_RULES_FIRST, FALSE_RULES_LATER, p_value_of_excess
 from wekapriori.rules.beam import Conjunction, best_conjunction
 from wekapriori.rules.measures import log_likelihood_gain
 from wekapriori.rules.selectors import (
@@ -28,7 +28,7 @@ from wekapriori.rules.selectors import (
 _BEAM_WIDTH = 8
 _COST_PER_SELECTOR = 0.4  # times the logarithm of the number of selectors
 _SIZE_EXPONENT = 0.2  # favours strong rules over merely large ones
-_KEPT_PER_SELECTOR = 0.96  # of a rule's merit; on many rows, a trivial selector is significant too
+_LENGTH_DISCOUNT = 0.96  # of a rule's merit; on many rows, a trivial selector is significant too
 # Of a rule's hits, this share must be in no earlier rule: for the first few rules, and after them.
 _FIRST_FEW, _NEW_SHARES = 5, (0.03, 0.15)
 _LEAST_REACH, _ENOUGH_HITS = 0.12, 30  # a rule has this share of the target's rows, or this many
@@ -89,7 +89,8 @@ def discover(data: Data, task: Task, seed: int) -> Discovery:
     shuffled = np.random.default_rng(seed).random(len(rows)).argsort(kind="stable")
     folds = stratified_folds(strata.take(rows), shuffled, _FOLDS)
     trials = np.array(list(_cross_validated(data, task, rows, weight, folds))).reshape(-1, 6)
-    # Rows outside the sample had no say in the choice, so they make no rule look better.
+    # Rows outside the sample had no say in the choice, so they make no rule look better. Each
+    # stratum has one sampling rate, and the strata count equally here.
     share_sampled = (1 / np.unique(weight)).mean()
     return Discovery(subgroups, family_size, share_sampled * _fitted_shrinkage(*trials.T))
 
@@ -103,8 +104,8 @@ def shrunk_confidence(
     >>> shrunk_confidence(np.array([9, 90]), np.array([10, 100]), np.array(0.3), np.array(2), 5)
     array([0.6       , 0.84545455])
     """
-    ordinary = shrinkage * n_selectors + 1e-9
-    return (hits + ordinary * base_rate) / (covered + ordinary)
+    prior_rows = shrinkage * n_selectors + 1e-9
+    return (hits + prior_rows * base_rate) / (covered + prior_rows)
 
 
 def _cross_validated(
@@ -218,9 +219,7 @@ class _WeightedCovering:
         hits, covered = sums.discounted_hits, sums.discounted_covered
         gain = log_likelihood_gain(hits, covered, base_rate) * (hits > covered * base_rate)
         cost = _COST_PER_SELECTOR * math.log(max(self._selectors.n_considered, 2)) * length
-        merit = (
-            (gain - cost) / np.maximum(covered, 1) ** _SIZE_EXPONENT * _KEPT_PER_SELECTOR**length
-        )
+        merit = (gain - cost) / np.maximum(covered, 1) ** _SIZE_EXPONENT * _LENGTH_DISCOUNT**length
         merit[sums.hits * self._stands_for < self._task.min_count - 1e-3] = -np.inf
         return merit
 
@@ -228,5 +227,5 @@ class _WeightedCovering:
         """Whether few enough rules of this length would be as strong by chance."""
         family_size = math.comb(self._selectors.n_considered, length) * len(self._discount)
         p_values = p_value_of_excess(sums.hits, sums.covered, base_rate, len(self._weight))
-        limit = BY_CHANCE_LATER if self._picks else BY_CHANCE_FIRST
+        limit = FALSE_RULES_LATER if self._picks else FALSE_RULES_FIRST
         return (family_size * p_values < limit) & (sums.hits > sums.expected_hits)

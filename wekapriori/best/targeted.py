@@ -146,11 +146,13 @@ def _base_rates(is_target: Array, sizes: Array | None) -> Array:
 
 
 class _Exclusions:
-    """No premise is about the column of a `fixed` item, or implies something that is excluded."""
+    """No premise is about the column of a target or a required item, or implies something that is excluded."""
 
     def __init__(self, data: Data, items: Items, fixed: list[int], excluded: list[Any]) -> None:
         self._data = data
-        self._names = {items.column_names[items.column[item]] for item in fixed}  # also of items
+        self._names = {
+            items.column_names[items.column[item]] for item in fixed
+        }  # of barred columns and items
         self._conditions: list[Condition] = []  # about numbers that have no bins
         for name in excluded:
             condition = conditions.parse(str(name_of(name)), data.column_names)

@@ -15,7 +15,7 @@ from wekapriori.rules.beam import Conjunction, best_conjunction
 from wekapriori.rules.selectors import Selector, Selectors, selectors_of
 
 _BEAM_WIDTH, _MOST_SEARCHED_CLASSES = 10, 20
-_KEPT_PER_SELECTOR = 0.8  # of a rule's gain
+_LENGTH_DISCOUNT = 0.8  # of a rule's gain
 _COST_PER_SELECTOR = 0.11  # times the logarithm of the number of selectors
 _FOLDS, _MOST_ROWS_FOR_FOLDS = 3, 5000  # on more rows, so few rules cannot fit by chance
 _SCALES = np.geomspace(0.2, 2.5, 24)
@@ -72,36 +72,44 @@ class _Grower(NamedTuple):
 
     def cards(self, weight: Array, max_rules: int) -> Iterator[tuple[list[Premise], Array]]:
         """Ever longer cards: the premises, and each row's total for each class."""
-        holds = np.ones((1, len(self.classes)), bool)  # rules by rows; the first is the intercept
-        weights, premises = np.zeros((0, self.n_classes)), list[Premise]()
+        rule_by_row = np.ones(
+            (1, len(self.classes)), bool
+        )  # rules by rows; the first is the intercept
+        coefficients, premises = np.zeros((0, self.n_classes)), list[Premise]()
         while True:
-            cases, counts = points.grouped(holds, self.classes, self.n_classes, weight)
-            weights = np.vstack([weights, np.zeros(self.n_classes)])
-            weights = points.fitted(cases, counts, weights, steps=5 if premises else 12)
-            yield premises, holds.T @ weights
-            if len(premises) == max_rules or not (rule := self._next_rule(holds, weights, weight)):
+            cases, counts = points.grouped(rule_by_row, self.classes, self.n_classes, weight)
+            coefficients = np.vstack([coefficients, np.zeros(self.n_classes)])
+            coefficients = points.fitted(cases, counts, coefficients, steps=5 if premises else 12)
+            yield premises, rule_by_row.T @ coefficients
+            if len(premises) == max_rules or not (
+                rule := self._next_rule(rule_by_row, coefficients, weight)
+            ):
                 return
             premises.append([self.selectors.listed[at] for at in rule.selectors])
-            holds = np.vstack([holds, self.selectors.covers[list(rule.selectors)].all(axis=0)])
+            rule_by_row = np.vstack(
+                [rule_by_row, self.selectors.covers[list(rule.selectors)].all(axis=0)]
+            )
 
-    def _next_rule(self, holds: Array, weights: Array, weight: Array) -> Conjunction | None:
+    def _next_rule(
+        self, rule_by_row: Array, coefficients: Array, weight: Array
+    ) -> Conjunction | None:
         """The rule whose points would lower the log loss most.
 
         With the residuals summed over a rule's rows as g, and their variances as h, a Newton step
         gains about g² / 2h. The part of h that the intercept already accounts for is taken off.
         """
-        expected = points.probabilities(holds.T, weights).T
+        expected = points.probabilities(rule_by_row.T, coefficients).T
         residuals = weight * ((self.classes == np.arange(self.n_classes)[:, None]) - expected)
         variances = weight * expected * (1 - expected)
         searched = np.argsort(-np.abs(residuals).sum(axis=1))[:_MOST_SEARCHED_CLASSES]
         searched = searched[:1] if self.n_classes == 2 else searched  # the second mirrors the first
-        h_of_earlier = variances[searched] @ holds.T
+        h_of_earlier = variances[searched] @ rule_by_row.T
         cost = _COST_PER_SELECTOR * math.log(max(self.selectors.n_considered, 2))
 
         def score(sums: Array, labels: Array, length: int) -> tuple[Array, Array]:
             g, h = sums
             unexplained = (h * (1 - h / (h_of_earlier[labels, 0] + 1e-9))).clip(0)
-            gain = g**2 / (2 * (unexplained + 1)) * _KEPT_PER_SELECTOR**length - cost * length
+            gain = g**2 / (2 * (unexplained + 1)) * _LENGTH_DISCOUNT**length - cost * length
             # A rule with the h of an earlier one has the rows of that one.
             is_new = np.abs(h[:, :, None] - h_of_earlier[labels]).min(axis=2) > 1e-5 * h
             return gain, (gain > 0) & is_new

@@ -1,7 +1,7 @@
 """A scorecard's points: a ridge multinomial logistic regression on its rules.
 
 `holds` has a row for each case and a column for each rule, the first of which always holds.
-`counts` has the weight of each class in each case, and `weights` is rules by classes, in nats.
+`counts` has the weight of each class in each case, and `coefficients` is rules by classes, in nats.
 """
 
 import numpy as np
@@ -14,10 +14,10 @@ _MOMENTUM, _LONGEST_STEP = 0.5, 2.0
 
 
 def grouped(
-    holds: Array, classes: Array, n_classes: int, weight: Array | None
+    rule_by_row: Array, classes: Array, n_classes: int, weight: Array | None
 ) -> tuple[Array, Array]:
-    """`holds` and `counts`, from rules by rows. Rows with the same rules are one case."""
-    cases, of_row = distinct_columns(holds)
+    """`holds` and `counts`. Rows with the same rules are one case."""
+    cases, of_row = distinct_columns(rule_by_row)
     with budget.scope():
         budget.Reservation(
             "scorecard", 40 * n_classes * cases.shape[1], max_rules="a lower `max_rules`"
@@ -26,16 +26,16 @@ def grouped(
     return cases.T.astype(float), counts.reshape(-1, n_classes)
 
 
-def probabilities(holds: Array, weights: Array) -> Array:
-    totals = holds @ weights
+def probabilities(holds: Array, coefficients: Array) -> Array:
+    totals = holds @ coefficients
     odds = np.exp(totals - totals.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)
 
 
 def fitted(
-    holds: Array, counts: Array, weights: Array, steps: int, free: slice = slice(None)
+    holds: Array, counts: Array, coefficients: Array, steps: int, free: slice = slice(None)
 ) -> Array:
-    """Improve the weights by Newton steps. Only the `free` rules change.
+    """Improve the coefficients by Newton steps. Only the `free` rules change.
 
     Each class gets a step of its own, which is far cheaper than one for all classes together. Its
     curvature is doubled, so that the steps cannot overshoot when they are taken at once.
@@ -45,12 +45,16 @@ def fitted(
     array([[0.75, 0.25],
            [0.25, 0.75]])
     """
-    sizes, of_free, weights = counts.sum(axis=1, keepdims=True), holds[:, free], weights.copy()
-    penalty = np.append(_PENALTY_OF_START, np.full(len(weights) - 1, _PENALTY))[free]
+    sizes, of_free, coefficients = (
+        counts.sum(axis=1, keepdims=True),
+        holds[:, free],
+        coefficients.copy(),
+    )
+    penalty = np.append(_PENALTY_OF_START, np.full(len(coefficients) - 1, _PENALTY))[free]
     momentum, step = _MOMENTUM * (counts.shape[1] > 2), np.zeros(1)
     for number in range(steps):
-        expected = probabilities(holds, weights)
-        slope = of_free.T @ (counts - sizes * expected) - penalty[:, None] * weights[free]
+        expected = probabilities(holds, coefficients)
+        slope = of_free.T @ (counts - sizes * expected) - penalty[:, None] * coefficients[free]
         if number % 3 == 0:
             spread = 2 * sizes * expected * (1 - expected)
             inverse = np.linalg.inv(
@@ -58,8 +62,8 @@ def fitted(
             )
         step = momentum * step + (inverse @ slope.T[:, :, None])[:, :, 0].T
         step /= max(np.abs(step).max() / _LONGEST_STEP, 1)
-        weights[free] += step
-        weights -= weights.mean(axis=1, keepdims=True)
+        coefficients[free] += step
+        coefficients -= coefficients.mean(axis=1, keepdims=True)
         if np.abs(step).max() < 0.003:
             break
-    return weights
+    return coefficients

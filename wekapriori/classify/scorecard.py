@@ -49,23 +49,25 @@ def scorecard(table: Table, position: int, options: TrainingOptions) -> Scorecar
 
 def _whole_points(cases: Array, counts: Array, importance: Array, scale: float) -> Array:
     """The rules' points are scaled and rounded, and then the intercept is fitted again."""
-    weights = scale * points.fitted(cases, counts, np.zeros((cases.shape[1], counts.shape[1])), 80)
+    coefficients = scale * points.fitted(
+        cases, counts, np.zeros((cases.shape[1], counts.shape[1])), 80
+    )
     per_nat = POINTS_TO_DOUBLE / math.log(2)
-    whole = _from_the_middle(weights * per_nat)
+    whole = _from_the_middle(coefficients * per_nat)
     whole[(np.abs(whole) < _LEAST_POINTS) & (counts.shape[1] > 2)] = 0
     intercept = points.fitted(cases, counts * importance, whole / per_nat, steps=40, free=slice(1))
     whole[0] = _from_the_middle(intercept * per_nat)[0]
     return whole
 
 
-def _from_the_middle(weights: Array) -> Array:
+def _from_the_middle(coefficients: Array) -> Array:
     """Only differences between classes matter, so the middle one gets no points.
 
     >>> _from_the_middle(np.array([[-4.2, 4.2]])), _from_the_middle(np.array([[-3, -3, 6.1]]))
     (array([[0, 8]]), array([[0, 0, 9]]))
     """
-    middle = np.sort(weights)[:, (weights.shape[1] - 1) // 2, None]
-    return (weights - middle).round().astype(int)
+    middle = np.sort(coefficients)[:, (coefficients.shape[1] - 1) // 2, None]
+    return (coefficients - middle).round().astype(int)
 
 
 def _card(

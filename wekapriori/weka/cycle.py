@@ -42,24 +42,24 @@ class CycleMiner:
         self._measure, upper_bound = WEKA_METRICS[options.metric_name], options.upper_bound
         self._max_count = math.trunc(upper_bound * rows.n_rows + 0.5) if upper_bound < 1 else None
         self._lowest_failed = math.inf  # the least count that is known to give too few rules
-        self._leap_share = 0.25
+        self._share_ahead = 0.25
 
     def min_count(self, support: float) -> int:
         exact = support * self.rows.n_rows
         return math.ceil(exact - 1e-6) if self.options.class_rules else math.trunc(exact + 0.5)
 
     def has_too_few_rules(self, min_count: int) -> bool:
-        """Whether a cycle is known to fail, without mining it.
+        """Whether a cycle can be skipped. To find out, this may mine at a lower support.
 
         Lowering the support loses no rule. So where the steps are fine, one look well ahead that
         finds too few rules settles all the cycles up to there.
         """
-        leap, step = int(min_count * self._leap_share), self.options.delta * self.rows.n_rows
+        leap, step = int(min_count * self._share_ahead), self.options.delta * self.rows.n_rows
         if min_count < self._lowest_failed and leap >= 5 * max(step, 1):
             with suppress(TooManyItemsetsError, MemoryBudgetError), budget.scope():
                 self.run(min_count - leap, _CANDIDATES_AHEAD)
             if min_count < self._lowest_failed:  # the leap was too long
-                self._leap_share /= 2
+                self._share_ahead /= 2
                 for rows in (self.rows, *self.search.targets):  # some items are not needed yet
                     if isinstance(rows, LocalRows):
                         rows.forget_bitmaps()

@@ -138,21 +138,27 @@ def _supports(options: AprioriOptions, n_rows: int) -> Iterator[_CycleSupport]:
 
 
 def _report(miner: CycleMiner, cycle: Cycle, support: float, n_cycles: int) -> Report:
-    options, source, instances, pairs = miner.options, cycle.top.source, cycle.min_count, None
+    options, source, instances, frequent_rules = (
+        miner.options,
+        cycle.top.source,
+        cycle.min_count,
+        None,
+    )
     if options.class_rules:
         instances = math.trunc(support * miner.rows.n_rows + 0.5)
         block = miner.search.at_any_confidence(source, cycle.min_count)
         if options.list_itemsets:
             block = block.take(order_by(generation_keys(options, source, block)))
-        pairs = rules_of(source, block)
+        frequent_rules = rules_of(source, block)
     itemsets = Itemsets(source.premises, np.arange(1, len(source.premises), dtype=np.int32))
     rules = rules_of(source, cycle.top.ranked())
-    return Report(options, support, instances, n_cycles, itemsets, pairs, rules)
+    return Report(options, support, instances, n_cycles, itemsets, frequent_rules, rules)
 
 
 def _note_the_search(rules: Rules, miner: CycleMiner, cycle: Cycle, n_cycles: int) -> None:
     options = miner.options
-    # The data chose the last cycle, so any cycle's rules could have been the answer.
+    # The data chose the last cycle, so any cycle's rules could have been the answer: the number
+    # of tests is multiplied by that of the possible cycles.
     most_cycles = math.ceil(max(options.upper_bound, 1) / options.delta) + 1 if options.delta else 1
     rules._family = miner.search.family(cycle.top.source, cycle.min_count).times(most_cycles)
     rules.settings = {

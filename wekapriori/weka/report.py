@@ -23,10 +23,10 @@ _DELIMITED_HEADER = "Number,Premise,Premise Support,Consequence,Consequence Supp
 class Report(NamedTuple):
     options: AprioriOptions
     support: float
-    instances: int
+    instances: int  # the least count, as it is printed
     cycles: int
     itemsets: Itemsets
-    pairs: Rules | None  # with class rules, every frequent pair of premise and label
+    frequent_rules: Rules | None  # with class rules, every frequent pair of premise and label
     rules: Rules
 
     @property
@@ -57,19 +57,19 @@ class Report(NamedTuple):
         yield from lines(len(self.rules), self._rule_pieces)
 
     def _levels(self) -> Iterator[str]:
-        pairs = self.pairs
-        if pairs is None:
+        frequent_rules = self.frequent_rules
+        if frequent_rules is None:
             listed = self.itemsets.sort() if self.options.list_itemsets else self.itemsets
         else:
-            listed = pairs.premises
+            listed = frequent_rules.premises
 
         for length, level in enumerate(run_slices(listed.length), 1):
 
             def entries(at: slice, first: int = level.start) -> list[Piece]:
                 at = slice(first + at.start, first + at.stop)
                 entry = _side(listed._view(at), " ", " {}\n")
-                if pairs is not None:
-                    items, part = pairs._items, pairs._view(at)
+                if frequent_rules is not None:
+                    items, part = frequent_rules._items, frequent_rules._view(at)
                     label = part.consequences._members()[:, 0]
                     entry.append(
                         formatted(label - items.starts[items.column[label]], "{}  ".format)
