@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 from typing import NamedTuple
 
@@ -6,6 +7,13 @@ import pytest
 from wekapriori.cli import main
 
 ROOT = Path(__file__).parents[1]
+
+
+def assert_holds_all_of(migrated, older_file):
+    older = json.loads(older_file.read_text())
+    assert older.pop("version") < migrated["version"]
+    assert older.pop("reading").items() <= migrated["schema"].items()
+    assert older.items() <= migrated.items()
 
 
 class Outcome(NamedTuple):

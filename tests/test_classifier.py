@@ -9,7 +9,7 @@ import naive
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import ROOT
+from conftest import ROOT, assert_holds_all_of
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
@@ -159,14 +159,14 @@ def test_a_model_of_version_1_opens_whole(run, tmp_path):
 
 def test_a_model_of_version_2_opens_whole():
     model = wa.load_classifier(SAVED_CARD)
-    assert json.loads(json.dumps(model.to_dict())) == json.loads(SAVED_CARD.read_text())
+    assert_holds_all_of(model.to_dict(), SAVED_CARD)
     assert model.evaluate(IRIS).accuracy > 0.95
 
 
 def test_damaged_and_newer_models_are_refused(fails, write):
     text = SAVED.read_text()
     for damaged, part in [
-        (text.replace('"version": 1', '"version": 3'), "newer"),
+        (text.replace('"version": 1', '"version": 99'), "newer"),
         (text[:200], "damaged"),
         ("[]", "damaged"),
         (text.replace('"then": "Iris-setosa"', '"then": "rose"'), "unknown label"),

@@ -267,6 +267,7 @@ def test_a_result_keeps_its_threads_and_a_job_leaves_nothing_behind(tiny_blocks,
     ("entry", "file"),
     [("0::/jobs/7/step", "jobs/7/memory.max"), ("4:memory:/a/b", "memory/a/memory.limit_in_bytes")],
 )
+@pytest.mark.skipif(sys.platform != "linux", reason="control groups are a part of Linux")
 def test_the_limit_of_a_nested_control_group_binds(write, tmp_path, monkeypatch, entry, file):
     (tmp_path / file).parent.mkdir(parents=True)
     write(file, f"{10 * 2**20}\n")

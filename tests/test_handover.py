@@ -9,7 +9,7 @@ import zipfile
 import naive
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import ROOT, assert_holds_all_of
 from matplotlib.figure import Figure
 from python_calamine import CalamineWorkbook
 from scipy.stats import chi2_contingency
@@ -51,7 +51,7 @@ def test_rules_of_version_1_open_whole(tmp_path):
     """The fixture must never be written again."""
     rules = wa.load_rules(SAVED)
     rules.save(tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_text()) == json.loads(SAVED.read_text())
+    assert_holds_all_of(json.loads((tmp_path / "again.json").read_text()), SAVED)
     assert (str(rules[0]), rules[0].count) == ("petallength<=2 ==> class=Iris-setosa", 50)
     assert list(rules.evaluate(IRIS)) == list(rules)
 

@@ -186,13 +186,6 @@ TABLES = {
         [2019, 2020, 2021],
         *([r.random() for _ in range(3)] for _ in range(30)),
     ],
-    "several choices": lambda r: [
-        ["age", "hobbies", "town"],
-        *(
-            [r.randint(20, 30), ";".join(r.sample(WORDS, r.randint(1, 3))), r.choice("AB")]
-            for _ in range(80)
-        ),
-    ],
 }
 
 
@@ -327,7 +320,8 @@ def test_words_for_missing(write):
     assert labels_and_numbers("NA", 5) == [["NA", "EU"], [2, 5]]
     assert labels_and_numbers("NA", "NA") == [[None, "EU"], [2, None]]
     assert labels_and_numbers("NA", "#DIV/0!") == [["NA", "EU"], [2, None]]
-    assert labels_and_numbers("NA", "NA", missing="?") == [["NA", "EU"], ["2", "NA"]]
+    assert labels_and_numbers("NA", "NA", missing="?") == [["NA", "EU"], [2, None]]
+    assert labels_and_numbers("NA", "NA", as_is=True) == [["NA", "EU"], ["2", "NA"]]
     assert labels_and_numbers("none", -9, missing=["none", -9]) == [[None, "EU"], [2, None]]
     assert cells_of(wa.load(pl.DataFrame({"n": ["2", "NA", "$3"]}))) == {"n": [2, None, 3]}
 

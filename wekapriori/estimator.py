@@ -9,7 +9,8 @@ from wekapriori.base.data import Column, Nominal, Table
 from wekapriori.base.errors import import_extra
 from wekapriori.classify.model import ClassRule, Verdicts, table_of
 from wekapriori.classify.training import train_classifier
-from wekapriori.read.settings import Settings
+from wekapriori.options import ReadOptions
+from wekapriori.read.request import Request
 
 import_extra("sklearn", "sklearn")
 
@@ -86,11 +87,16 @@ class _RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _table(self, X: Any, reset: bool) -> Table:
         if hasattr(X, "columns"):
             validate_data(self, X, reset=reset, skip_check_array=True)
-            return table_of(X, Settings(as_is=True))
+            return table_of(X, Request(ReadOptions(as_is=True)))
         X = np.array(X, object) if isinstance(X, list) and np.array(X).dtype.kind == "U" else X
         X = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
         return table_of(
-            X, Settings(as_is=True, item_names=[f"x{position}" for position in range(X.shape[1])])
+            X,
+            Request(
+                ReadOptions(
+                    as_is=True, item_names=[f"x{position}" for position in range(X.shape[1])]
+                )
+            ),
         )
 
 

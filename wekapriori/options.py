@@ -64,6 +64,7 @@ class ReadOptions(Options, section="input"):
     sheet: Annotated[str | None, Option("the sheet of a workbook", "NAME")] = None
     ignore: Annotated[Names, _names("columns or items to leave out; also ranges, as 1-6")] = None
     nominal: Annotated[Names, _names("columns to take as labels, just as they are written")] = None
+    split: Annotated[Names, _names("columns whose cells list several choices")] = None
     where: Annotated[Names, _repeatable("keep such rows, as in Quantity>0", "CONDITION")] = None
     missing: Annotated[Names, _names("the words for a missing value", "WORD,WORD")] = None
     decimal: Annotated[Literal[".", ","] | None, Option("the decimal mark")] = None

@@ -12,9 +12,9 @@ from wekapriori.base.names import as_list, name_of
 from wekapriori.discretize import Binning, binned
 from wekapriori.discretize.given import parse_cuts
 from wekapriori.mine.count.rows import LocalRows, Rows, local_rows
-from wekapriori.options import InputOptions, LimitOptions, SearchOptions
+from wekapriori.options import InputOptions, LimitOptions, ReadOptions, SearchOptions
 from wekapriori.read import Source, load_for_job
-from wekapriori.read.settings import Settings
+from wekapriori.read.request import Request
 from wekapriori.read.sources import is_partitioned
 
 
@@ -22,20 +22,21 @@ def job_for(options: LimitOptions) -> AbstractContextManager[None]:
     return job.running(options.max_memory, options.threads, options.progress)
 
 
-def settings_for(options: InputOptions, **needs: Any) -> Settings:
-    """How to read the data for a job. `needs` are further fields of `Settings`."""
+def request_for(options: InputOptions, **needs: Any) -> Request:
+    """How to read the data for a job. `needs` are further fields of `Request`."""
     cuts = parse_cuts(options.cuts)
 
     def as_condition(text: object) -> object:
         """The reader knows no bins, so a named one such as age=adult goes as its range."""
         return next(filter(None, (given.as_condition(str(text)) for given in cuts.values())), text)
 
-    settings = Settings.of(options.given())._replace(
-        where=options.where and list(map(as_condition, as_list(options.where))),
-        spoken_of=(*options.names_in("class_column", "target", "require", "exclude"), *cuts),
+    where = options.where and list(map(as_condition, as_list(options.where)))
+    request = Request(
+        ReadOptions.among(options.given()).replace(where=where),
         keeps_zeros=bool(options.given().get("zero_as_missing") or cuts),
+        spoken_of=(*options.names_in("class_column", "target", "require", "exclude"), *cuts),
     )
-    return settings._replace(**needs)
+    return request._replace(**needs)
 
 
 def binning_for(options: InputOptions, **changes: Any) -> Binning:
@@ -52,20 +53,20 @@ def binning_for(options: InputOptions, **changes: Any) -> Binning:
 
 
 def loaded(source: Source, options: InputOptions, **needs: Any) -> Data:
-    return load_for_job(source, settings_for(options, **needs))
+    return load_for_job(source, request_for(options, **needs))
 
 
 def binned_rows(data: Data, binning: Binning) -> LocalRows:
     return local_rows(binned(data, binning))
 
 
-def rows_from(source: Source, settings: Settings, binning: Binning) -> Rows:
+def rows_from(source: Source, request: Request, binning: Binning) -> Rows:
     """The binned rows: in this process or, if the source is partitioned, on Dask's workers."""
     if not is_partitioned(source):
-        return binned_rows(load_for_job(source, settings), binning)
+        return binned_rows(load_for_job(source, request), binning)
     from wekapriori.cluster.rows import cluster_rows
 
-    return cluster_rows(source, settings, binning)
+    return cluster_rows(source, request, binning)
 
 
 def hold_out(data: Data, options: SearchOptions) -> tuple[Data, Data | None]:

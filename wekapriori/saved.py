@@ -6,18 +6,23 @@ A change to a format needs a new version number, a migration, and a file in `tes
 import json
 import math
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
+from wekapriori.base import conditions
 from wekapriori.base.arrays import Array
 from wekapriori.base.conditions import Condition, Form
 from wekapriori.base.data import Nominal
 from wekapriori.base.errors import InputError
-from wekapriori.base.names import as_list, name_of
+from wekapriori.base.names import as_list
+from wekapriori.base.schema import Schema
+from wekapriori.read.grid import column_names
+from wekapriori.read.guess.logs import NO_ITEMS
+from wekapriori.read.request import listed, positions
 from wekapriori.read.text.chunks import chunks_of
 
 Count = Annotated[int, Meta(ge=0, lt=2**53)]
@@ -27,7 +32,6 @@ Tests = Annotated[
     tuple[tuple[Literal["=", "!=", "<", "<=", ">", ">="], str], ...],
     Meta(min_length=1, max_length=2),
 ]
-Words = str | list[str] | None
 
 
 def require(condition: object, problem: str) -> None:
@@ -62,48 +66,6 @@ class SavedColumn(Struct, omit_defaults=True):
         return Nominal(self.name, labels, cuts, self.zero, form, conditions)
 
 
-class SavedReading(Struct, omit_defaults=True, forbid_unknown_fields=True):
-    """How the data was read."""
-
-    encoding: str | None = None
-    item_names: tuple[str, ...] | None = None
-    missing: Words = None
-    decimal: str | None = None
-    as_is: bool | None = None
-    nominal: Words = None
-    where: Words = None
-    layout: str | None = None
-    basket: Words = None
-    item: Words = None
-    header: bool | None = None
-    ignore: Words = None
-    sheet: str | None = None
-    heading: tuple[str, ...] | None = None
-    width: int | None = None
-    listed: tuple[str, ...] | None = None
-    shape: str | None = None
-    has_integers: bool | None = None
-    needs_values: tuple[str, ...] | None = None
-
-    @classmethod
-    def of(cls, reading: Mapping[str, Any]) -> Self:
-        def plain(name: str, value: Any) -> Any:
-            if (
-                value is None
-                or isinstance(value, str)
-                or name in ("as_is", "header", "has_integers", "width")
-            ):
-                return value
-            words = [w if isinstance(w, str) else name_of(w) or "" for w in as_list(value)]
-            return words[0] if name == "sheet" else words
-
-        return cls(**{name: plain(name, value) for name, value in reading.items()})
-
-    def reading(self) -> dict[str, Any]:
-        require(self.width is None or self.shape, "the shape is missing")
-        return {k: value for k, value in msgspec.structs.asdict(self).items() if value is not None}
-
-
 class SavedExtra(Struct):
     """A further column of some rules. JSON has no infinity or NaN, so those go as words."""
 
@@ -135,19 +97,25 @@ class Saved(Struct, tag_field="format"):
 
 class SavedRules(Saved, tag="wekapriori-rules"):
     NOUN: ClassVar[str] = "file of saved rules"
-    NEWEST: ClassVar[int] = 1
+    NEWEST: ClassVar[int] = 2
 
     is_shortlist: bool
     n_rows: Annotated[int, Meta(ge=1, lt=2**53)]
     n_tests: int
     settings: dict[str, str]
     measures: tuple[str, ...]
-    reading: SavedReading
+    schema: Schema
     items: list[str]  # of baskets
     columns: list[SavedColumn]  # of a table
     # The item numbers of the premise and of the consequence; the counts of both, and of each.
     rules: list[tuple[Side, Side, Count, Count, Count]]
     extras: list[SavedExtra]
+
+    @staticmethod
+    def migrated(document: dict[str, Any]) -> dict[str, Any]:
+        if document["version"] == 1:
+            document["schema"] = _schema_of(document["reading"], not document["columns"])
+        return document
 
 
 class SavedClassRule(Struct, omit_defaults=True, rename={"conditions": "if", "label": "then"}):
@@ -159,7 +127,7 @@ class SavedClassRule(Struct, omit_defaults=True, rename={"conditions": "if", "la
 
 class SavedModel(Saved, tag="wekapriori-classifier", rename={"target": "class"}):
     NOUN: ClassVar[str] = "model"
-    NEWEST: ClassVar[int] = 2
+    NEWEST: ClassVar[int] = 3
 
     method: Literal["scorecard", "cba"]
     features: list[SavedColumn]
@@ -167,7 +135,7 @@ class SavedModel(Saved, tag="wekapriori-classifier", rename={"target": "class"})
     rules: list[SavedClassRule]
     default: SavedClassRule
     ids: list[str]
-    reading: SavedReading
+    schema: Schema
 
     @staticmethod
     def migrated(document: dict[str, Any]) -> dict[str, Any]:
@@ -175,7 +143,82 @@ class SavedModel(Saved, tag="wekapriori-classifier", rename={"target": "class"})
             for rule in (*document["rules"], document["default"]):
                 rule["if"] = list(rule["if"].items())
             document |= {"method": "cba", "ids": [], "reading": {}}
+        if document["version"] < 3:
+            document["schema"] = _schema_of(document["reading"], are_baskets=False)
         return document
+
+
+def _schema_of(reading: dict[str, Any], are_baskets: bool) -> dict[str, Any]:
+    """Up to 0.2.0 a file held the user's options and the heading, and not what had been guessed.
+
+    Its columns get no types, which the items then supply, and only the roles that options gave.
+    """
+    layout, heading = (
+        reading.get("shape", "slots" if are_baskets else "table"),
+        reading.get("heading"),
+    )
+    names = column_names([*(heading or ()), *[""] * (reading.get("width", 0) - len(heading or ()))])
+
+    def named(option: str) -> list[str]:
+        return [
+            names[at]
+            for word in listed(reading.get(option), names)
+            for at in positions(word, names)
+        ]
+
+    ignored = [name for name in names if name not in reading.get("listed", names)]
+    keys, mined = named("basket"), named("item")
+    if reading.get("layout") == "pairs" and not (keys or mined):
+        keys, mined = (
+            [name for name in names if name not in ignored][at : at + 1] for at in (0, 1)
+        )
+    role = dict.fromkeys(names, "other" if are_baskets else "mined") | dict.fromkeys(
+        ignored, "ignored"
+    )
+    if keys and mined and layout == "log":
+        role |= dict.fromkeys(keys, "id") | dict.fromkeys(mined, "mined")
+    decimal, codes = reading.get("decimal"), named("nominal")
+    tests = [
+        conditions.parse(text, names) or _condition_in(text, are_baskets)
+        for text in as_list(reading.get("where"))
+    ]
+    missing = reading.get("missing")
+    return {
+        **{name: reading[name] for name in _UNCHANGED if name in reading},
+        "layout": layout,
+        "columns": [
+            {
+                "name": name,
+                "role": role[name],
+                "decimal": decimal,
+                "type": "code" if name in codes else None,
+                "missing": NO_ITEMS if layout == "log" else (),
+            }
+            for name in names
+        ],
+        "has_header": heading is not None or not (names or are_baskets),
+        "further_headers": None,
+        "has_totals": None,
+        "missing": None if missing is None else listed(missing),
+        "conditions": tests,
+        "line_columns": [
+            c.column for c in tests if c.tests and not c.is_equality and layout == "log"
+        ],
+        "ignored_items": [
+            w
+            for w in listed(reading.get("ignore"), names)
+            if not {names[at] for at in positions(w, names)} & {*ignored}
+        ],
+        "is_declared": "shape" not in reading,
+    }
+
+
+def _condition_in(text: str, are_baskets: bool) -> Condition:
+    parsed = None if are_baskets else conditions.parse(text, [conditions.subject_of(text)])
+    return parsed or Condition(text, ())
+
+
+_UNCHANGED = ("encoding", "sheet", "item_names", "as_is", "has_integers", "needs_values")
 
 
 Format = TypeVar("Format", bound=Saved)

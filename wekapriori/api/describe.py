@@ -14,7 +14,7 @@ from wekapriori.mine.count.rows import local_rows
 from wekapriori.options import LoadOptions
 from wekapriori.prepare import job_for
 from wekapriori.read import Source, load
-from wekapriori.read.tidy import summary
+from wekapriori.read.pipeline import summary
 from wekapriori.rules.measures import least_count
 from wekapriori.write.text import aligned
 

@@ -9,7 +9,7 @@ from wekapriori.mine.depth import condensed
 from wekapriori.mine.lattice import of_kind
 from wekapriori.mine.levels import mine
 from wekapriori.options import ItemsetOptions
-from wekapriori.prepare import binning_for, job_for, rows_from, settings_for
+from wekapriori.prepare import binning_for, job_for, request_for, rows_from
 from wekapriori.read import Source
 from wekapriori.results.itemsets import Itemsets
 from wekapriori.rules.measures import least_count
@@ -25,7 +25,7 @@ def find_itemsets(data: Source, options: ItemsetOptions) -> Itemsets:
     kind, max_length = options.kind, options.max_length
     remedies = {} if kind == "all" else {"max_length": "a lower `max_length`"}
     with job_for(options), budget.amending(remedies):
-        rows = rows_from(data, settings_for(options), binning_for(options))
+        rows = rows_from(data, request_for(options), binning_for(options))
         count = least_count(rows.n_rows, options.min_support, options.min_count)
         without = rows.items.zeros() if options.zero_as_missing else None
         if kind != "all" and isinstance(rows, LocalRows):

@@ -11,8 +11,8 @@ from wekapriori.prepare import (
     hold_out,
     job_for,
     loaded,
+    request_for,
     rows_from,
-    settings_for,
 )
 from wekapriori.read import Source
 from wekapriori.results.rules import Rules, rules_of, support_setting
@@ -32,7 +32,7 @@ def find_rules(data: Source, options: RuleOptions) -> Rules:
             data, held_out = hold_out(loaded(data, options), options)
             rows: Rows = binned_rows(data, binning_for(options))
         else:
-            rows = rows_from(data, settings_for(options), binning_for(options))
+            rows = rows_from(data, request_for(options), binning_for(options))
         rules = _answer(RuleQuery(rows, options))
         if options.alpha is not None:
             rules = _significant(rules, options.alpha, options)

@@ -26,7 +26,7 @@ def load_rules(file: str | os.PathLike[str]) -> Rules:
 def _rules(saved: SavedRules) -> Rules:
     attributes = tuple(column.attribute() for column in saved.columns)
     names = tuple(attribute.name for attribute in attributes) or tuple(saved.items)
-    items = Items(names, attributes, saved.reading.reading())
+    items = Items(names, attributes, saved.schema)
     premises, consequences, *counts = zip(*saved.rules) if saved.rules else [()] * 5
     r, p, q = np.array(counts, np.int64)
     require(

@@ -1,7 +1,7 @@
 """Data in memory: a `Table` of columns or `Baskets` of items."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
@@ -10,6 +10,7 @@ from wekapriori.base.arrays import Array, index_type, is_run_start, positions_in
 from wekapriori.base.conditions import Condition, Form, parse, written
 from wekapriori.base.errors import InputError, shown, unknown_name
 from wekapriori.base.names import name_of
+from wekapriori.base.schema import DECLARED_BASKETS, DECLARED_TABLE, Schema
 
 
 class Numeric(NamedTuple):
@@ -112,7 +113,7 @@ class Table(Generic[AttributeType]):
     n_rows: int
     name: str = "data"
     notices: tuple[str, ...] = ()  # what the reader thinks the user should know
-    reading: Mapping[str, Any] = field(default_factory=dict)  # how to read other data like it
+    schema: Schema = DECLARED_TABLE
     ids: tuple[Column, ...] = ()  # columns that only tell the rows apart
 
     def __len__(self) -> int:
@@ -153,9 +154,11 @@ class Baskets:
     items: Array
     name: str = "baskets"
     notices: tuple[str, ...] = ()
-    reading: Mapping[str, Any] = field(default_factory=dict)
+    schema: Schema = DECLARED_BASKETS
     ids: tuple[Column, ...] = ()
-    origin: Any = None  # the sheet of 0 and 1 that they were made of, for jobs that need its zeros
+    origin: Any = (
+        None  # their source's cells, from which `load` lets a later job read them otherwise
+    )
 
     # Baskets have no columns, so a step that goes through the columns of any data passes them by.
     columns: ClassVar[tuple[Column[Nominal], ...]] = ()
@@ -164,16 +167,19 @@ class Baskets:
 
     @classmethod
     def of(cls, names: Sequence[str], rows: Array, items: Array, n_rows: int) -> "Baskets":
-        """Baskets from (row, item) occurrences in any order. Equal names are one item.
+        """Baskets from (row, item) occurrences in any order. Equal names are one item, and "" none.
 
         >>> baskets = Baskets.of(["b", "a"], np.array([1, 0, 1, 1]), np.array([0, 0, 1, 0]), 2)
         >>> baskets.names, baskets.starts.tolist(), baskets.items.tolist()
         (('a', 'b'), [0, 1, 3], [1, 0, 1])
         """
-        number = {name: i for i, name in enumerate(sorted(set(names)))}
+        if "" in names:
+            is_item = np.array(list(map(bool, names)), bool).take(items)
+            rows, items = (rows, items) if is_item.all() else (rows[is_item], items[is_item])
+        number = {name: i for i, name in enumerate(sorted(set(names) - {""}))}
         bits = len(number).bit_length()
         keys = rows.astype(index_type(max(n_rows << bits, 2**15))) << bits
-        keys |= np.array([number[name] for name in names], np.int32).take(items)
+        keys |= np.array([number.get(name, 0) for name in names], np.int32).take(items)
         keys.sort()
         keys = keys if (is_new := is_run_start(keys)).all() else keys[is_new]
         starts = keys.searchsorted(np.arange(n_rows + 1, dtype=keys.dtype) << bits)
@@ -256,12 +262,10 @@ def find_column(names: Sequence[str], column: int | str | None) -> int:
     raise unknown_name("column", str(column), names)
 
 
-def class_named(
-    names: Sequence[str], reading: Mapping[str, Any], column: int | str | None
-) -> int | str | None:
+def class_named(names: Sequence[str], schema: Schema, column: int | str | None) -> int | str | None:
     """A class given by position counts the columns that the reader left out as ids too."""
-    listed = reading.get("listed", names) if reading.get("shape") == "table" else names
-    if is_last(listed, column) or len(listed) == len(names):
+    listed = [each.name for each in schema.columns if each.role != "ignored"]
+    if schema.layout != "table" or is_last(listed, column) or listed in ([], list(names)):
         return column
     name: str = listed[find_column(listed, column)]
     if name not in names:

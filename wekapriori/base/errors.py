@@ -6,7 +6,9 @@ option in that place.
 
 import importlib
 import math
-from collections.abc import Collection, Mapping
+import sys
+import warnings
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from types import ModuleType
 from typing import Any, get_args
 
@@ -104,3 +106,21 @@ def check_whole(keyword: str, value: float | None, least: float = 1) -> None:
     if value is not None and not (hasattr(value, "__index__") and value >= least):
         bound = f" of at least {least}" if math.isfinite(least) else ""
         raise InputError(f"`{keyword}` must be a whole number{bound}, not {value!r}")
+
+
+def announce(notices: Iterable[str]) -> None:
+    """Warn of each notice."""
+    depth, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("wekapriori."):
+        depth, frame = depth + 1, frame.f_back  # a warning names the user's own line
+    for notice in notices:
+        warnings.warn(notice, ReadingNotice, stacklevel=depth)
+
+
+def some_of(names: Sequence[object], most: int = 5) -> str:
+    """
+    >>> some_of("abc", most=2)
+    "'a', 'b' and 1 more"
+    """
+    listed = ", ".join(map(shown, names[:most]))
+    return f"{listed} and {len(names) - most:,} more" if len(names) > most else listed

@@ -1,8 +1,7 @@
 """The items of binned data: their numbers and their names."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +12,7 @@ from wekapriori.base.arrays import Array, distinct
 from wekapriori.base.data import Binned, Nominal, column_named
 from wekapriori.base.errors import unknown_name
 from wekapriori.base.names import Names, as_list, name_of, printable
+from wekapriori.base.schema import DECLARED_TABLE, Schema
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,21 +24,23 @@ class Items:
 
     column_names: tuple[str, ...]
     attributes: tuple[Nominal, ...] = ()
-    reading: Mapping[str, Any] = field(default_factory=dict)  # that of the data
+    schema: Schema = DECLARED_TABLE  # that of the data
 
     @classmethod
     def of(cls, data: Binned) -> "Items":
-        return cls(data.names, data.attributes, data.reading)
+        return cls(data.names, data.attributes, data.schema)
 
     @classmethod
-    def of_attributes(cls, attributes: tuple[Nominal, ...]) -> "Items":
-        return cls(tuple(attribute.name for attribute in attributes), attributes)
+    def of_attributes(
+        cls, attributes: tuple[Nominal, ...], schema: Schema = DECLARED_TABLE
+    ) -> "Items":
+        return cls(tuple(attribute.name for attribute in attributes), attributes, schema)
 
     def __len__(self) -> int:
         return int(self.starts[-1])
 
     def __reduce__(self) -> tuple[type["Items"], tuple[Any, ...]]:
-        return Items, (self.column_names, self.attributes, self.reading)  # not what is cached
+        return Items, (self.column_names, self.attributes, self.schema)  # not what is cached
 
     @property
     def are_baskets(self) -> bool:
@@ -65,7 +67,7 @@ class Items:
     @cached_property
     def values(self) -> tuple[object, ...]:
         """The items as the user gave them: whole numbers where they were such."""
-        if not (self.are_baskets and self.reading.get("has_integers")):
+        if not (self.are_baskets and self.schema.has_integers):
             return self.names
         return tuple(int(n) if re.fullmatch(r"0|-?[1-9]\d*", n) else n for n in self.names)
 
@@ -80,6 +82,11 @@ class Items:
         """A table's item as its column's name and its label."""
         attribute = self.attributes[self.column[item]]
         return attribute.name, attribute.labels[item - self.starts[self.column[item]]]
+
+    def labels_of(self, column: str) -> list[str]:
+        """The labels that a column is known to have. Conditions on it do not count."""
+        alike = (a for a in self.attributes if a.name == column and not (a.conditions or a.form))
+        return [label for attribute in alike for label in attribute.labels]
 
     def zeros(self) -> Array:
         """The items that -Z drops. Baskets have none: an absent item is no item."""

@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from numbers import Rational, Real
-from typing import Any
+from typing import Any, SupportsFloat
 
 Names = Any  # one item or column, as text or a number, or several in a collection; None for none
 
@@ -62,3 +62,39 @@ def spelling_key(word: str) -> str:
     if not word.isascii():
         word = _WIDE_OR_NARROW.sub(lambda run: unicodedata.normalize("NFKC", run[0]), word)
     return " ".join(word.lower().split()).removesuffix(".")
+
+
+def as_known(
+    texts: Iterable[str], known: Collection[str], is_code: bool = False
+) -> list[str | None]:
+    """The known label that each text stands for, if any. No text's match depends on another.
+
+    Failing an exact match, 1, 1.0 and TRUE stand for one another, and so do the spellings of a
+    word.
+
+    >>> as_known(["1.0", "paris", "Rome"], ["1", "Paris"])
+    ['1', 'Paris', None]
+    """
+    exact, texts = set(known), list(texts)
+    if exact.issuperset(texts):
+        return [*texts]
+
+    def key(text: str) -> object:
+        text = str(name_of(text))
+        if (number := exact_number(text)) is not None:
+            return number
+        return text if is_code or sum(map(str.isalpha, text)) <= 2 else spelling_key(text)
+
+    by_key = {key(label): label for label in reversed(list(known))}
+    return [text if text in exact else by_key.get(key(text)) for text in texts]
+
+
+def exact_number(text: str) -> SupportsFloat | None:
+    """The number that a label spells, without rounding a long id. True and false are 1 and 0."""
+    from decimal import Decimal, InvalidOperation
+
+    try:
+        number = Decimal({"false": "0", "true": "1"}.get(text.lower(), text))
+    except InvalidOperation:
+        return None
+    return None if number.is_nan() else number

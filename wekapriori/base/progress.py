@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar
-from typing import Self
+from typing import Any, Self
 
 Progress = Callable[[str], object] | bool | None  # True for a line of our own
 
@@ -60,7 +60,9 @@ class ProgressLine:
             return
         from tqdm import tqdm
 
+        # By default tqdm makes a lock between processes, which our quick exit would leak.
+        line_type: Any = type("Line", (tqdm,), {"_lock": threading.RLock()})
         # Its plain line also works in notebooks, where a widget would need ipywidgets.
-        with tqdm(desc=self._state, bar_format="{desc}", leave=False, file=sys.stderr) as line:
+        with line_type(desc=self._state, bar_format="{desc}", leave=False, file=sys.stderr) as line:
             while not self._stopped.wait(_SECONDS_BETWEEN):
                 line.set_description_str(self._state)

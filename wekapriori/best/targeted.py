@@ -82,7 +82,9 @@ def _with_known_target(data: Data, options: BestOptions) -> Data:
         for attribute in (() if options.zero_as_missing else data.attributes)
         if attribute.name in about and (attribute.labels is None or len(attribute.labels) > 1)
     ]
-    data = with_values(replace(data, reading={**data.reading, "needs_values": needed}), needed)
+    data = with_values(
+        replace(data, schema=replace(data.schema, needs_values=tuple(needed))), needed
+    )
     if not len(data):
         raise InputError(f"the target {shown(needed[0])} has no values")
     return data
@@ -146,7 +148,7 @@ def _base_rates(is_target: Array, sizes: Array | None) -> Array:
 
 
 class _Exclusions:
-    """No premise is about the column of a target or a required item, or implies something that is excluded."""
+    """No premise is about a target's or a required item's column, or implies what is excluded."""
 
     def __init__(self, data: Data, items: Items, fixed: list[int], excluded: list[Any]) -> None:
         self._data = data
@@ -182,9 +184,7 @@ def _counted(
     premises = [with_ranges([s.condition for s in rule.selectors]) for rule in found.subgroups]
     if not items.are_baskets:
         attributes = (*items.attributes, *attributes_for(chain(*premises), items.attributes))
-        items = replace(
-            Items.of_attributes(tuple(dict.fromkeys(attributes))), reading=items.reading
-        )
+        items = Items.of_attributes(tuple(dict.fromkeys(attributes)), items.schema)
     members = padded(
         [[*required, *(items.find(str(c))[0] for c in premise)] for premise in premises]
     )

@@ -3,8 +3,8 @@
 import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -13,17 +13,18 @@ import numpy as np
 from wekapriori.base import budget, progress
 from wekapriori.base.arrays import Array, padded
 from wekapriori.base.data import Data, Nominal, Table, find_column
-from wekapriori.base.errors import InputError
+from wekapriori.base.errors import InputError, announce
 from wekapriori.base.items import Items
 from wekapriori.base.keywords import method_takes
 from wekapriori.base.names import printable
+from wekapriori.base.schema import DECLARED_TABLE, Schema
 from wekapriori.classify.scoring import Score
-from wekapriori.discretize.conform import conform
+from wekapriori.discretize.conform import conform, unknown_labels
 from wekapriori.mine.count.rows import LocalRows, local_rows
 from wekapriori.options import ReadOptions
 from wekapriori.read import Source, load_for_job, load_like
 from wekapriori.read.columns import as_labels
-from wekapriori.read.settings import Settings, listed
+from wekapriori.read.request import Request
 from wekapriori.write.files import replace_file
 
 
@@ -85,7 +86,7 @@ class Classifier(ABC):
     default: ClassRule
     ids: tuple[str, ...] = ()  # the columns that told the training rows apart
     notices: tuple[str, ...] = field(default=(), compare=False)
-    reading: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    schema: Schema = field(default=DECLARED_TABLE, compare=False)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -118,7 +119,7 @@ class Classifier(ABC):
     @method_takes(ReadOptions)
     def evaluate(self, data: Source, options: ReadOptions) -> Score:
         """Compare the predictions with the class column of other rows."""
-        table = self._read(data, options, every_row=False)
+        table = self._read(data, options, [self.target.name], every_row=False)
         known = conform(table, Items.of_attributes((self.target,)))
         actual = as_labels(table.columns[find_column(table.names, self.target.name)])
         codes, as_read = (
@@ -159,7 +160,7 @@ class Classifier(ABC):
                 rules=list(map(entry, self.rules)),
                 default=entry(self.default),
                 ids=list(self.ids),
-                reading=saved.SavedReading.of(self.reading),
+                schema=self.schema,
             )
         )
 
@@ -167,22 +168,17 @@ class Classifier(ABC):
         return f"<Classifier of {len(self.rules):,} rules for {printable(self.target.name)}>"
 
     def _read(
-        self, data: Source, options: ReadOptions, every_row: bool = True, kept: Sequence[str] = ()
+        self, data: Source, options: ReadOptions, also: Sequence[str] = (), every_row: bool = True
     ) -> Table:
-        """Predictions line up with the input, so they are made for its empty rows too.
-
-        Ids and the `kept` columns are read just as they are written.
-        """
+        """The columns that the rules use, the ids and some others. Each row gets a prediction."""
         progress.report("predicting")
-        known = (*self.features, self.target)
-        carried = [name for name in (*self.ids, *kept) if name not in (a.name for a in known)]
-        changes = {"nominal": [*listed(self.reading.get("nominal")), *carried], "where": None}
-        like = replace(
-            Items.of_attributes((*known, *(Nominal(name, ()) for name in carried))),
-            reading={**self.reading, **changes, **({"ignore": None} if kept else {})},
-        )
+        used = {column for rule in self.rules for column, _ in rule.conditions}
         with budget.scope():
-            return _as_table(load_like(data, like, options, every_row))
+            table = _as_table(
+                load_like(data, self._items, {*used, *self.ids, *also}, options, every_row)
+            )
+        announce(unknown_labels(table, self._items, used))
+        return table
 
     def _verdicts(self, table: Table) -> Verdicts:
         items = self._items
@@ -208,11 +204,11 @@ class Classifier(ABC):
 
     @cached_property
     def _items(self) -> Items:
-        return Items.of_attributes((*self.features, self.target))
+        return Items.of_attributes((*self.features, self.target), self.schema)
 
 
-def table_of(data: Source, reading: Settings) -> Table:
-    return _as_table(load_for_job(data, reading._replace(needs_table=True, keeps_zeros=True)))
+def table_of(data: Source, request: Request) -> Table:
+    return _as_table(load_for_job(data, request._replace(needs_table=True, keeps_zeros=True)))
 
 
 def _as_table(table: Data) -> Table:

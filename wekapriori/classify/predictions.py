@@ -11,7 +11,7 @@ from wekapriori.classify.kinds import Scorecard
 from wekapriori.classify.model import Classifier, ClassRule
 from wekapriori.options import PredictOptions
 from wekapriori.read import Source
-from wekapriori.read.settings import listed
+from wekapriori.read.request import listed
 from wekapriori.write.records import Coded, records, with_input_columns
 
 
@@ -20,7 +20,7 @@ def predictions(
 ) -> Iterator[str]:
     """The ids or the kept columns, then the prediction, its confidence and the rules behind it."""
     kept = listed(options.keep)
-    table = model._read(data, options, kept=kept)
+    table = model._read(data, options, kept)
     verdicts = model._verdicts(table)
     predicted, probabilities = verdicts.predicted, verdicts.probabilities
     by_case: dict[str, list[Any]] = {
@@ -43,7 +43,8 @@ def predictions(
 def _carried_columns(model: Classifier, table: Table, kept: list[str]) -> list[Column]:
     columns = {column.attribute.name: column for column in (*table.ids, *table.columns)}
     if unknown := [name for name in kept if name not in columns]:
-        raise unknown_name("column", unknown[0], list(columns))
+        known = [column.name for column in table.schema.columns] or list(columns)
+        raise unknown_name("column", unknown[0], known)
     ids = [*(name for name in model.ids if name in columns), *(c.attribute.name for c in table.ids)]
     return [columns[name] for name in dict.fromkeys(kept or ids)]
 

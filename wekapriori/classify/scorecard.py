@@ -76,7 +76,11 @@ def _card(
     """`whole` and `counts` have a row for the intercept, and then one for each premise found."""
     kept = [at for at in range(1, len(whole)) if whole[at].any()]
     premises = [with_ranges([selector.condition for selector in found[at - 1]]) for at in kept]
-    items = Items.of_attributes(tuple(attributes_for(chain(*premises), table.attributes)))
+    used = attributes_for(chain(*premises), table.attributes)
+    # A column that occurs only as in plan!=basic is kept whole too, so that its labels are known.
+    names = {attribute.name for attribute in used if attribute.conditions and not attribute.form}
+    whole_columns = [a for a in table.attributes if isinstance(a, Nominal) and a.name in names]
+    items = Items.of_attributes(tuple(dict.fromkeys([*used, *whole_columns])))
 
     def rule(at: int, premise: list[Condition]) -> ClassRule:
         members, label = [items.names.index(str(c)) for c in premise], int(whole[at].argmax())

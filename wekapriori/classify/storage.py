@@ -36,4 +36,4 @@ def _classifier(saved: SavedModel) -> Classifier:
 
     kind = RuleList if saved.method == "cba" else Scorecard
     rules, default = tuple(map(rule, saved.rules)), rule(saved.default)
-    return kind(features, target, rules, default, tuple(saved.ids), reading=saved.reading.reading())
+    return kind(features, target, rules, default, tuple(saved.ids), schema=saved.schema)

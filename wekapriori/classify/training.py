@@ -25,7 +25,7 @@ from wekapriori.discretize.conform import as_numbers, conformed
 from wekapriori.discretize.given import GivenCuts, parse_cuts
 from wekapriori.discretize.wording import Extent
 from wekapriori.options import TrainingOptions, ValidationOptions
-from wekapriori.prepare import binned_rows, binning_for, job_for, settings_for
+from wekapriori.prepare import binned_rows, binning_for, job_for, request_for
 from wekapriori.read import Source
 from wekapriori.read.columns import as_labels
 
@@ -86,7 +86,7 @@ def _trained(table: Table, position: int, options: TrainingOptions) -> Classifie
 
         model = scorecard(_with_given_bins(table, binning.given), position, options)
     ids = tuple(column.attribute.name for column in table.ids)
-    return replace(model, ids=ids, reading=table.reading)
+    return replace(model, ids=ids, schema=table.schema)
 
 
 def _with_given_bins(table: Table, given: Mapping[str, GivenCuts]) -> Table:
@@ -105,9 +105,9 @@ def _with_given_bins(table: Table, given: Mapping[str, GivenCuts]) -> Table:
 
 def _labelled(data: Source, options: TrainingOptions) -> tuple[Table, int]:
     """The table and the position of its class. A class of whole numbers becomes labels."""
-    table = table_of(data, settings_for(options))
+    table = table_of(data, request_for(options))
     position = find_column(
-        table.names, class_named(table.names, table.reading, options.class_column)
+        table.names, class_named(table.names, table.schema, options.class_column)
     )
     name, cuts = table.names[position], parse_cuts(options.cuts)
     if table.columns[position].is_empty(len(table)):

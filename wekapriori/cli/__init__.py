@@ -1,5 +1,6 @@
 """The command line. Only this package prints, and it turns errors into exit statuses."""
 
+import errno
 import gc
 import os
 import sys
@@ -81,8 +82,8 @@ def _print(pieces: Iterable[Any]) -> None:
         sys.stdout.buffer.flush()
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python fails at exit
-        if isinstance(error, BrokenPipeError):
-            raise
+        if error.errno == errno.EPIPE or (error.errno == errno.EINVAL and sys.platform == "win32"):
+            raise BrokenPipeError from None
         raise InputError(f"cannot write the output: {error.strerror}") from None
 
 

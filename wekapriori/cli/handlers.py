@@ -35,15 +35,16 @@ from wekapriori.options import (
     TrainingOptions,
     VersionOptions,
 )
-from wekapriori.prepare import binned_rows, loaded, settings_for
-from wekapriori.read import load_for_job, load_like, sources
+from wekapriori.prepare import binned_rows, loaded, request_for
+from wekapriori.read import load_for_job, sources
+from wekapriori.results.itemsets import read_for
 from wekapriori.write import output
 
 Pieces = Iterable[str | bytes]
 
 
 @dataclass
-class Request:
+class Call:
     source: Any
     format: str
     plot: Plot
@@ -65,14 +66,14 @@ class Request:
         """A page names its data, but not the folder, since it may be passed on."""
         file = self.source.path if isinstance(self.source, sources.ClusterFiles) else self.source
         listing = result._listing()
-        settings = {"data": os.path.basename(sources.name_of(file)), **listing.settings}
+        settings = {"data": os.path.basename(sources.file_name(file)), **listing.settings}
         return output.render(listing._replace(settings=settings), self.format, self.plot)
 
 
-def apriori(request: Request, options: AprioriOptions) -> Pieces:
-    result = wa.apriori(request.source, **options.given())
-    rules = request.result = result.rules
-    request.note_bins(rules._items, options)
+def apriori(call: Call, options: AprioriOptions) -> Pieces:
+    result = wa.apriori(call.source, **options.given())
+    rules = call.result = result.rules
+    call.note_bins(rules._items, options)
     if len(rules) < options.num_rules:
         can_go_lower = result.min_support * rules.n_rows >= 1.5
         advice = either(
@@ -80,45 +81,43 @@ def apriori(request: Request, options: AprioriOptions) -> Pieces:
             (options.threshold > 0 or options.metric_name == "leverage") and "a lower -C",
             options.significance_level is not None and "no -S",
         )
-        request.notices.append(
+        call.notices.append(
             f"found {len(rules):,} of {options.num_rules:,} rules down to support "
             f"{result.min_support:.4g}" + (advice and f"; for more, try {advice}")
         )
-    return result.pieces() if request.format == "text" else request.render(rules)
+    return result.pieces() if call.format == "text" else call.render(rules)
 
 
-def fpgrowth(request: Request, options: FPGrowthOptions) -> Pieces:
+def fpgrowth(call: Call, options: FPGrowthOptions) -> Pieces:
     from wekapriori.weka.fpgrowth import fpgrowth_report
     from wekapriori.weka.versions import weka_binning, weka_version
 
-    rows = binned_rows(loaded(request.source, options, keeps_zeros=True), weka_binning(options))
-    request.note_bins(rows.items, options)
+    rows = binned_rows(loaded(call.source, options, keeps_zeros=True), weka_binning(options))
+    call.note_bins(rows.items, options)
     if options.transactions_with and weka_version(options).fpgrowth_ignores_transactions:
-        request.notices.append("Weka 3.8 itself ignores -transactions; this report heeds it")
+        call.notices.append("Weka 3.8 itself ignores -transactions; this report heeds it")
     with budget.amending({"min_support": "a higher `lower_bound`", "max_length": "`max_items`"}):
         return fpgrowth_report(rows, options)
 
 
-def explain(request: Request, options: ExplainOptions) -> Pieces:
-    explanation = wa.explain(request.source, **options.given())
-    request.note_bins(explanation[0].merged._items, options)
+def explain(call: Call, options: ExplainOptions) -> Pieces:
+    explanation = wa.explain(call.source, **options.given())
+    call.note_bins(explanation[0].merged._items, options)
     return [f"{explanation}\n"]
 
 
-def itemsets(request: Request, options: ItemsetOptions) -> Pieces:
-    found = wa.find_itemsets(request.source, **options.given())
-    request.note_bins(found._items, options)
+def itemsets(call: Call, options: ItemsetOptions) -> Pieces:
+    found = wa.find_itemsets(call.source, **options.given())
+    call.note_bins(found._items, options)
     if not len(found):
         advice = _lower_support(options, found.n_rows)
-        request.notices.append("found no itemsets" + (f"; try {advice}" if advice else ""))
-    return request.render(found.sort())
+        call.notices.append("found no itemsets" + (f"; try {advice}" if advice else ""))
+    return call.render(found.sort())
 
 
-def rules(request: Request, options: RuleOptions) -> Pieces:
-    found = request.result = wa.find_rules(
-        request.source, **options.replace(by=options.sort_key).given()
-    )
-    request.note_bins(found._items, options)
+def rules(call: Call, options: RuleOptions) -> Pieces:
+    found = call.result = wa.find_rules(call.source, **options.replace(by=options.sort_key).given())
+    call.note_bins(found._items, options)
     if not len(found):
         thresholds = {"confidence": options.confidence_threshold, **options.thresholds}
         is_tested = options.alpha is not None
@@ -129,8 +128,8 @@ def rules(request: Request, options: RuleOptions) -> Pieces:
             is_tested and options.max_length != 2 and "a lower --max-length, to test fewer rules",
             bool(options.require) and "no --require",
         )
-        request.notices.append("found no rules" + (advice and f"; try {advice}"))
-    return request.render(found)
+        call.notices.append("found no rules" + (advice and f"; try {advice}"))
+    return call.render(found)
 
 
 def _lower_support(options: SupportOptions, n_rows: int) -> str | None:
@@ -138,30 +137,30 @@ def _lower_support(options: SupportOptions, n_rows: int) -> str | None:
     return "a lower support" if count > 1 else None
 
 
-def best(request: Request, options: BestOptions) -> Pieces:
-    shortlist = request.result = wa.best_rules(request.source, **options.given())
-    if request.format == "text":
+def best(call: Call, options: BestOptions) -> Pieces:
+    shortlist = call.result = wa.best_rules(call.source, **options.given())
+    if call.format == "text":
         return [f"{shortlist}\n"]
-    request.notices.append("; ".join(f"{k}: {v}" for k, v in shortlist.settings.items()))
-    return request.render(shortlist)
+    call.notices.append("; ".join(f"{k}: {v}" for k, v in shortlist.settings.items()))
+    return call.render(shortlist)
 
 
-def evaluate(request: Request, options: EvaluateOptions) -> Pieces:
+def evaluate(call: Call, options: EvaluateOptions) -> Pieces:
     saved = wa.load_rules(options.rules)
-    compared = request.result = saved.compare(request.source, **options.given(ReadOptions))
+    compared = call.result = saved.compare(call.source, **options.given(ReadOptions))
     if len(compared) and not compared.premise_count.any():
-        request.notices.append("no rule applies to any row; see how describe reads the data")
-    return request.render(compared)
+        call.notices.append("no rule applies to any row; see how describe reads the data")
+    return call.render(compared)
 
 
-def recommend(request: Request, options: RecommendOptions) -> Pieces:
+def recommend(call: Call, options: RecommendOptions) -> Pieces:
     """A record for each suggestion, and an empty one for a basket with none."""
     from wekapriori.write.records import Coded, records, with_input_columns
 
     saved = wa.load_rules(options.rules)
     if options.hit_rate:
-        return [f"{saved.hit_rate(request.source, options.top, **options.given(ReadOptions))}\n"]
-    data = load_like(request.source, saved._items, options, every_row=True)
+        return [f"{saved.hit_rate(call.source, options.top, **options.given(ReadOptions))}\n"]
+    data = read_for(saved._sides, call.source, options, every_row=True)
     applicable, found = saved._suggest(saved._rows_to_advise(data), options.top)
     made, choice = applicable._distinct_recommendations(found)
     sizes = np.bincount(found.row, minlength=len(data))
@@ -176,21 +175,21 @@ def recommend(request: Request, options: RecommendOptions) -> Pieces:
         "rule": Coded([*(str(each.rule) for each in made), None], chosen),
     }
     ids = data.ids or [Column(Numeric("basket"), np.arange(1.0, len(data) + 1))]
-    return records(len(row), with_input_columns(ids, len(data), row, fields), request.format)
+    return records(len(row), with_input_columns(ids, len(data), row, fields), call.format)
 
 
-def classify(request: Request, options: ClassifyOptions) -> Pieces:
-    data = load_for_job(request.source, settings_for(options, needs_table=True))
+def classify(call: Call, options: ClassifyOptions) -> Pieces:
+    data = load_for_job(call.source, request_for(options, needs_table=True))
     training = options.given(TrainingOptions).items()
     keywords = {name: value for name, value in training if name not in ReadOptions.keywords}
-    model = request.result = wa.train_classifier(data, **keywords)
-    request.notices.extend(model.notices)
+    model = call.result = wa.train_classifier(data, **keywords)
+    call.notices.extend(model.notices)
     score = None
     if options.test:
         score = model.evaluate(options.test)
     elif options.folds:
         score = wa.cross_validate(data, folds=options.folds, seed=options.seed, **keywords)
-    if request.format == "json":
+    if call.format == "json":
         import json
 
         whole = {"model": model.to_dict(), "evaluation": score and score.to_dict()}
@@ -198,22 +197,22 @@ def classify(request: Request, options: ClassifyOptions) -> Pieces:
     return [f"{model}\n", f"\n{score}\n" if score else ""]
 
 
-def predict(request: Request, options: PredictOptions) -> Pieces:
+def predict(call: Call, options: PredictOptions) -> Pieces:
     from wekapriori.classify.predictions import predictions
 
-    return predictions(wa.load_classifier(options.model), request.source, options, request.format)
+    return predictions(wa.load_classifier(options.model), call.source, options, call.format)
 
 
-def discretize(request: Request, options: VersionOptions) -> Pieces:
+def discretize(call: Call, options: VersionOptions) -> Pieces:
     from wekapriori.weka.versions import weka_binning
     from wekapriori.write.arff import arff
 
-    table = binned(loaded(request.source, options, keeps_zeros=True), weka_binning(options))
+    table = binned(loaded(call.source, options, keeps_zeros=True), weka_binning(options))
     if not isinstance(table, Table):
         raise InputError("baskets have no numbers to bin; discretize takes a table")
-    request.note_bins(Items.of(table), options)
+    call.note_bins(Items.of(table), options)
     return arff(table)
 
 
-def describe(request: Request, options: LoadOptions) -> Pieces:
-    return [with_flags(f"{wa.describe(request.source, **options.given())}\n", "describe")]
+def describe(call: Call, options: LoadOptions) -> Pieces:
+    return [with_flags(f"{wa.describe(call.source, **options.given())}\n", "describe")]

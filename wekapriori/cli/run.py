@@ -9,7 +9,7 @@ from wekapriori.base import job
 from wekapriori.base.errors import InputError
 from wekapriori.base.progress import ProgressLine
 from wekapriori.cli import handlers
-from wekapriori.cli.handlers import Pieces, Request
+from wekapriori.cli.handlers import Call, Pieces
 from wekapriori.cli.parser import Command
 from wekapriori.options import CommandOptions, RuleOutputOptions
 from wekapriori.read.sources import files_of
@@ -34,15 +34,16 @@ def run(
             from wekapriori.cluster.connect import files_on_cluster
 
             source = stack.enter_context(files_on_cluster(path, given["cluster"]))
-        request = Request(source, format, extra.plot or "graph", notices)
-        pieces = getattr(handlers, command.handler)(request, options)
+        call = Call(source, format, extra.plot or "graph", notices)
+        pieces = getattr(handlers, command.handler)(call, options)
         if extra.save:
-            request.result.save(extra.save)
-        if file != "-":
-            return files.replace_file(file, pieces)
-        if line and _is_terminal(sys.stdout):
+            stack.enter_context(files.drafted(extra.save, call.result._as_json()))
+        if line and file == "-" and _is_terminal(sys.stdout):
             line.stop()
-        show(pieces)
+        try:
+            show(pieces) if file == "-" else files.replace_file(file, pieces)
+        except BrokenPipeError:  # the reader has seen enough, which is no failure
+            notices.clear()
 
 
 def _is_terminal(stream: Any) -> bool:

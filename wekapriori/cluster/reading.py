@@ -1,10 +1,15 @@
-"""Have workers read their partitions in one shape, and agree on one numbering of the items."""
+"""Have workers read their partitions by one schema, and agree on one numbering of the items.
+
+Each worker sends a *digest* of its partition: the first rows, and a row for each unusual value. The
+client settles the schema on those, by the same steps that one process takes on all rows.
+"""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
+from itertools import chain
 from typing import Any, NamedTuple
 
 import dask.config
@@ -12,23 +17,30 @@ import numpy as np
 from distributed import Client
 
 from wekapriori.base import progress
+from wekapriori.base.arrays import Array, distinct
 from wekapriori.base.data import Attribute, Baskets, Data, Nominal, Numeric, Table
-from wekapriori.base.errors import InputError, shown, unknown_name
+from wekapriori.base.errors import InputError, announce, shown, unknown_name
 from wekapriori.base.items import Items
+from wekapriori.base.schema import Schema
 from wekapriori.cluster.tasks import Task, each, gathered
 from wekapriori.discretize import Binning
-from wekapriori.discretize.conform import as_numbers, conform
+from wekapriori.discretize.conform import conform
 from wekapriori.discretize.wording import Extent
 from wekapriori.mine.count.rows import LocalRows, local_rows
-from wekapriori.read import Source, announce, columns, join, sources, tidy
-from wekapriori.read.collect import Collector
-from wekapriori.read.parts import Part, all_parts, open_part
-from wekapriori.read.settings import Settings
-from wekapriori.read.shape import Shape
-from wekapriori.read.shape.decide import decide, of_columns
-from wekapriori.read.shape.sample import MOST_ROWS
+from wekapriori.read import Source, grammar, sources
+from wekapriori.read.build import Builder, Spellings, WordCounts
+from wekapriori.read.columns import in_rising_order, nominal, respellings
+from wekapriori.read.decide import decide
+from wekapriori.read.grid import Grid
+from wekapriori.read.guess.evidence import Profile
+from wekapriori.read.opening import Opening, find_opening
+from wekapriori.read.parts import Parts, open_part
+from wekapriori.read.pipeline import notice, spelling_notes, summary_of_baskets, summary_of_table
+from wekapriori.read.reader import Read, read_grid
+from wekapriori.read.request import Request
 
 _PRINTED_VALUE = r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]\d+)?|True|False"
+_DIGEST_ROWS = 200_000  # of all partitions together
 
 
 class _Survey(NamedTuple):
@@ -36,95 +48,130 @@ class _Survey(NamedTuple):
 
     n_rows: int
     attributes: tuple[Attribute, ...]
-    extents: dict[str, Extent]  # of each column that may turn out to be numeric
-    words: dict[str | None, Counter[str]]
+    extents: dict[str, Extent]  # of each numeric column
+    items: dict[str, bool]  # of baskets, and whether each occurs
+    schema: Schema
 
 
 def read_partitions(
-    client: Client, source: Source, settings: Settings, binning: Binning
+    client: Client, source: Source, request: Request, binning: Binning
 ) -> tuple[Items, list[Task]]:
     """The items of the whole, and each partition's rows in those items."""
-    partitions, shape = _partitions(client, source, settings.checked())
-    if shape.layout == "log":
-        raise InputError("a log needs one process, since a basket could span several partitions")
+    request = request._replace(is_partition=True)
+    partitions, opening = _partitions(client, source, request)
     progress.report(f"loading {len(partitions):,} partitions")
-    collectors = each(
-        client, _collected, partitions, shape._replace(sampled=None, is_partition=True)
+    reads = each(client, _read, partitions, opening, request)
+    digests: list[Read] = gathered(
+        each(client, _digest, reads, max(_DIGEST_ROWS // len(reads), 200))
     )
-    bits = np.bitwise_or.reduce(gathered(each(client, Collector.bits, collectors)))
-    parts = each(client, _finished, collectors, bits)
-    del collectors
+    segments = [segment for digest in digests for segment in digest.grid.segments if segment.n_rows]
+    whole = Read(
+        Grid(segments, opening.header.cells),
+        np.zeros(0, int),
+        [],
+        any(d.has_totals for d in digests),
+    )
+    schema, notes = decide(whole, opening, request)
+    if schema.layout == "log":
+        raise InputError("a log needs one process, since a basket could span several partitions")
+    _check_strings(source, whole.grid, schema)
 
+    counts: WordCounts = defaultdict(Counter)
+    for partition_counts in gathered(each(client, _word_counts, reads, schema, request)):
+        for key, words in partition_counts.items():
+            counts[key].update(words)
+    spellings = {key: respellings(words) for key, words in counts.items()}
+    parts = each(client, _built, reads, schema, request, spellings)
     surveys: list[_Survey] = gathered(each(client, _survey, parts))
-    versions = zip(*(survey.attributes for survey in surveys if survey.n_rows))
-    if mixed := [each_part[0].name for each_part in versions if join.is_mixed(each_part)]:
-        parts = each(client, _with_labels, parts, mixed)
-        surveys = gathered(each(client, _survey, parts))
-    keys = dict.fromkeys(key for survey in surveys for key in survey.words)
-    words = {key: tidy.Words.summed(s.words.get(key, {}) for s in surveys) for key in keys}
-    _check_strings(source, words, shape)
-    plan = tidy.plan(tidy.Outline(words), shape)
-    if plan.renames or plan.required:
-        parts = each(client, tidy.tidied, parts, plan)
-        surveys = gathered(each(client, _survey, parts))
-
     parts = [part for part, survey in zip(parts, surveys) if survey.n_rows]
     if not parts:
-        raise InputError("the partitions hold no data rows")
-    items = _items([survey for survey in surveys if survey.n_rows], binning)
-    announce(["; ".join([*shape.notes, *plan.notes])] if shape.notes or plan.notes else [])
-    return replace(items, reading=shape.remembered()), each(client, _numbered, parts, items)
+        raise InputError(
+            "the partitions hold no data rows" + " that meet `where`" * bool(schema.conditions)
+        )
+
+    surveys = [survey for survey in surveys if survey.n_rows]
+    respelt = {old: new for of_column in spellings.values() for old, new in of_column.items()}
+    of_reading = list(dict.fromkeys(note for digest in digests for note in digest.notes))
+    if notes := [*of_reading, *notes, *spelling_notes(respelt)]:
+        announce([notice(_summary(surveys), notes)])
+    items = _items(surveys, binning)
+    return items, each(client, _numbered, parts, items)
 
 
-def _partitions(client: Client, source: Source, settings: Settings) -> tuple[list[Any], Shape]:
+def _partitions(client: Client, source: Source, request: Request) -> tuple[list[Any], Opening]:
     if isinstance(source, sources.ClusterFiles):
-        parts = all_parts(source.path, settings)
-        return parts.origins, decide(parts, settings)
+        parts = Parts(source.path, request)
+        return parts.origins, find_opening(parts, request)
     if not hasattr(source, "npartitions"):
         raise InputError("of Dask's collections, only data frames and bags of baskets can be mined")
     partitions = client.compute(list(source.to_delayed()))
-
-    def heads() -> Iterator[Part]:
-        for partition in partitions:
-            yield open_part(gathered(each(client, _head, [partition]))[0], settings)
-
-    return partitions, of_columns(heads(), settings)
-
-
-def _items(surveys: Sequence[_Survey], binning: Binning) -> Items:
-    if None in surveys[0].words:
-        return Items(tuple(sorted({name for survey in surveys for name in survey.words[None]})))
-    versions: dict[str, list[Attribute]] = {}
-    for attribute in (attribute for survey in surveys for attribute in survey.attributes):
-        versions.setdefault(attribute.name, []).append(attribute)
-
-    def with_bins(attribute: Attribute) -> Nominal:
-        if isinstance(attribute, Nominal) and attribute.name not in binning.given:
-            return attribute
-        extent = reduce(Extent.joined, (s.extents.get(attribute.name, Extent()) for s in surveys))
-        return binning.attribute(
-            attribute if isinstance(attribute, Numeric) else Numeric(attribute.name), extent
-        )
-
-    for name in binning.given.keys() - versions.keys():
-        raise unknown_name("column", name, versions)
-    whole = (with_bins(join.merged(each_part)) for each_part in versions.values())
-    return Items.of_attributes(
-        tuple(a for each_part in whole for a in binning.with_wanted(each_part, [*versions]))
+    heads = (gathered(each(client, _head, [partition]))[0] for partition in partitions)
+    return partitions, find_opening(
+        Parts(next((head for head in heads if len(head)), []), request), request
     )
 
 
-def _check_strings(source: Source, words: dict[str | None, tidy.Words], shape: Shape) -> None:
+def _summary(surveys: Sequence[_Survey]) -> str:
+    n_rows, first = sum(survey.n_rows for survey in surveys), surveys[0]
+    if first.attributes:
+        return summary_of_table(n_rows, len({attribute.name for attribute in first.attributes}))
+    return summary_of_baskets(
+        n_rows, len({item for s in surveys for item, occurs in s.items.items() if occurs})
+    )
+
+
+def _items(surveys: Sequence[_Survey], binning: Binning) -> Items:
+    schema = surveys[0].schema
+    if schema.layout != "table":
+        return Items(
+            tuple(sorted({name for survey in surveys for name in survey.items})), (), schema
+        )
+    versions: dict[str, list[Attribute]] = {}
+    for attribute in (attribute for survey in surveys for attribute in survey.attributes):
+        versions.setdefault(attribute.name, []).append(attribute)
+    if unknown := binning.given.keys() - versions.keys():
+        raise unknown_name("column", min(unknown), versions)
+    types = {column.name: column.type for column in schema.columns}
+
+    def whole(name: str) -> list[Nominal]:
+        first = versions[name][0]
+        if isinstance(first, Numeric) or name in binning.given:
+            extent = reduce(
+                Extent.joined, (survey.extents.get(name, Extent()) for survey in surveys)
+            )
+            return [binning.attribute(Numeric(name, form=first.form or "number"), extent)]
+        labels = list(
+            dict.fromkeys(label for version in versions[name] for label in version.labels or ())
+        )
+        if types[name] == "choices":
+            return [Nominal(name, (label,), zero=-1) for label in sorted(labels)]
+        if schema.is_declared:
+            return [first._replace(labels=tuple(labels))]
+        return [nominal(name, tuple(in_rising_order(labels) if types[name] == "code" else labels))]
+
+    wanted = (
+        binning.with_wanted(attribute, [*versions])
+        for name in versions
+        for attribute in whole(name)
+    )
+    return Items.of_attributes(tuple(chain.from_iterable(wanted)), schema)
+
+
+def _check_strings(source: Source, digest: Grid, schema: Schema) -> None:
     """By default Dask turns every column of Python objects into text, numbers too."""
     if not hasattr(source, "dtypes") or dask.config.get("dataframe.convert-string", None) is False:
         return
     texts = {str(name) for name, dtype in source.dtypes.items() if str(dtype) == "string"}
-    for name in sorted((texts - shape.as_spelt) & words.keys(), key=str):
-        labels = words[name].names
-        form = rf"{_PRINTED_VALUE}|(?s:\[.*\]|\{{.*\}}|frozenset\(.*\))"
-        if labels and all(re.fullmatch(form, label) for label in labels):
+    for position, column in enumerate(schema.columns if schema.layout == "table" else ()):
+        labels = (
+            list(Profile(digest, position).counts)
+            if column.name in texts and column.type == "label"
+            else []
+        )
+        if labels and all(re.fullmatch(_PRINTED_VALUE, label) for label in labels):
             raise InputError(
-                f"column {shown(name)} holds text such as {shown(labels[0])}, which Dask may have "
+                f"column {shown(column.name)} holds text such as {shown(labels[0])}, which Dask "
+                "may have "
                 "made from lists or numbers; make the frame after "
                 "dask.config.set({'dataframe.convert-string': False}), or name it in `nominal`"
             )
@@ -134,33 +181,66 @@ def _check_strings(source: Source, words: dict[str | None, tidy.Words], shape: S
 
 
 def _head(partition: Any) -> Any:
-    return partition.head(MOST_ROWS) if hasattr(partition, "head") else list(partition)[:MOST_ROWS]
+    return partition.head(1) if hasattr(partition, "head") else list(partition)[:1]
 
 
-def _collected(origin: Any, shape: Shape) -> Collector:
-    collector = Collector(shape)
-    collector.add(origin, open_part(origin, shape.settings))
-    return collector
+def _read(origin: Any, opening: Opening, request: Request) -> Read:
+    return read_grid([(origin, open_part(origin, request))], opening, request)
 
 
-def _finished(collector: Collector, bits: Any) -> Data:
-    return replace(collector.finish(bits)[0], ids=())
+def _digest(read: Read, n_first: int) -> Read:
+    grid = read.grid.without(read.blank)
+    rows = [np.arange(min(n_first, grid.n_rows))]
+    is_ragged = len(distinct(grid.lengths)) > 3
+    for position in range(len(grid.names) if grid.n_rows > n_first and not is_ragged else 0):
+        if grid.kind(position) != "lists":
+            rows.append(_unusual_rows(Profile(grid, position)))
+    rows.append(np.unique(grid.lengths, return_index=True)[1])
+    return read._replace(grid=grid.excerpt(distinct(np.concatenate(rows))), blank=read.blank[:0])
 
 
-def _with_labels(table: Table, names: list[str]) -> Table:
-    each_part = (columns.as_labels(c) if c.attribute.name in names else c for c in table.columns)
-    return replace(table, columns=tuple(each_part))
+def _unusual_rows(column: Profile) -> Array:
+    """A row for each combination of traits and each word for missing; the least and the
+    greatest."""
+    traits, numbers = column.value_traits, column.cells.values.examined[0]
+    is_unusual = traits & (grammar.UNFILLED - grammar.BLANK | grammar.DASH) > 0
+    is_unusual[np.flatnonzero(traits & grammar.WORD)[:4]] = True
+    used = np.flatnonzero(traits)
+    is_unusual[used[np.unique(traits[used], return_index=True)[1]]] = True
+    if len(numeric := np.flatnonzero(traits & grammar.NUMBER)):
+        is_unusual[numeric[[numbers[numeric].argmin(), numbers[numeric].argmax()]]] = True
+    rows = np.flatnonzero(is_unusual.take(column.cells.codes))
+    return rows.take(np.unique(column.cells.codes.take(rows), return_index=True)[1])
+
+
+def _word_counts(read: Read, schema: Schema, request: Request) -> WordCounts:
+    builder = Builder(
+        read, replace(schema, conditions=tuple(c for c in schema.conditions if c.tests)), request
+    )
+    if read.grid.n_rows:
+        builder.build()
+    return builder.word_counts
+
+
+def _built(read: Read, schema: Schema, request: Request, spellings: Spellings) -> Data:
+    return (
+        replace(Builder(read, schema, request, spellings).build(), ids=())
+        if read.grid.n_rows
+        else Table((), 0)
+    )
 
 
 def _survey(data: Data) -> _Survey:
-    words = {key: each_part.counts for key, each_part in tidy.Outline.of(data).words.items()}
-    if isinstance(data, Baskets):
-        return _Survey(len(data), (), {}, words)
-    numeric = (
-        as_numbers(column) for column in data.columns if join.may_be_numbers(column.attribute)
-    )
+    numeric = (column for column in data.columns if isinstance(column.attribute, Numeric))
     extents = {column.attribute.name: Extent.of(column, len(data)) for column in numeric}
-    return _Survey(len(data), data.attributes, extents, words)
+    occurs = (
+        np.bincount(data.items, minlength=len(data.names)) > 0
+        if isinstance(data, Baskets)
+        else np.zeros(0, bool)
+    )
+    return _Survey(
+        len(data), data.attributes, extents, dict(zip(data.names, occurs.tolist())), data.schema
+    )
 
 
 def _numbered(data: Data, items: Items) -> LocalRows:

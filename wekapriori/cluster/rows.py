@@ -15,12 +15,12 @@ from wekapriori.discretize import Binning
 from wekapriori.mine.count.bitmaps import Tree, TreeLevel
 from wekapriori.mine.count.rows import Counter, LocalRows, PairCounter
 from wekapriori.read import Source
-from wekapriori.read.settings import Settings
+from wekapriori.read.request import Request
 
 _PAIRS_PER_ROUND = 2**22
 
 
-def cluster_rows(source: Source, settings: Settings, binning: Binning) -> "ClusterRows":
+def cluster_rows(source: Source, request: Request, binning: Binning) -> "ClusterRows":
     if binning.method != "width":
         raise InputError(
             f"`discretize='{binning.method}'` needs all rows in one place, so it cannot be exact "
@@ -30,7 +30,7 @@ def cluster_rows(source: Source, settings: Settings, binning: Binning) -> "Clust
         client = get_client()
     except ValueError:
         raise InputError("Dask data needs a client; make a dask.distributed.Client first") from None
-    return ClusterRows(client, *read_partitions(client, source, settings, binning))
+    return ClusterRows(client, *read_partitions(client, source, request, binning))
 
 
 class ClusterRows:

@@ -16,7 +16,7 @@ from wekapriori.mine.count.dense import DenseCounter
 from wekapriori.mine.count.projected import ProjectedCounter
 from wekapriori.mine.count.rows import LocalRows
 from wekapriori.mine.count.sparse import SparseCounter
-from wekapriori.read.collect import Collector
+from wekapriori.read.reader import Read
 
 Result = TypeVar("Result")
 Task: TypeAlias = "Future[Any]"
@@ -95,7 +95,7 @@ class _Call:
 def _register_sizes() -> None:
     """Dask spills by what it takes a result's size to be."""
     for kind in (
-        Collector,
+        Read,
         Table,
         Baskets,
         LocalRows,

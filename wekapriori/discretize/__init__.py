@@ -120,7 +120,7 @@ def _bins_of(column: Column, n_rows: int, binning: Binning, classes: Array | Non
 
 def _classes(data: Data, binning: Binning) -> Array:
     """Each row's class, by which MDL cuts."""
-    name = class_named(data.names, data.reading, binning.class_column)
+    name = class_named(data.names, data.schema, binning.class_column)
     if name is None and binning.first_target is not None:
         name = column_about(binning.first_target, data.names)
     column = data.columns[find_column(data.names, name)]

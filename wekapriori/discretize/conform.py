@@ -1,9 +1,8 @@
 """Express other rows in known items: the same columns, labels and bins, matched by name."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import SupportsFloat
 
 import numpy as np
 
@@ -17,13 +16,10 @@ from wekapriori.base.data import (
     Nominal,
     Numeric,
     Table,
-    column_named,
 )
-from wekapriori.base.errors import InputError, shown
+from wekapriori.base.errors import InputError, shown, some_of
 from wekapriori.base.items import Items
-from wekapriori.base.names import name_of
-
-_TRUTH_VALUES = {"false": "0", "true": "1"}
+from wekapriori.base.names import as_known, exact_number, name_of
 
 
 def conform(data: Data, items: Items, needed: Collection[int] | None = None) -> Binned:
@@ -42,17 +38,16 @@ def conform(data: Data, items: Items, needed: Collection[int] | None = None) -> 
         starts = known.searchsorted(data.starts)
         return replace(data, names=items.names, starts=starts, items=renumbered.take(known))
 
-    names = [column.attribute.name for column in data.columns]
-    by_name = dict(zip(names, data.columns))
+    by_name = _by_name(data)
     empty = np.broadcast_to(np.int8(-1), len(data))
     columns = []
     for position, attribute in enumerate(items.attributes):
         if needed is not None and position not in needed:
             columns.append(Column(attribute, empty))
-        elif attribute.name in by_name:
-            columns.append(conformed(by_name[attribute.name], attribute, len(data)))
-        elif (alike := column_named(names, attribute.name)) is not None:
-            columns.append(conformed(data.columns[alike], attribute, len(data)))
+        elif alike := by_name.get(name_of(attribute.name)):
+            # Of several columns of choices, the one with this label
+            column = next((c for c in alike if c.attribute.labels == attribute.labels), alike[0])
+            columns.append(conformed(column, attribute, len(data)))
         else:
             raise InputError(f"the data has no column {shown(attribute.name)}, which is needed")
     return Table(tuple(columns), len(data), data.name)
@@ -83,8 +78,8 @@ def conformed(column: Column, wanted: Nominal, n_rows: int) -> Column[Nominal]:
         numbers, codes = np.unique(np.append(column.values, column.fill), return_inverse=True)
         texts = [written(number, attribute.form) or "nan" for number in numbers.tolist()]
         as_labels = Column(Nominal("", tuple(texts)), codes[:-1], column.rows, int(codes[-1]))
-        return _recoded(as_labels, wanted, _by_name(texts, wanted))
-    return _recoded(column, wanted, _by_name(attribute.labels, wanted))
+        return _recoded(as_labels, wanted, texts)
+    return _recoded(column, wanted, attribute.labels)
 
 
 def as_numbers(column: Column) -> Column[Numeric]:
@@ -92,7 +87,12 @@ def as_numbers(column: Column) -> Column[Numeric]:
     attribute = column.attribute
     if isinstance(attribute, Numeric):
         return Column(attribute, *column[1:])
-    values = np.array([*(float(_number(label)) for label in attribute.labels), math.nan])
+    values = np.array(
+        [
+            *(math.nan if n is None else float(n) for n in map(exact_number, attribute.labels)),
+            math.nan,
+        ]
+    )
     if np.isnan(values[:-1]).any():
         label = attribute.labels[np.isnan(values).argmax()]
         raise InputError(
@@ -103,32 +103,26 @@ def as_numbers(column: Column) -> Column[Numeric]:
     return Column(Numeric(attribute.name), values.take(column.values), column.rows, fill)
 
 
-def _by_name(texts: Collection[str], wanted: Nominal) -> list[int]:
-    """Each text's label. Failing an exact match, 1, 1.0 and TRUE stand for one another."""
-    codes = {label: code for code, label in enumerate(wanted.labels)}
-    if all(text in codes for text in texts):
-        return [codes[text] for text in texts]
-    composed = {name_of(label): code for label, code in codes.items()}
-    unmatched = sorted(codes.keys() - set(texts), key=codes.__getitem__, reverse=True)
-    by_value = {_number(label): codes[label] for label in unmatched}
-    return [
-        codes.get(text, composed.get(name_of(text), by_value.get(_number(text), -1)))
-        for text in texts
-    ]
-
-
-def _number(text: str) -> SupportsFloat:
-    """Exact, for long ids. Other text gets a NaN of its own, which no dictionary finds."""
-    from decimal import Decimal, InvalidOperation
-
-    try:
-        number = Decimal(_TRUTH_VALUES.get(text.lower(), text))
-    except InvalidOperation:
-        return Decimal("NaN")
-    return Decimal("NaN") if number.is_nan() else number
-
-
-def _recoded(column: Column, wanted: Nominal, new_codes: list[int]) -> Column[Nominal]:
+def _recoded(column: Column, wanted: Nominal, texts: Sequence[str]) -> Column[Nominal]:
+    code: dict[str | None, int] = {label: at for at, label in enumerate(wanted.labels)}
+    new_codes = [code.get(label, -1) for label in as_known(texts, wanted.labels, is_code=True)]
     new_code: Array = np.array([*new_codes, -1], index_type(len(wanted.labels)))
     fill = 0 if column.rows is None else int(new_code[column.fill])
     return Column(wanted, new_code.take(column.values), column.rows, fill)
+
+
+def _by_name(data: Data) -> dict[str | None, list[Column]]:
+    columns: dict[str | None, list[Column]] = {}
+    for column in data.columns:
+        columns.setdefault(name_of(column.attribute.name), []).append(column)
+    return columns
+
+
+def unknown_labels(data: Data, items: Items, used: Collection[str]) -> list[str]:
+    """A notice of the labels in these columns that the items' own data did not have."""
+    found = []
+    for attribute in (attribute for attribute in data.attributes if attribute.name in used):
+        if attribute.labels and (known := items.labels_of(attribute.name)):
+            matches = zip(attribute.labels, as_known(attribute.labels, known, is_code=True))
+            found += [f"{attribute.name}={label}" for label, match in matches if match is None]
+    return [f"the rules' own data never had {some_of(found)}; check the spelling"] if found else []

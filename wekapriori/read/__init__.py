@@ -1,22 +1,24 @@
-"""The one way in: `load` takes files, frames, matrices and lists of baskets.
+"""The one way in: `load` takes files, frames, matrices, cursors and lists of baskets.
 
-sources -> parts -> shape (decided once, from the first rows) -> collect -> tidy
+    parts -> opening (dialect, header) -> reader (a grid of encoded columns)
+          -> decide (a Schema, by the signs in `guess`) -> build -> narrow (conditions, ignore)
+
+ARFF and lists of baskets declare their own shape, and skip these steps unless an option needs them.
 """
 
-import sys
-import warnings
-from collections.abc import Iterable
+from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from wekapriori.base import budget, job
 from wekapriori.base.data import Baskets, Data, Table
-from wekapriori.base.errors import InputError, ReadingNotice
+from wekapriori.base.errors import InputError, announce
 from wekapriori.base.items import Items
 from wekapriori.base.keywords import takes
 from wekapriori.options import LoadOptions, ReadOptions
 from wekapriori.read import sources
-from wekapriori.read.parts import all_parts
-from wekapriori.read.settings import Settings
+from wekapriori.read.parts import Parts
+from wekapriori.read.request import Request
 
 Source = Any  # see `load`
 
@@ -26,52 +28,81 @@ def load(source: Source, options: LoadOptions) -> Data:
     """Read a table or baskets. Where the shape is in doubt, the error names the keywords to give.
 
     `source` is a path (of a file or a folder, or a glob), an open file, a list of baskets or of
-    records, a pandas, Polars or Arrow frame, a matrix, or what liac-arff's `load` returns.
+    records, a pandas, Polars or Arrow frame, a database cursor, a matrix, or what liac-arff's
+    `load` returns.
     """
     with job.running(options.max_memory, options.threads, options.progress):
-        return _load(source, Settings.of(options.given()))
+        return _load(source, Request(options, keeps_origin=True))
 
 
-def load_for_job(source: Source, settings: Settings) -> Data:
+def load_for_job(source: Source, request: Request) -> Data:
     """`load` for a caller that does not hand the data on, so that its notices become warnings."""
-    data = _load(source, settings)
-    announce(() if isinstance(source, Table | Baskets) else data.notices)
+    data = _load(source, request)
+    announce(() if data is source else data.notices)
     return data
 
 
-def load_like(source: Source, items: Items, options: ReadOptions, every_row: bool = False) -> Data:
-    """Read other data as that of the items was read, unless the options say otherwise."""
-    return load_for_job(
-        source, Settings.like_those_of(items, options.given(ReadOptions), every_row)
-    )
+def load_like(
+    source: Source,
+    items: Items,
+    needed: Collection[str],
+    options: ReadOptions,
+    every_row: bool = False,
+) -> Data:
+    """New data, read as that of the items was. Of a table, just the `needed` columns are read."""
+    return load_for_job(source, Request.for_new_data(items, options, needed, every_row))
 
 
-def announce(notices: Iterable[str]) -> None:
-    depth, frame = 1, sys._getframe()
-    while frame.f_back and frame.f_globals.get("__name__", "").startswith("wekapriori."):
-        depth, frame = depth + 1, frame.f_back  # a warning names the user's own line
-    for notice in notices:
-        warnings.warn(notice, ReadingNotice, stacklevel=depth)
-
-
-def _load(source: Source, settings: Settings) -> Data:
+def _load(source: Source, request: Request) -> Data:
     if sources.is_partitioned(source):
         raise InputError("data on a cluster serves only the main job, itemsets and rules")
-    if isinstance(source, Baskets) and source.origin and settings.keeps_zeros:
-        sheet, own = source.origin
-        source = _load(sheet, own._replace(keeps_zeros=True))
+    if (names := request.options.item_names) is not None:
+        request = request._replace(options=request.options.replace(item_names=list(names)))
     with budget.scope():
-        data = _read(source, settings.checked())
+        data = _read(source, request)
+    if not len(data):
+        raise InputError(f"{sources.prefix_of(source)}there are no data rows")
     budget.Reservation("data", data.nbytes)
     return data
 
 
-def _read(source: Source, settings: Settings) -> Data:
-    parts = all_parts(source, settings)
-    if (data := parts.ready(settings)) is None:
-        from wekapriori.read.collect import collect
+def _read(source: Source, request: Request) -> Data:
+    if (
+        isinstance(source, Table | Baskets) and request.like
+    ):  # what it met already is not asked again
+        unmet = tuple(
+            c for c in request.like.schema.conditions if c not in source.schema.conditions
+        )
+        request = request._replace(
+            like=replace(request.like, schema=replace(request.like.schema, conditions=unmet))
+        )
+    parts = Parts(source, request)
+    first = next(parts.peek())[1]
+    if (
+        len(parts.origins) == 1
+        and isinstance(first, Table | Baskets)
+        and not _needs_work(first, request)
+    ):
+        return (
+            first
+            if first is source
+            else replace(first, schema=replace(first.schema, encoding=request.options.encoding))
+        )
+    from wekapriori.read.pipeline import read_parts
 
-        data = collect(parts, settings)
-    if not len(data):
-        raise InputError(f"{sources.prefix_of(source)}there are no data rows")
-    return data
+    return read_parts(source, parts, request)
+
+
+def _needs_work(data: Data, request: Request) -> bool:
+    has_conditions = bool(request.saved and request.saved.conditions) and not request.every_row
+    if isinstance(data, Table):
+        return (
+            request.changes_columns
+            or has_conditions
+            or request.options.layout not in (None, "table")
+        )
+    return (
+        request.changes_columns
+        or has_conditions
+        or bool(data.origin and data.origin.serves_better(request))
+    )

@@ -1,25 +1,17 @@
-"""How the cells of a table without declarations become labels or numbers."""
+"""From encoded cells to a finished column. `labelled` is the one place that recodes labels."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from wekapriori.base.arrays import Array, index_type
-from wekapriori.base.conditions import Form, written
-from wekapriori.base.data import Column, Nominal, Numeric
-from wekapriori.base.names import name_of
-from wekapriori.read.text.fields import by_first_appearance, plain_numbers
-
-MISSING = ("", "?")
-
-_NO_AND_YES = [("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t")]
-_NO_AND_YES += [("absent", "present"), ("negative", "positive"), ("off", "on")]
-
-
-def labelled(name: str, texts: Sequence[str], codes: Array) -> Column[Nominal]:
-    """A nominal column whose labels are the distinct `texts` that it has, by first appearance."""
-    used, values = by_first_appearance(codes)
-    return Column(nominal(name, tuple(map(texts.__getitem__, used.tolist()))), values)
+from wekapriori.base.conditions import written
+from wekapriori.base.data import Column, Nominal
+from wekapriori.base.names import exact_number, spelling_key
+from wekapriori.read import grammar
+from wekapriori.read.cells import Values
+from wekapriori.read.codes import by_first_appearance
 
 
 def nominal(name: str, labels: tuple[str, ...]) -> Nominal:
@@ -31,12 +23,66 @@ def nominal(name: str, labels: tuple[str, ...]) -> Nominal:
     return Nominal(name, labels)
 
 
-def numeric(name: str, numbers: Array, form: Form = "number") -> Column:
-    """A numeric column, unless it holds only 0 and 1, which are two labels."""
-    is_missing = np.isnan(numbers)
-    if form == "number" and ((numbers == 0) | (numbers == 1) | is_missing).all():
-        return labelled(name, ["0", "1"], np.where(is_missing, -1, numbers).astype(np.int8))
-    return Column(Numeric(name, form=form), numbers)
+_NO_AND_YES = [("0", "1"), ("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t")]
+_NO_AND_YES += [("absent", "present"), ("negative", "positive"), ("off", "on")]
+
+
+def is_among(values: Values, words: Collection[str]) -> Array:
+    """Which values spell one of the words. A number matches in any spelling, as -99.0 does -99."""
+    if not words:
+        return np.zeros(len(values), bool)
+    numbers, traits = values.examined
+    found = np.isin(numbers, [grammar.examine(word)[0] for word in words])
+    others = np.flatnonzero(traits & grammar.NUMBER == 0)
+    found[others] |= np.array([text in words for text in values.take(others).texts], bool)
+    return found
+
+
+def labelled(
+    name: str, labels: Sequence[str | None], codes: Array, keeps_order: bool = False
+) -> Column[Nominal]:
+    """Cell i has `labels[codes[i]]`, or with None is missing. Equal labels merge.
+
+    They are in order of first appearance, or else just as they are given, used or not.
+
+    >>> column = labelled("drink", ["tea", None, "milk", "tea"], np.array([2, 3, 1, 0]))
+    >>> column.attribute.labels, column.values.tolist()
+    (('milk', 'tea'), [0, 1, -1, 1])
+    """
+    if not keeps_order:
+        used, codes = by_first_appearance(codes)
+        labels = [labels[at] for at in used.tolist()]
+    number: dict[str, int] = {}
+    new_code = [-1 if label is None else number.setdefault(label, len(number)) for label in labels]
+    return Column(
+        nominal(name, tuple(number)), np.array([*new_code, -1], index_type(len(number))).take(codes)
+    )
+
+
+def in_rising_order(labels: Sequence[str]) -> list[str]:
+    """Labels that are all numbers rise, as in Weka. Any others stay as they are."""
+    numbers: list[Any] = [
+        exact_number(label) for label in labels if label.lower() not in ("true", "false")
+    ]
+    if len(numbers) < len(labels) or None in numbers:
+        return list(labels)
+    return [label for _, label in sorted(zip(numbers, labels), key=lambda pair: pair[0])]
+
+
+def reordered(column: Column, labels: Sequence[str]) -> Column[Nominal]:
+    """The column with just these of its labels, in this order. Its other cells become missing."""
+    code = {label: at for at, label in enumerate(labels)}
+    new_code = np.array(
+        [*(code.get(label, -1) for label in column.attribute.labels or ()), -1],
+        index_type(len(code)),
+    )
+    fill = 0 if column.rows is None else int(new_code[column.fill])
+    return Column(
+        nominal(column.attribute.name, tuple(labels)),
+        new_code.take(column.values),
+        column.rows,
+        fill,
+    )
 
 
 def as_labels(column: Column) -> Column[Nominal]:
@@ -55,50 +101,23 @@ def as_labels(column: Column) -> Column[Nominal]:
     )
 
 
-def recoded(values: Sequence[object], codes: Array) -> tuple[list[str], Array]:
-    """Name and trim values, merge those that are then equal, and make the missing ones -1."""
-    number: dict[str, int] = {}
-    trimmed = (text and text.strip() for text in map(name_of, values))
-    new = [-1 if t is None or t in MISSING else number.setdefault(t, len(number)) for t in trimmed]
-    return list(number), np.array([*new, -1], index_type(len(number))).take(codes)
+def respellings(counts: Mapping[str, int]) -> dict[str, str]:
+    """Each rarer spelling of a word, with the commonest. Short codes such as Aa and AA stay apart.
 
-
-def without(column: Column, words: Collection[str]) -> Column:
-    """The column with the cells that spell one of these words as missing."""
-    attribute = column.attribute
-    if isinstance(attribute, Numeric):
-        sentinels = [number for number in plain_numbers(list(words)) if not np.isnan(number)]
-        if not sentinels:
-            return column
-        return column._replace(
-            values=np.where(np.isin(column.values, sentinels), np.nan, column.values)
-        )
-    is_gap = [label in words for label in attribute.labels]
-    return (
-        relabelled(column, [None if gap else own for gap, own in zip(is_gap, attribute.labels)])
-        if any(is_gap)
-        else column
-    )
-
-
-def relabelled(
-    column: Column, new_labels: Sequence[str | None], order: Sequence[str] = ()
-) -> Column[Nominal]:
-    """The column with a new label, or None, in place of each. Equal ones merge."""
-    present = set(new_labels) if order else ()
-    number = {label: at for at, label in enumerate(own for own in order if own in present)}
-    codes = [-1 if label is None else number.setdefault(label, len(number)) for label in new_labels]
-    code_of = np.array([*codes, -1], index_type(len(number)))
-    attribute = nominal(column.attribute.name, tuple(number))
-    fill = 0 if column.rows is None else int(code_of[column.fill])
-    return Column(attribute, code_of.take(column.values), column.rows, fill)
-
-
-def compacted(column: Column) -> Column:
-    """Without the labels that no cell has, and the others in order of first appearance."""
-    labels = column.attribute.labels
-    return (
-        column
-        if labels is None or column.rows is not None
-        else labelled(column.attribute.name, labels, column.values)
-    )
+    >>> respellings({"Tea": 1, "tea": 2, "milk": 1})
+    {'Tea': 'tea'}
+    """
+    text = "\n".join([*counts, ""])
+    is_plain = text.isascii() and "  " not in text and ".\n" not in text and "\t" not in text
+    if is_plain and (
+        text == text.lower() or len({*text.lower().split("\n")}) == len({*text.split("\n")})
+    ):
+        return {}
+    if all(sum(map(str.isalpha, word)) <= 2 for word in counts):
+        return {}
+    commonest: dict[str, str] = {}
+    for word in sorted(counts, key=lambda word: (counts[word], -len(word), word), reverse=True):
+        commonest.setdefault(spelling_key(word), word)
+    return {
+        word: best for word in sorted(counts) if (best := commonest[spelling_key(word)]) != word
+    }

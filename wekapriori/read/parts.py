@@ -1,26 +1,29 @@
 """A source as its parts: each file or object, opened but not yet understood."""
 
-import os
-from abc import ABC, abstractmethod
+import re
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import chain
 from typing import Any
 
-from wekapriori.base.data import Baskets, Column, Data, Table
-from wekapriori.base.names import as_list
-from wekapriori.read import columns, sources
-from wekapriori.read.settings import Settings
+import numpy as np
+
+from wekapriori.base.data import Baskets, Table
+from wekapriori.read import sources
+from wekapriori.read.objects import ColumnSegment, open_object
+from wekapriori.read.request import Request
 from wekapriori.read.text.chunks import Chunk, chunks_of, composed
+from wekapriori.read.text.delimited import Dialect
+from wekapriori.read.text.dialect import Row, first_rows
+from wekapriori.read.text.fields import Fields
 
 
 class TextPart:
     """Lines of text. Chunks that were looked at are held until they are read."""
 
-    def __init__(self, chunks: Iterator[Chunk], separator: str | None = None) -> None:
-        self.separator = separator  # where it is known beforehand
+    def __init__(self, chunks: Iterator[Chunk]) -> None:
         self._held: list[Chunk] = []
-        self._rest = chunks
+        self._rest = map(composed, chunks)
 
     def peek(self) -> Iterator[Chunk]:
         yield from list(self._held)
@@ -28,71 +31,43 @@ class TextPart:
             self._held.append(chunk)
             yield chunk
 
-    def chunks(self) -> Iterator[Chunk]:
-        while self._held:
-            yield composed(self._held.pop(0))
-        yield from map(composed, self._rest)
-
-
-class ColumnsPart(ABC):
-    """Named columns that have types of their own."""
-
-    names: list[str]
-    n_rows: int
-    is_declared = False  # then nothing about it is guessed
-    ids: tuple[Column, ...] = ()
-
     @property
-    def heading(self) -> list[str]:
-        """The names, without those that pandas makes up."""
-        return ["" if name.startswith("Unnamed: ") else name for name in self.names]
+    def first_chunk(self) -> Chunk:
+        return next(self.peek(), Chunk("\n", 1))
 
-    @abstractmethod
-    def column(self, position: int, as_labels: bool) -> Column: ...
+    def first_rows(self, dialect: Dialect, most: int) -> list[Row]:
+        return first_rows(self.first_chunk, dialect, most)
 
-    @abstractmethod
-    def values(self, position: int, rows: slice) -> list[Any]:
-        """Some cells as Python's values."""
-
-    def is_marks(self, position: int) -> bool:
-        """Whether the column's type says that it marks an item."""
-        return False
-
-    def has_integer_names(self) -> bool:
-        return False
-
-    def holds_lists(self, position: int) -> bool:
-        return False
-
-    def marks(self, position: int) -> Column:
-        """The column in the form that is quickest to read as marks."""
-        return self.column(position, False)
+    def blocks(self, dialect: Dialect) -> Iterator[Chunk | Fields]:
+        held, self._held = self._held, []
+        return dialect.whole_records(chain(held, self._rest))
 
 
-class TablePart(ColumnsPart):
-    is_declared = True
+class SheetPart(TextPart):
+    """A workbook's sheet: rows like those of a text, whose cells are apart already."""
 
-    def __init__(self, table: Table) -> None:
-        self.table, self.names, self.n_rows = table, list(table.names), len(table)
-        self.ids = table.ids
+    def __init__(self, rows: list[list[Any]]) -> None:
+        super().__init__(iter(()))
+        self._fields = Fields.of_rows(rows, range(1, len(rows) + 1))
 
-    def column(self, position: int, as_labels: bool) -> Column:
-        column = self.table.columns[position]
-        return columns.as_labels(column) if as_labels else column
+    def first_rows(self, dialect: Dialect, most: int) -> list[Row]:
+        rows = self._fields.rows(np.arange(min(most, len(self._fields.lines))))
+        return [Row(line, cells) for line, cells in enumerate(rows, 1)]
 
-    def values(self, position: int, rows: slice) -> list[Any]:
-        return self.table.columns[position].texts(self.n_rows, rows)
+    def blocks(self, dialect: Dialect) -> Iterator[Chunk | Fields]:
+        return iter([self._fields])
 
 
-Part = TextPart | ColumnsPart | Baskets
+Part = TextPart | ColumnSegment | Table | Baskets
 
 
 class Parts:
     """The parts of a source, each with the file or object that it came from, opened one by one."""
 
-    def __init__(self, source: Any, origins: list[Any], settings: Settings) -> None:
-        self.source, self.origins, self._opened = source, origins, list[tuple[Any, Part]]()
-        self._rest = ((origin, open_part(origin, settings)) for origin in origins)
+    def __init__(self, source: Any, request: Request) -> None:
+        self.origins: list[Any] = sources.files_of(source) or [source]
+        self._opened: deque[tuple[Any, Part]] = deque()
+        self._rest = ((origin, open_part(origin, request)) for origin in self.origins)
 
     def peek(self) -> Iterator[tuple[Any, Part]]:
         yield from list(self._opened)
@@ -102,53 +77,40 @@ class Parts:
 
     def __iter__(self) -> Iterator[tuple[Any, Part]]:
         while self._opened:
-            yield self._opened.pop(0)
+            yield self._opened.popleft()
         yield from self._rest
 
-    def ready(self, settings: Settings) -> Data | None:
-        """The data, if it is one part that declares its own shape, and no option changes it."""
-        origin, part = next(self.peek())
-        data = part.table if isinstance(part, TablePart) else part
-        recalled = settings.like and origin is not data and settings.like.reading.get("where")
-        if len(self.origins) > 1 or not isinstance(data, Table | Baskets) or as_list(recalled):
-            return None
-        if isinstance(data, Baskets) and settings.layout == "baskets":
-            settings = settings._replace(layout=None)
-        if not settings.changes_nothing:
-            return None
-        return (
-            data
-            if origin is data
-            else replace(data, reading={**settings.remembered(), **data.reading})
-        )
 
-
-def all_parts(source: Any, settings: Settings) -> Parts:
-    return Parts(source, sources.files_of(source) or [source], settings)
-
-
-def open_part(origin: Any, settings: Settings) -> Part:
+def open_part(origin: Any, request: Request) -> Part:
     if isinstance(origin, Table | Baskets):
-        return TablePart(origin) if isinstance(origin, Table) else origin
+        return origin
     with sources.naming(origin):
         suffix = sources.suffix_of(origin)
-        if not sources.is_file(origin) or suffix in sources.PARQUET_SUFFIXES:
-            from wekapriori.read.memory import open_object
+        if suffix in sources.PARQUET_SUFFIXES or sources.is_frame(origin):
+            from wekapriori.read.frames import Frame, read_parquet
 
-            return open_object(origin, settings)
+            return Frame(read_parquet(origin, request) if suffix else origin, request)
+        if not sources.is_file(origin):
+            return open_object(origin, request)
         if suffix in sources.WORKBOOK_SUFFIXES:
-            from wekapriori.read.text.workbooks import sheet_as_text
+            from wekapriori.read.workbooks import read_sheet
 
-            return TextPart(sheet_as_text(origin, settings), separator=",")
-
-        from wekapriori.read import arff
-
-        chunks = chunks_of(origin, settings.encoding)
-        first = next((chunk for chunk in chunks if not chunk.text.isspace()), Chunk("\n", 1))
-        if suffix == ".arff" or arff.looks_like_arff(first.text):
-            return TablePart(arff.read_arff(chain([first], chunks)))
-        return TextPart(chain([first], chunks))
+            return SheetPart(read_sheet(origin, request))
+        return _open_text(chunks_of(origin, request.options.encoding), suffix, request)
 
 
-def stem_of(source: object) -> str:
-    return os.path.basename(sources.name_of(source).rstrip("/")).partition(".")[0] or "data"
+def _open_text(chunks: Iterator[Chunk], suffix: str, request: Request) -> Part:
+    first = next((chunk for chunk in chunks if not chunk.text.isspace()), Chunk("\n", 1))
+    chunks = chain([first], chunks)
+    if suffix == ".arff" or re.match(r"(?:\s++|%.*+)*+@relation\s", first.text, re.IGNORECASE):
+        from wekapriori.read.arff import read_arff
+
+        return read_arff(chunks)
+    if suffix in sources.JSON_SUFFIXES or (not suffix and _JSON_START.match(first.text)):
+        from wekapriori.read.documents import read_json
+
+        return read_json(chunks, request)
+    return TextPart(chunks)
+
+
+_JSON_START = re.compile(r"""\s*(?:\[\s*[\[{]|\{\s*"[^"\n]*"\s*:)""")

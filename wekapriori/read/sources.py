@@ -11,7 +11,8 @@ from wekapriori.base.errors import InputError
 
 BASKET_SUFFIXES = (".dat", ".basket", ".txt")
 PARQUET_SUFFIXES = (".parquet", ".pq")
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _DATA_SUFFIXES = (".arff", ".csv", ".tsv", *BASKET_SUFFIXES, *PARQUET_SUFFIXES, *WORKBOOK_SUFFIXES)
 
 
@@ -35,7 +36,7 @@ def prefix_of(source: object) -> str:
     """What a message about the source starts with."""
     if source is getattr(sys.stdin, "buffer", sys.stdin):
         return "standard input: "
-    return f"{name_of(source)}: " if name_of(source) else ""
+    return f"{file_name(source)}: " if file_name(source) else ""
 
 
 @contextmanager
@@ -56,18 +57,24 @@ def is_partitioned(source: object) -> bool:
     )
 
 
+def is_frame(source: object) -> bool:
+    return hasattr(source, "columns") and not hasattr(type(source), "fetchall")
+
+
 def is_file(source: object) -> bool:
-    is_frame = hasattr(source, "columns")  # it may have a column called read
-    return isinstance(source, str | os.PathLike) or (hasattr(source, "read") and not is_frame)
+    """A frame may have a column called read."""
+    return isinstance(source, str | os.PathLike) or (
+        hasattr(source, "read") and not is_frame(source)
+    )
 
 
-def name_of(source: object) -> str:
+def file_name(source: object) -> str:
     name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", "")
     return os.fspath(name) if is_file(source) and isinstance(name, str | os.PathLike) else ""
 
 
 def suffix_of(source: object) -> str:
-    return os.path.splitext(name_of(source).lower().removesuffix(".gz"))[1]
+    return os.path.splitext(file_name(source).lower().removesuffix(".gz"))[1]
 
 
 def files_of(source: object) -> list[File] | None:
@@ -77,6 +84,8 @@ def files_of(source: object) -> list[File] | None:
     path = os.fspath(source)
     if path and os.path.isdir(path):
         files = list(_data_files(path))
+        # JSON beside other data is more likely its description, or rules that were saved there.
+        files = [file for file in files if suffix_of(file) not in JSON_SUFFIXES] or files
     elif re.search(r"[*?[]", path) and not os.path.exists(path):
         import glob
 
@@ -111,5 +120,5 @@ def _data_files(folder: str) -> Iterator[str]:
             continue
         if entry.is_dir(follow_symlinks=False):
             yield from _data_files(entry.path)
-        elif suffix_of(entry.name) in _DATA_SUFFIXES and entry.is_file():
+        elif suffix_of(entry.name) in (*_DATA_SUFFIXES, *JSON_SUFFIXES) and entry.is_file():
             yield entry.path

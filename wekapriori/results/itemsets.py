@@ -10,18 +10,18 @@ from numpy.typing import ArrayLike
 from wekapriori.base import job
 from wekapriori.base.arrays import Array, distinct, index_type, slices
 from wekapriori.base.data import Data
-from wekapriori.base.errors import InputError, shown
+from wekapriori.base.errors import InputError, announce, shown
 from wekapriori.base.items import Items
 from wekapriori.base.keywords import method_takes
 from wekapriori.base.names import Names
 from wekapriori.base.store import FlatStore, ItemsetStore, in_order
 from wekapriori.discretize import Binning, binned
-from wekapriori.discretize.conform import conform
+from wekapriori.discretize.conform import conform, unknown_labels
 from wekapriori.mine.count.bitmaps import unpack
 from wekapriori.mine.count.rows import LocalRows, local_rows
 from wekapriori.options import BinMethod, InputOptions, ReadOptions
 from wekapriori.read import Source, load_for_job, load_like
-from wekapriori.read.settings import Settings, listed
+from wekapriori.read.request import Request, listed
 from wekapriori.results.collection import SMALL, Collection
 from wekapriori.write.listing import Listing
 
@@ -60,7 +60,7 @@ class Itemsets(Collection[Itemset]):
         """
         with job.running():
             InputOptions(discretize=discretize, bins=bins)  # checks them
-            data = load_for_job(table, Settings(keeps_zeros=True))
+            data = load_for_job(table, Request(keeps_zeros=True))
             rows = local_rows(binned(data, Binning(discretize, bins)))
             items, slots = rows.items, _checked_masks(masks, rows.items)
             members = in_order(np.where(slots < 0, -1, slots + items.starts[:-1]))
@@ -131,7 +131,7 @@ class Itemsets(Collection[Itemset]):
     def matches(self, data: Source, options: ReadOptions) -> Array:
         """A boolean array, rows by itemsets: where each holds."""
         with job.running(*self._limits):
-            rows = rows_for([self], load_like(data, self._items, options, every_row=True))
+            rows = rows_for([self], read_for([self], data, options, every_row=True))
             self._check_room("matches", rows.n_rows * len(self))
             holds = np.empty((len(self), rows.n_rows), bool)
             for part in slices(len(self), 2**18):
@@ -177,6 +177,17 @@ class Itemsets(Collection[Itemset]):
 
     def _tie_keys(self) -> list[Array]:
         return [self._store.ranks(self._ids)]
+
+
+def read_for(
+    sides: Sequence[Itemsets], source: Source, options: ReadOptions, every_row: bool = False
+) -> Data:
+    """New data, with just the columns that these itemsets speak of."""
+    items = sides[0]._items
+    used = {items.column_names[at] for side in sides for at in side._used_columns()}
+    data = load_like(source, items, {*used, *items.schema.needs_values}, options, every_row)
+    announce(unknown_labels(data, items, used))
+    return data
 
 
 def rows_for(sides: Sequence[Itemsets], data: Data, also: Iterable[int] = ()) -> LocalRows:

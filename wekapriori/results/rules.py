@@ -32,10 +32,10 @@ from wekapriori.options import (
     SortKey,
     SuggestOptions,
 )
-from wekapriori.read import Source, load_like
-from wekapriori.read.settings import listed
+from wekapriori.read import Source
+from wekapriori.read.request import listed
 from wekapriori.results.collection import SMALL, Collection
-from wekapriori.results.itemsets import Itemsets, rows_for
+from wekapriori.results.itemsets import Itemsets, read_for, rows_for
 from wekapriori.rules import measures
 from wekapriori.rules.family import Family
 from wekapriori.rules.make import RuleBlock, RuleSource
@@ -229,8 +229,8 @@ class Rules(Collection[Rule]):
     def evaluate(self, data: Source, options: ReadOptions) -> Self:
         """The same rules, counted on other rows, which are read and binned as their own were."""
         with job.running(*self._limits):
-            loaded = load_like(data, self._items, options)
-            loaded = with_values(loaded, self._items.reading.get("needs_values", ()))
+            loaded = read_for(self._sides, data, options)
+            loaded = with_values(loaded, self._items.schema.needs_values)
             if not len(loaded):
                 raise InputError("no row has a value for the rules' target")
             return self._counted_on(rows_for(self._sides, loaded))
@@ -275,7 +275,7 @@ class Rules(Collection[Rule]):
     def recommend_all(self, baskets: Source, options: SuggestOptions) -> list[list[Recommendation]]:
         """For each basket of any source, what `recommend` gives."""
         with job.running(*self._limits):
-            data = load_like(baskets, self._items, options, every_row=True)
+            data = read_for(self._sides, baskets, options, every_row=True)
             return self._recommendations(self._rows_to_advise(data), options.n)
 
     @method_takes(HitRateOptions)
@@ -284,7 +284,9 @@ class Rules(Collection[Rule]):
         from wekapriori.results.recommend import hide_one_item, hit_rate
 
         with job.running(*self._limits):
-            rest, hidden = hide_one_item(load_like(baskets, self._items, options), options.seed)
+            rest, hidden = hide_one_item(
+                read_for(self._sides, baskets, options, every_row=True), options.seed
+            )
             _, found = self._suggest(self._rows_to_advise(rest), options.n)
             return hit_rate(found, self._items, rest, hidden, options.n or len(rest.names))
 
@@ -340,7 +342,7 @@ class Rules(Collection[Rule]):
                 n_tests=self.n_tests,
                 settings=dict(self.settings),
                 measures=self._measures,
-                reading=saved.SavedReading.of(items.reading),
+                schema=items.schema,
                 items=list(items.names) if items.are_baskets else [],
                 columns=list(map(saved.SavedColumn.of, items.attributes)),
                 rules=list(zip(*(column.tolist() for column in columns))),

@@ -1,10 +1,10 @@
 """Weka's Apriori: lower the support step by step, until enough rules pass."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,9 +14,10 @@ from wekapriori.base.data import Numeric, class_named, find_column, is_last
 from wekapriori.base.errors import InputError, shown
 from wekapriori.base.items import Items
 from wekapriori.base.keywords import takes
+from wekapriori.base.schema import Schema
 from wekapriori.mine.count.rows import Rows
 from wekapriori.options import MAX_CYCLES, AprioriOptions
-from wekapriori.prepare import binned_rows, job_for, rows_from, settings_for
+from wekapriori.prepare import binned_rows, job_for, request_for, rows_from
 from wekapriori.read import Source, load_for_job
 from wekapriori.read.sources import is_partitioned
 from wekapriori.results.itemsets import Itemsets
@@ -79,7 +80,7 @@ def apriori(data: Source, options: AprioriOptions) -> AprioriResult:
         labels = None
         if options.class_rules:
             labels = items.in_column(
-                _class_position(items.column_names, items.reading, options, is_kept)
+                _class_position(items.column_names, items.schema, options, is_kept)
             )
         with budget.amending(_remedies(options, items)):
             return _descend(CycleMiner(rows, options, labels))
@@ -169,23 +170,23 @@ def _note_the_search(rules: Rules, miner: CycleMiner, cycle: Cycle, n_cycles: in
 
 
 def _rows(source: Source, options: AprioriOptions) -> Rows:
-    settings, binning = settings_for(options, keeps_zeros=True), weka_binning(options)
+    request, binning = request_for(options, keeps_zeros=True), weka_binning(options)
     if is_partitioned(source) or not options.remove_missing_columns or binning.method != "mdl":
-        return rows_from(source, settings, binning)
+        return rows_from(source, request, binning)
     # Under -R, the class by which MDL cuts is by default the last column that remains.
-    data = load_for_job(source, settings)
+    data = load_for_job(source, request)
     is_kept = np.array([not column.is_empty(len(data)) for column in data.columns])
     if any(isinstance(a, Numeric) and kept for a, kept in zip(data.attributes, is_kept)):
-        position = _class_position(data.names, data.reading, options, is_kept)
+        position = _class_position(data.names, data.schema, options, is_kept)
         binning = binning._replace(class_column=data.names[position])
     return binned_rows(data, binning)
 
 
 def _class_position(
-    names: Sequence[str], reading: Mapping[str, Any], options: AprioriOptions, is_kept: Array | None
+    names: Sequence[str], schema: Schema, options: AprioriOptions, is_kept: Array | None
 ) -> int:
     """The class column, given which columns remain after -R."""
-    column = class_named(names, reading, options.class_column)
+    column = class_named(names, schema, options.class_column)
     position = find_column(names, column)
     if is_kept is None or is_kept[position]:
         return position

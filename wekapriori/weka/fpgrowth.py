@@ -12,7 +12,7 @@ from wekapriori.base.errors import InputError, shown
 from wekapriori.mine.count.bitmaps import unpack
 from wekapriori.mine.count.rows import LocalRows
 from wekapriori.options import FPGrowthOptions
-from wekapriori.read.settings import listed
+from wekapriori.read.request import listed
 from wekapriori.results.itemsets import Itemsets
 from wekapriori.results.rules import Rules, rules_of
 from wekapriori.rules.make import RuleBlock
@@ -58,7 +58,7 @@ def _positive_items(rows: LocalRows, index: int) -> Array:
                 f"{len(labels)}; `ignore` it, or use weka.associations.Apriori"
             )
         is_all_no = len(labels) == 1 and labels[0].lower() in ("0", "no", "false")
-        if labels and not (is_all_no and "shape" in items.reading):
+        if labels and not (is_all_no and not items.schema.is_declared):
             positive.append(start + (len(labels) == 2 and (index == 2) != (zero == 1)))
     return np.array(positive, int)
 

@@ -1,6 +1,7 @@
 """A nominal table as ARFF that Weka opens."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -25,9 +26,12 @@ def quoted(text: str) -> str:
 
 def arff(table: Table[Nominal]) -> Iterator[str]:
     labels = [[*map(quoted, attribute.labels), "?"] for attribute in table.attributes]
+    n_called = Counter(table.names)
     yield f"@relation {quoted(table.name)}\n\n"
     for attribute, texts in zip(table.attributes, labels):
-        yield f"@attribute {quoted(attribute.name)} {{{','.join(texts[:-1])}}}\n"
+        # Each of a column's choices needs a name of its own.
+        name = attribute.item_names[0] if n_called[attribute.name] > 1 else attribute.name
+        yield f"@attribute {quoted(name)} {{{','.join(texts[:-1])}}}\n"
     yield "\n@data\n"
     if any(column.rows is not None for column in table.columns):
         yield from _sparse_rows(table, labels)

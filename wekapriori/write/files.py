@@ -1,6 +1,5 @@
 """Write files without ever leaving half of one behind, or writing over an input."""
 
-import io
 import os
 import re
 import signal
@@ -42,15 +41,25 @@ def _identity(file: str | int) -> tuple[int, int] | str | None:
 
 def replace_file(file: str | os.PathLike[str], pieces: Iterable[str | bytes]) -> None:
     """Write to a draft beside the file, which takes its place only when all is written."""
+    with drafted(file, pieces):
+        pass
+
+
+@contextmanager
+def drafted(file: str | os.PathLike[str], pieces: Iterable[str | bytes]) -> Iterator[None]:
+    """`replace_file`, but the draft takes the file's place only if the block succeeds too."""
     path = os.fspath(file)
     try:
-        with ExitStack() as stack:
-            stream: BinaryIO | io.BufferedIOBase = stack.enter_context(_opened(path))
+        with _opened(path) as stream:
             if path.lower().endswith(".gz"):
                 import gzip
 
-                stream = stack.enter_context(gzip.GzipFile(path[:-3], "wb", fileobj=stream))
-            stream.writelines(map(encoded, pieces))
+                with gzip.GzipFile(path[:-3], "wb", fileobj=stream) as packed:
+                    packed.writelines(map(encoded, pieces))
+            else:
+                stream.writelines(map(encoded, pieces))
+            stream.flush()
+            yield
     except BrokenPipeError:
         raise
     except OSError as error:

@@ -3,12 +3,13 @@
 import io
 import textwrap
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from wekapriori.base.arrays import Array, distinct_rows
-from wekapriori.base.errors import check_choice, import_extra
+from wekapriori.base.errors import InputError, check_choice, import_extra, shown
 from wekapriori.base.names import printable
 from wekapriori.options import Plot
 from wekapriori.write.listing import Listing
@@ -45,7 +46,34 @@ def draw(listing: Listing, kind: Plot, axes: Axes | None) -> Axes:
     axes.set_title(
         title if n_shown == listing.size else f"{n_shown:,} of {title}, by highest lift", size=15
     )
+    _choose_fonts([axes.title, *axes.texts, *axes.get_xticklabels(), *axes.get_yticklabels()])
     return axes
+
+
+def _choose_fonts(texts: list[Any]) -> None:
+    """Add installed fonts for the characters that the usual one lacks, which would be boxes."""
+    from matplotlib import font_manager
+
+    def lacking(characters: set[str], file: str) -> set[str]:
+        known = font_manager.get_font(file).get_charmap()
+        return {c for c in characters if ord(c) not in known and c.isprintable()}
+
+    usual = texts[0].get_fontproperties()
+    needed = lacking({*"".join(text.get_text() for text in texts)}, font_manager.findfont(usual))
+    families = list(usual.get_family())
+    for file in sorted(font_manager.findSystemFonts()) if needed else ():
+        with suppress(RuntimeError, OSError):  # such as a font of bitmaps
+            if (still_needed := lacking(needed, file)) != needed:
+                font_manager.fontManager.addfont(file)  # its cache may be older than the font
+                families.append(font_manager.get_font(file).family_name)
+                needed = still_needed
+    if needed:
+        raise InputError(
+            f"no installed font has {shown(''.join(sorted(needed))[:10])}; install one, such as "
+            "Noto Sans for that script, or write html"
+        )
+    for text in texts:
+        text.set_fontfamily(families)
 
 
 def _graph(axes: Axes, listing: Listing, by_lift: Array) -> tuple[Any, int]:
@@ -145,10 +173,10 @@ def _matrix(axes: Axes, listing: Listing, by_lift: Array) -> tuple[Any, int]:
     ids = [chosen[by_lift] for _, chosen in listing.itemsets.values()]
     columns = list(dict.fromkeys(ids[1].tolist()))[:_MOST_COLUMNS]
     rows = list(dict.fromkeys(ids[0][np.isin(ids[1], columns)].tolist()))[:_MOST_LABELS]
-    shown = np.flatnonzero(np.isin(ids[0], rows) & np.isin(ids[1], columns))
-    columns = list(dict.fromkeys(ids[1][shown].tolist()))
+    drawn = np.flatnonzero(np.isin(ids[0], rows) & np.isin(ids[1], columns))
+    columns = list(dict.fromkeys(ids[1][drawn].tolist()))
     cells, lift = np.full((len(rows), len(columns)), np.nan), listing.numbers["lift"](slice(None))
-    for at in shown:
+    for at in drawn:
         cells[rows.index(ids[0][at]), columns.index(ids[1][at])] = lift[by_lift[at]]
     image = axes.imshow(cells, cmap=_COLOURS, aspect="auto")
     for row, column in np.argwhere(~np.isnan(cells)):
@@ -164,7 +192,7 @@ def _matrix(axes: Axes, listing: Listing, by_lift: Array) -> tuple[Any, int]:
         range(len(columns)), [_fitted(t, 28, 2) for t in consequences], **slanted, **_PLAIN
     )
     axes.set(xlabel="then", ylabel="if")
-    return image, len(shown)
+    return image, len(drawn)
 
 
 def _distinct(itemsets: Iterable[list[str]]) -> list[str]:

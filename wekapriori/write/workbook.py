@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from wekapriori.base import budget, progress
@@ -21,14 +22,24 @@ def workbook(listing: Listing) -> bytes:
         )
     n_cells, stream = listing.size * (len(listing.itemsets) + len(listing.numbers)), io.BytesIO()
     budget.Reservation("workbook", n_cells * _BYTES_PER_CELL)
-    with import_extra("xlsxwriter", "excel").Workbook(stream, {"constant_memory": True}) as book:
-        sheet = book.add_worksheet("Rules" if "premise" in listing.itemsets else "Itemsets")
-        _write_header(book, sheet, listing)
-        _write_rows(sheet, 1, _rows(listing))
-        settings = book.add_worksheet("Settings")
-        settings.set_column(0, 1, 40)
-        _write_rows(settings, 0, listing.settings.items())
+    xlsxwriter = import_extra("xlsxwriter", "excel")
+    try:
+        with TemporaryDirectory() as folder:
+            book = xlsxwriter.Workbook(stream, {"constant_memory": True, "tmpdir": folder})
+            _write_sheets(book, listing)
+            book.close()
+    except (OSError, xlsxwriter.exceptions.FileCreateError) as error:
+        raise InputError(f"cannot write the workbook's temporary files: {error}") from None
     return stream.getvalue()
+
+
+def _write_sheets(book: Any, listing: Listing) -> None:
+    sheet = book.add_worksheet("Rules" if "premise" in listing.itemsets else "Itemsets")
+    _write_header(book, sheet, listing)
+    _write_rows(sheet, 1, _rows(listing))
+    settings = book.add_worksheet("Settings")
+    settings.set_column(0, 1, 40)
+    _write_rows(settings, 0, listing.settings.items())
 
 
 def _write_header(book: Any, sheet: Any, listing: Listing) -> None:

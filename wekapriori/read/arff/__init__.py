@@ -1,16 +1,11 @@
 """ARFF, as Weka reads it: `tokens` splits the text, `header` and `rows` give it meaning."""
 
-import re
 from collections.abc import Iterator
 
 from wekapriori.base.data import Table
 from wekapriori.read.arff.header import read_header
 from wekapriori.read.arff.rows import read_rows
 from wekapriori.read.text.chunks import Chunk
-
-
-def looks_like_arff(text: str) -> bool:
-    return bool(re.match(r"(?:\s++|%.*+)*+@relation\s", text, re.IGNORECASE))
 
 
 def read_arff(chunks: Iterator[Chunk]) -> Table:

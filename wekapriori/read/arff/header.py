@@ -9,7 +9,7 @@ import arff
 
 from wekapriori.base.errors import InputError, LineError, shown
 from wekapriori.read.arff.tokens import line_tokens, unquoted
-from wekapriori.read.settings import MAX_COLUMNS
+from wekapriori.read.request import MAX_COLUMNS
 from wekapriori.read.text.chunks import Chunk
 
 _STRICT_TYPES = {"numeric": "real", "integer": "real", "date": "string"}

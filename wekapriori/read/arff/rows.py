@@ -11,9 +11,10 @@ from wekapriori.base.data import Column, Nominal, Numeric, Table
 from wekapriori.base.errors import LineError, shown
 from wekapriori.read.arff.header import Declaration, Header
 from wekapriori.read.arff.tokens import tokens, unquoted
-from wekapriori.read.arff.values import Kind, java_number, kinds_of
+from wekapriori.read.arff.values import Kind, Vocabulary, java_number, kinds_of
+from wekapriori.read.codes import by_first_appearance
 from wekapriori.read.text.chunks import Chunk
-from wekapriori.read.text.fields import Fields, Vocabulary, by_first_appearance
+from wekapriori.read.text.fields import Fields
 
 
 class _Cells(NamedTuple):
@@ -71,7 +72,8 @@ def _token_cells(fields: Fields, width: int) -> _Cells:
             "write ? for a missing one" if dense.lengths[row] < width else "quote any with blanks"
         )
         raise LineError(
-            dense.lines[row], f"{problem} in {shown(','.join(dense.row(row)))}; {advice}"
+            dense.lines[row],
+            f"{problem} in {shown(','.join(dense.rows(np.array([row]))[0]))}; {advice}",
         )
     cells = _Cells(dense.matrix(width).T, np.arange(width))
     if not is_sparse.any():

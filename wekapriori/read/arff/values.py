@@ -1,23 +1,41 @@
 """What a token means in each type of attribute."""
 
 import re
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import count
 from threading import Lock
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from wekapriori.base.arrays import Array, Lookup, index_type
+from wekapriori.base.arrays import Array, Lookup, factorize, index_type
 from wekapriori.base.errors import LineError, shown
 from wekapriori.read.arff.header import Declaration
 from wekapriori.read.arff.tokens import unquoted
-from wekapriori.read.text.fields import Vocabulary, plain_numbers, used_texts
 
 # From distinct tokens, each cell's token and each cell's column, to values and which are faulty.
 Convert = Callable[[list[str], Array, Array], tuple[Array, Array]]
 
 _BRACES = ("{", "}")
+
+
+class Vocabulary:
+    """Numbers texts across the chunks of a file."""
+
+    def __init__(self, missing: Iterable[str] = ()) -> None:
+        unnumbered: dict[str | None, int] = dict.fromkeys([None, *missing], -1)
+        self._number: dict[str | None, int] = defaultdict(count().__next__, unnumbered)
+        self._n_missing = len(unnumbered)
+
+    def numbers(self, texts: Sequence[str | None]) -> Array:
+        """Each text's number; -1 for None and the missing words."""
+        numbers = np.fromiter(map(self._number.__getitem__, texts), np.int32, len(texts))
+        return numbers.astype(index_type(len(self._number)))
+
+    def texts(self) -> list[str]:
+        return cast(list[str], list(self._number)[self._n_missing :])
 
 
 class Kind(NamedTuple):
@@ -129,3 +147,28 @@ def _dates(declaration: Declaration) -> Convert:
         return times.take(codes), is_faulty.take(codes)
 
     return convert
+
+
+def used_texts(texts: list[str], codes: Array, few: int = 2**10) -> tuple[list[str], Array]:
+    """The texts and codes without, if they are more than `few`, those that are not used."""
+    if len(texts) > few:
+        used, position = factorize(codes.reshape(-1))
+        if len(used) < len(texts):
+            return np.array(texts, object).take(used).tolist(), position.reshape(codes.shape)
+    return texts, codes
+
+
+def plain_numbers(texts: Sequence[str]) -> Array:
+    """Each text as Python reads a float, or NaN.
+
+    >>> plain_numbers(["1", "?", "2.5"]).tolist()
+    [1.0, nan, 2.5]
+    """
+    numbers: list[float] = []
+    rest = map(float, texts)
+    while len(numbers) < len(texts):
+        try:
+            numbers += rest  # keeps what came before an error; the next round goes on after it
+        except ValueError:
+            numbers.append(np.nan)
+    return np.fromiter(numbers, np.float64, len(numbers))

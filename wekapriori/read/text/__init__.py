@@ -1,1 +1,1 @@
-"""Text and workbooks: `chunks` of lines become `fields`, and a table's fields become `cells`."""
+"""Text: `chunks` of lines are split in their `dialect` into `fields`, and those become `rows`."""

@@ -14,7 +14,7 @@ import numpy as np
 
 from wekapriori.base import budget, progress
 from wekapriori.base.errors import InputError, LineError, shown
-from wekapriori.read.sources import name_of
+from wekapriori.read.sources import file_name
 
 CHUNK_SIZE = 2**18
 MAX_LINE_LENGTH = 2**25
@@ -42,7 +42,9 @@ class Chunk(NamedTuple):
             raise LineError(
                 self.line_at(error.start),
                 f"{shown(word.encode(errors='replace').decode())} does not fit the encoding; "
-                "name the file's own with `encoding`, such as latin-1 or cp1252",
+                "name the file's own with `encoding`, such as cp1252 for Western Europe, cp1251 "
+                "for Cyrillic, "
+                "gb18030 for Chinese or shift_jis for Japanese",
             ) from None
 
 
@@ -60,7 +62,7 @@ def chunks_of(source: str | os.PathLike[str] | IO[Any], encoding: str) -> Iterat
             if isinstance(source, str | os.PathLike):
                 stream = stack.enter_context(open(source, "rb"))
             if not isinstance(stream.read(0), str):
-                if name_of(source).lower().endswith(".gz") and not hasattr(stream, "mtime"):
+                if file_name(source).lower().endswith(".gz") and not hasattr(stream, "mtime"):
                     import gzip
 
                     stream = stack.enter_context(gzip.open(stream))

@@ -4,30 +4,50 @@ import csv
 import io
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from wekapriori.base.arrays import Array
 from wekapriori.base.errors import LineError
+from wekapriori.read.cells import Texts
 from wekapriori.read.text.chunks import Chunk
-from wekapriori.read.text.fields import Fields, Spans, inside_quotes, split_on_runs
+from wekapriori.read.text.fields import Fields, inside_quotes, split_on_runs
 
-BLANKS, WHOLE_LINES = " ", "\x1f"  # as separators
+# Separators. Whole lines have none, and an exercise is restated with one between id and items.
+BLANKS, WHOLE_LINES, EXERCISE = " ", "\x1f", "\x1e"
 
 _QUOTED = r'"(?:[^"]++|"")*+"'
 _QUOTED_CELL = re.compile(f" *{_QUOTED} *")
 IN_APOSTROPHES = r"'((?:[^'\\\n]++|\\.)*+)'"
+
+# As in "T100 = {a, b}", "1. a, b", "T2: a b" or "T3 10/15/99 <a, b>"
+EXERCISE_LINE = re.compile(
+    r"[ \t]*(?P<id>(?P<prefix>(?:T|TID|Tr|Trans|Transaction|Basket|Order|Customer|B)[ _#]{0,2})?"
+    r"(?P<number>\d{1,9}))"
+    r"(?P<mark>[ \t]*(?:(?(prefix):|:(?!\d))|[=|]|->|\u2192|[.)-](?=\s))[ \t]*|[ \t]+)"
+    r"(?:\d+/\d+/\d+[ \t]+)?"
+    r"(?P<bracket>[{(<\[])?(?P<items>[^\t|{}]*?)(?(bracket)[})>\]]?)[ \t,;.]*",
+    re.IGNORECASE,
+)
 
 
 class Dialect(NamedTuple):
     separator: str
     has_apostrophes: bool = False  # Weka and Python quote so
     has_utilities: bool = False  # SPMF's "items:total:utilities"
+    is_spmf: bool = False  # it has lines of notes
+    is_markdown: bool = False
 
     def restated(self, chunk: Chunk) -> Chunk:
         """The chunk in plain CSV, and without the fence that a chat puts around it."""
         text = re.sub(r"(?m)^```\w*$", "", chunk.text) if "`" in chunk.text else chunk.text
+        if self.is_spmf:
+            text = re.sub(r"(?m)^[@#%].*", "", text)
+        if self.is_markdown:
+            text = without_borders(text)
+        if self.separator == EXERCISE:
+            text = _as_id_and_items(text)
         if self.has_utilities:
             text = re.sub(":.*", "", text)
         if self.has_apostrophes:
@@ -43,17 +63,23 @@ class Dialect(NamedTuple):
                 raw = raw.replace(stray, b" ")
             return split_on_runs(raw, chunk.first_line, np.frombuffer(raw, np.uint8) > ord(" "))
         fields = _in_bulk(chunk, self.separator) or _row_by_row(chunk, self.separator)
-        return fields._replace(texts=list(map(str.strip, fields.texts)))
+        return _trimmed(fields)
 
-    def split_only(self, chunk: Chunk, columns: Sequence[int], width: int) -> Spans | None:
-        """Just some columns, row by row, if each line plainly has `width` fields."""
+    def split_only(
+        self, chunk: Chunk, columns: Sequence[int], width: int
+    ) -> tuple[Fields, Array] | None:
+        """Just some columns, and each line's end, if each line plainly has `width` fields."""
         raw = chunk.encoded()
         is_line_end, ends_cell = _ends(raw, self.separator)
         ends, n_lines = ends_cell.nonzero()[0], np.count_nonzero(is_line_end)
-        is_plain = len(ends) == n_lines * width and is_line_end.take(ends[width - 1 :: width]).all()
-        if self.separator == BLANKS or not is_plain:
+        line_ends, rows = ends[width - 1 :: width].astype(np.int32), np.arange(n_lines)
+        if (
+            len(ends) != n_lines * width
+            or not is_line_end.take(line_ends).all()
+            or self.separator == BLANKS
+        ):
             return None
-        cells = (np.arange(n_lines)[:, None] * width + columns).reshape(-1)
+        cells = (rows[:, None] * width + columns).reshape(-1)
         begins = ends.take(cells - 1) + 1
         begins[: int(columns[0] == 0)] = 0
         ends = ends.take(cells)
@@ -61,8 +87,10 @@ class Dialect(NamedTuple):
             byte = np.frombuffer(raw, np.uint8)
             is_quoted = (byte.take(begins) == ord('"')) & (byte.take(ends - 1) == ord('"'))
             begins, ends = begins + is_quoted, ends - is_quoted
-        spans = Spans.of(raw, begins, ends)
-        return None if b'"' in spans.joined else spans
+        fields = Fields.of_spans(
+            raw, begins, ends, (rows + 1) * len(columns), chunk.first_line + rows
+        )
+        return None if b'"' in cast(Texts, fields.values).joined else (_trimmed(fields), line_ends)
 
     def whole_records(self, chunks: Iterator[Chunk]) -> Iterator[Chunk]:
         """The chunks, joined wherever one ends inside a quoted cell that has line breaks."""
@@ -84,13 +112,39 @@ class Dialect(NamedTuple):
             yield chunk
 
 
+def without_borders(text: str) -> str:
+    """A Markdown table without its outer bars and the rule below its header."""
+    return re.sub(r"(?m)^ *\|[-:| ]*-[-:| ]*$|^ *\||\| *$", "", text)
+
+
+def _as_id_and_items(text: str) -> str:
+    """Each transaction of an exercise with its cells apart. Its heading becomes a blank line."""
+    lines = [EXERCISE_LINE.fullmatch(line) for line in text.split("\n")]
+    between = "[,;]" if any(line and re.search("[,;]", line["items"]) for line in lines) else " +"
+    return "\n".join(
+        EXERCISE.join([line["id"], *re.split(between, line["items"].strip())]) if line else ""
+        for line in lines
+    )
+
+
+def _trimmed(fields: Fields) -> Fields:
+    """Without blanks around the fields, which most files do not have."""
+    values = fields.values
+    if isinstance(values, Texts):
+        byte, (begins, ends) = np.frombuffer(values.joined, np.uint8), values.spans
+        edges = byte.take(np.append(begins, ends - 1))
+        if not ((edges > 0) & (edges <= ord(" ")) | (edges > 127)).any():
+            return fields
+    return fields._replace(values=Texts.of(map(str.strip, fields.texts)))
+
+
 def _requoted(match: re.Match[str]) -> str:
     escapes = {"n": "\n", "t": "\t", "r": "\r"}
     text = re.sub(r"\\(.)", lambda escape: escapes.get(escape[1], escape[1]), match[1])
     return '"' + text.replace('"', '""') + '"'
 
 
-def records(text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
+def csv_rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int, list[str]]]:
     """Each row of some text, with the number of lines before it."""
     if '" ' in text:  # blanks after a closing quote, which the csv module keeps or refuses
         text = re.sub(rf"(?<![^\n{re.escape(separator)}])( *{_QUOTED}) *", r"\1", text)
@@ -108,7 +162,7 @@ def records(text: str, separator: str, strict: bool) -> Iterator[tuple[int, list
 
 def _row_by_row(chunk: Chunk, separator: str) -> Fields:
     try:
-        rows = list(records(chunk.text, separator, strict=True))
+        rows = list(csv_rows(chunk.text, separator, strict=True))
     except csv.Error as error:
         lines_before, cause = error.args
         problem = f"a quote is not closed at the end of its cell, or a cell is too long ({cause})"
@@ -141,9 +195,9 @@ def _in_bulk(chunk: Chunk, separator: str) -> Fields | None:
     lines = chunk.first_line + np.append(0, ends_row + 1)[:-1]
     row_ends = ends.searchsorted(line_ends.take(ends_row)) + 1
     fields = Fields.of_spans(raw, np.append(0, ends + 1)[:-1], ends, row_ends, lines)
-    for position, text in enumerate(fields.texts) if has_quotes else ():
-        if '"' in text:
-            if not _QUOTED_CELL.fullmatch(text):
-                return None
-            fields.texts[position] = text.strip()[1:-1].replace('""', '"')
-    return fields
+    if not has_quotes:
+        return fields
+    if not all(_QUOTED_CELL.fullmatch(text) for text in fields.texts if '"' in text):
+        return None
+    bare = (t.strip()[1:-1].replace('""', '"') if '"' in t else t for t in fields.texts)
+    return fields._replace(values=Texts.of(bare))

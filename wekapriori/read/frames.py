@@ -1,25 +1,23 @@
 """pandas, Polars and Arrow frames, all through narwhals, and Parquet files."""
 
 import os
-from typing import Any
+from typing import Any, Literal
 
 import narwhals as nw
 import numpy as np
 
 from wekapriori.base import budget
 from wekapriori.base.arrays import Array
-from wekapriori.base.conditions import Form
-from wekapriori.base.data import Column, Nominal, Numeric
-from wekapriori.base.errors import InputError, import_extra, shown
+from wekapriori.base.errors import InputError, import_extra
 from wekapriori.base.names import name_of
-from wekapriori.read import columns
-from wekapriori.read.memory.values import COLLECTIONS, column_of, is_integer
-from wekapriori.read.parts import ColumnsPart
-from wekapriori.read.settings import Settings
-from wekapriori.read.shape.header import column_names
+from wekapriori.read.cells import Cells, Objects
+from wekapriori.read.codes import numbered
+from wekapriori.read.grid import column_names
+from wekapriori.read.objects import ColumnSegment, is_integer, items_of, kind_of
+from wekapriori.read.request import Request
 
 
-def read_parquet(source: Any, settings: Settings) -> Any:
+def read_parquet(source: Any, request: Request) -> Any:
     """The columns that pandas gives: those of the folders too, and an index only if it is named."""
     parquet, arrow = (import_extra(name, "pandas") for name in ("pyarrow.parquet", "pyarrow"))
     try:
@@ -33,7 +31,7 @@ def read_parquet(source: Any, settings: Settings) -> Any:
             name, cells = index["name"], np.arange(len(frame)) * index["step"] + index["start"]
         else:
             name, cells, frame = index, frame[index], frame.drop_columns(index)
-        if _is_wanted(name, frame.column_names, settings):
+        if _is_wanted(name, frame.column_names, request):
             frame = frame.add_column(0, name, [cells])
     for name, value in getattr(source, "keys", ()):
         if name not in frame.column_names:
@@ -43,17 +41,17 @@ def read_parquet(source: Any, settings: Settings) -> Any:
     return frame
 
 
-def _is_wanted(index: object, others: list[str], settings: Settings) -> bool:
+def _is_wanted(index: object, others: list[str], request: Request) -> bool:
     """Whether an option speaks of an index, which is otherwise no column."""
     if index is None or index in others:
         return False
-    return settings.mentions(str(index)) or (settings.layout == "pairs" and len(others) == 1)
+    return request.mentions(str(index)) or (request.options.layout == "pairs" and len(others) == 1)
 
 
-class FramePart(ColumnsPart):
-    def __init__(self, native: Any, settings: Settings) -> None:
+class Frame(ColumnSegment):
+    def __init__(self, native: Any, request: Request) -> None:
         for index in getattr(getattr(native, "index", None), "names", ()):
-            if _is_wanted(index, list(native.columns), settings):
+            if _is_wanted(index, list(native.columns), request):
                 native = native.reset_index(index)
         if getattr(native.columns, "has_duplicates", False):
             native = native.set_axis(column_names([str(name) for name in native.columns]), axis=1)
@@ -61,59 +59,59 @@ class FramePart(ColumnsPart):
             frame = nw.from_native(_without_views(native))
         except (TypeError, ValueError) as error:
             raise InputError(f"cannot read this frame: {' '.join(str(error).split())}") from None
-        frame = frame.collect() if isinstance(frame, nw.LazyFrame) else frame
+        self._use(frame.collect() if isinstance(frame, nw.LazyFrame) else frame)
+
+    def _use(self, frame: "nw.DataFrame[Any]") -> None:
         fields = [
             f
             for key, dtype in frame.schema.items()
             for f in _fields(key, frame.get_column(key), dtype)
         ]
-        self.names, self._series = [field[0] for field in fields], [field[1] for field in fields]
-        self._is_boolean = [isinstance(field[2], nw.Boolean) for field in fields]
-        self.n_rows, self._has_integer_names = (
-            len(frame),
-            any(is_integer(type(key)) for key in frame.columns),
+        self.names, self._series, self._dtypes = (
+            [field[at] for field in fields] for at in range(3)
         )
+        self._frame, self.n_rows, self.width = frame, len(frame), len(fields)
+        self.has_integer_names = any(map(is_integer, frame.columns))
+        self._kinds: dict[int, Literal["marks", "lists"] | None] = {}
 
-    def column(self, position: int, as_labels: bool) -> Column:
+    def detach(self) -> None:
+        self._use(self._frame.clone())
+
+    def column(self, position: int) -> Cells:
         budget.Reservation("data", 8 * self.n_rows)
-        return _column(self.names[position], self._series[position], as_labels)
+        return _encoded(self._series[position])
 
-    def values(self, position: int, rows: slice) -> list[Any]:
+    def some(self, position: int, rows: Array) -> Cells:
         cells = self._series[position]
-        return (
-            cells.to_native().iloc[rows].tolist()
-            if cells.implementation.is_pandas()
-            else cells[rows].to_list()
-        )
+        if len(rows) == 1 and cells.implementation.is_pandas():  # far quicker, for a look at totals
+            return Cells.of([cells.to_native().iloc[int(rows[0])]])
+        return _encoded(cells[rows])
 
-    def is_marks(self, position: int) -> bool:
+    def kind(self, position: int) -> Literal["marks", "lists"] | None:
+        if position not in self._kinds:
+            cells, dtype = self._series[position], self._dtypes[position]
+            sparse = None if dtype == nw.Boolean else _sparse(cells)
+            if dtype == nw.Boolean or (sparse is not None and sparse.dtype.subtype.kind in "biuf"):
+                self._kinds[position] = "marks"
+            else:
+                self._kinds[position] = "lists" if dtype.is_nested() else kind_of(_objects(cells))
+        return self._kinds[position]
+
+    def entries(self, position: int) -> Cells:
         cells = self._series[position]
-        if self._is_boolean[position]:
-            return True
-        if (sparse := _sparse(cells)) is not None:
-            return sparse.dtype.subtype.kind in "biuf"
-        objects = _objects(cells)
-        return bool(objects) and all(isinstance(value, bool | np.bool_) for value in objects)
-
-    def has_integer_names(self) -> bool:
-        return self._has_integer_names
-
-    def holds_lists(self, position: int) -> bool:
-        return _holds_lists(self._series[position])
-
-    def marks(self, position: int) -> Column:
-        cells, attribute = self._series[position], Numeric(self.names[position])
-        if self._is_boolean[position] and (values := cells.to_numpy()).dtype == bool:
-            return Column(attribute, values)
+        if self.kind(position) == "lists":
+            is_pandas = cells.implementation.is_pandas()
+            return items_of(cells.to_native().tolist() if is_pandas else cells.to_list())
+        if self._dtypes[position] == nw.Boolean and (truths := cells.to_numpy()).dtype == bool:
+            rows = truths.nonzero()[0]
+            return Cells(_TRUE, np.zeros(len(rows), np.int8), rows)
         sparse = _sparse(cells)
         if sparse is not None and name_of(sparse.fill_value) in (None, "0", "False"):
-            return Column(attribute, sparse.sp_values, sparse.sp_index.indices)
-        values = np.asarray(cells.to_numpy()) if cells.dtype != nw.Categorical else np.array([""])
-        return (
-            Column(attribute, values)
-            if values.dtype.kind in "biuf"
-            else self.column(position, False)
-        )
+            return Cells.of_array(sparse.sp_values)._replace(rows=sparse.sp_index.indices)
+        return self.column(position)
+
+
+_TRUE = Objects([True])
 
 
 def _without_views(native: Any) -> Any:
@@ -126,13 +124,13 @@ def _without_views(native: Any) -> Any:
     return native
 
 
-def _fields(key: object, cells: "nw.Series[Any]", dtype: object) -> list[tuple[str, Any, object]]:
+def _fields(key: object, cells: "nw.Series[Any]", dtype: Any) -> list[tuple[Any, ...]]:
     """A column's name, cells and type; of a struct, those of each field."""
     if isinstance(dtype, nw.Struct):
         return [
             f
-            for own in dtype.fields
-            for f in _fields(own.name, cells.struct.field(own.name), own.dtype)
+            for inner in dtype.fields
+            for f in _fields(inner.name, cells.struct.field(inner.name), inner.dtype)
         ]
     return [(str(name_of(key)).strip(), cells, dtype)]
 
@@ -151,39 +149,31 @@ def _objects(cells: "nw.Series[Any]") -> list[Any]:
     return native.dropna().head(100).tolist() if native.dtype == object else []
 
 
-def _holds_lists(cells: "nw.Series[Any]") -> bool:
-    return cells.dtype.is_nested() or any(isinstance(c, COLLECTIONS) for c in _objects(cells))
-
-
-def _column(name: str, cells: "nw.Series[Any]", as_labels: bool) -> Column:
+def _encoded(cells: "nw.Series[Any]") -> Cells:
     dtype = cells.dtype
-    if _holds_lists(cells):
-        raise InputError(
-            f"column {shown(name)} holds lists; if they are baskets, name it with `item`"
-        )
     if (sparse := _sparse(cells)) is not None:
-        return column_of(name, np.asarray(sparse), as_labels)
+        return Cells.of_array(np.asarray(sparse))
     is_mixed = dtype == nw.String and str(getattr(cells.to_native(), "dtype", "")) == "object"
-    if dtype in (nw.Object, nw.Unknown, nw.Decimal, nw.Time) or is_mixed:
-        return column_of(name, np.fromiter(cells.to_list(), object, len(cells)), as_labels)
-    form: Form = "date" if dtype in (nw.Date, nw.Datetime) else "number"
-    if form == "date":
-        cells = cells.cast(nw.Datetime("ms")) if dtype == nw.Date else cells
-        cells, dtype = cells.dt.timestamp("ms"), nw.Int64()
-    elif dtype == nw.Duration:
-        cells, dtype = cells.dt.total_milliseconds(), nw.Int64()
-    if dtype.is_numeric() and not (as_labels and dtype.is_integer() and form == "number"):
-        numbers = cells.to_numpy()
-        if numbers.dtype == object:
-            numbers = cells.cast(nw.Float64).to_numpy()
-        column = columns.numeric(name, np.asarray(numbers, np.float64), form)
-        return columns.as_labels(column) if as_labels else column
-
-    # As labels, whole numbers come here too: long ids would merge as floats.
+    if dtype in (nw.Object, nw.Unknown, nw.Decimal, nw.Time) or is_mixed or dtype.is_nested():
+        return Cells.of(cells.to_list())
+    if dtype in (nw.Date, nw.Datetime):  # a zoned time is taken as its own clock shows it
+        local = (
+            cells.cast(nw.Datetime("ms")) if dtype == nw.Date else cells.dt.replace_time_zone(None)
+        )
+        return Cells.of_array(_numbers(local.dt.timestamp("ms")), "date")
+    if dtype == nw.Duration:
+        return Cells.of_array(_numbers(cells.dt.total_milliseconds()))
+    if dtype.is_float() or (dtype.is_integer() and not cells.null_count()):
+        return Cells.of_array(_numbers(cells))
+    # Whole numbers with nulls come here too, since long ids would merge as floats.
     declared, (values, codes) = _categories(cells), _factorized(cells)
-    labels, code_of = columns.recoded(declared + values, len(declared) + np.arange(len(values)))
-    attribute: Nominal = columns.nominal(name, tuple(labels))
-    return Column(attribute, np.append(code_of, code_of.dtype.type(-1)).take(codes))
+    listed, code, _ = numbered([[*declared, *values, None]])
+    return Cells(Objects(listed, is_declared=bool(declared)), code[len(declared) :].take(codes))
+
+
+def _numbers(cells: "nw.Series[Any]") -> Array:
+    numbers = cells.to_numpy()
+    return cells.cast(nw.Float64).to_numpy() if numbers.dtype == object else numbers
 
 
 def _categories(cells: "nw.Series[Any]") -> list[Any]:

@@ -1,0 +1,354 @@
+"""Apply a `Schema` to a grid, and so make the table or the baskets."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import cast
+
+import numpy as np
+
+from wekapriori.base import budget
+from wekapriori.base.arrays import Array, factorize, index_type, positions_in
+from wekapriori.base.conditions import Condition
+from wekapriori.base.data import Baskets, Column, Data, Nominal, Numeric, Table
+from wekapriori.base.errors import InputError, shown
+from wekapriori.base.items import Items
+from wekapriori.base.names import as_known, name_of
+from wekapriori.base.schema import ColumnSchema, Schema
+from wekapriori.read import grammar
+from wekapriori.read.cells import Cells
+from wekapriori.read.codes import by_first_appearance
+from wekapriori.read.columns import (
+    as_labels,
+    in_rising_order,
+    is_among,
+    labelled,
+    reordered,
+    respellings,
+)
+from wekapriori.read.guess.evidence import Profile, words_of
+from wekapriori.read.guess.logs import NO_ITEMS, QUANTITY
+from wekapriori.read.marks import bad_mark, marks, split_lists
+from wekapriori.read.narrow import meets_condition, narrowed_baskets, no_row_left, without_items
+from wekapriori.read.objects import BYTES_PER_ITEM, is_integer
+from wekapriori.read.reader import Read
+from wekapriori.read.request import Request, columns_named
+
+# By column, or under None for the items of baskets: how often each word occurs; its new spelling.
+WordCounts = dict[str | None, Counter[str]]
+Spellings = Mapping[str | None, Mapping[str, str]]
+
+
+class Builder:
+    def __init__(
+        self, read: Read, schema: Schema, request: Request, spellings: Spellings | None = None
+    ) -> None:
+        """`spellings` are for one partition of many, which cannot tell the commonest by itself."""
+        self.schema, self.notes, self.n_left_out = schema, list[str](), dict[Condition, int]()
+        self._request, self._spellings, self._grid = request, spellings, read.grid
+        self.word_counts: WordCounts = {}
+        self.respelt: dict[str, str] = {}
+        if len(read.blank) and not self._keeps_blank_rows(read):
+            self._grid = read.grid.without(read.blank)
+
+    def build(self) -> Data:
+        schema, is_kept = self.schema, self._rows_that_meet_conditions()
+        if schema.layout != "table":
+            return narrowed_baskets(
+                self._baskets(is_kept), self.schema, self._request, self.n_left_out, self.notes
+            )
+        rows = None if is_kept.all() else is_kept.nonzero()[0]
+        columns = [column for at in self._with_role("mined") for column in self._columns(at, rows)]
+        columns = [without_items(column, schema.ignored_items) for column in columns]
+        return Table(tuple(columns), int(is_kept.sum()), schema=schema, ids=self._ids(rows))
+
+    def _with_role(self, role: str) -> list[int]:
+        return [at for at, column in enumerate(self.schema.columns) if column.role == role]
+
+    def _keeps_blank_rows(self, read: Read) -> bool:
+        """Where an empty cell means absent, a row of separators is an empty basket."""
+        if self._request.every_row or self.schema.layout != "onehot":
+            return self._request.every_row and self.schema.layout != "log"
+        filled = read.grid.without(read.blank)
+        return any(Profile(filled, at).has_blanks for at in self._with_role("mined"))
+
+    # Columns
+
+    def _columns(self, position: int, rows: Array | None = None) -> list[Column]:
+        """One column in these rows, or by default in all; for choices, one for each of those."""
+        grid, schema = self._grid, self.schema.columns[position]
+        if declared := grid.declared(position):
+            if schema.type == "code" and not schema.missing:
+                declared = as_labels(declared)
+            if schema.type is None or (schema.type == "code" and not schema.missing):
+                return (
+                    [declared]
+                    if rows is None
+                    else list(Table((declared,), grid.n_rows).take(rows).columns)
+                )
+        if schema.type == "choices":
+            return self._choices(position, rows)
+        cells = grid.column(position)
+        if schema.type in ("number", "date", "time"):
+            numbers = grammar.in_style(*cells.values.examined, schema.decimal)
+            if schema.missing:
+                numbers = np.where(is_among(cells.values, schema.missing), np.nan, numbers)
+            codes = cells.codes if rows is None else cells.codes.take(rows)
+            return [Column(Numeric(schema.name, form=schema.type), numbers.take(codes))]
+        cells = cells.distinct()
+        labels, codes = (
+            self._labels(schema.name, cells, schema),
+            cells.codes if rows is None else cells.codes.take(rows),
+        )
+        column = labelled(
+            schema.name,
+            labels,
+            codes,
+            cells.values.is_declared and (rows is None or grid.is_declared),
+        )
+        if grid.is_declared:
+            return [column._replace(attribute=Nominal(schema.name, column.attribute.labels))]
+        return [
+            reordered(column, in_rising_order(column.attribute.labels))
+            if schema.type == "code"
+            else column
+        ]
+
+    def _labels(self, key: str | None, cells: Cells, schema: ColumnSchema) -> list[str | None]:
+        """Each value's label in its one spelling, or None if it is missing."""
+        values = cells.values
+        texts = values.texts
+        if schema.type == "indicator":
+            numbers, traits = values.examined
+            is_missing = np.isnan(numbers) & (traits & grammar.WORD == 0)
+            texts = [
+                "" if gone else name_of(n) or t
+                for t, n, gone in zip(texts, numbers.tolist(), is_missing)
+            ]
+        words = {"", *schema.missing} if self._grid.is_declared else {"", "?", *schema.missing}
+        if any(grammar.examine(word)[1] & grammar.NUMBER for word in schema.missing):
+            words.update(values.take(np.flatnonzero(is_among(values, schema.missing))).texts)
+        labels = [None if text in words else text for text in texts]
+        spellings = self._spellings_of(key, labels, cells, schema)
+        return [label and spellings.get(label, label) for label in labels] if spellings else labels
+
+    def _spellings_of(
+        self, key: str | None, labels: list[str | None], cells: Cells, schema: ColumnSchema
+    ) -> Mapping[str, str]:
+        """New data takes the spellings that its result knows, so that no row changes another's."""
+        like, is_code = self._request.like, schema.type == "code" or self.schema.as_is
+        if schema.type is None or self._grid.is_declared or (is_code and like is None):
+            return {}
+        if like is not None:
+            words = list(filter(None, labels))
+            known = (
+                like.names if key is None else [*like.labels_of(key), *_values_tested(like, key)]
+            )
+            return {
+                word: same for word, same in zip(words, as_known(words, known, is_code)) if same
+            }
+        if self._spellings is not None:
+            return self._spellings.get(key, {})
+        counts = self.word_counts[key] = Counter()
+        for label, count in zip(labels, cells.counts().tolist()):
+            if label and count:
+                counts[label] += count
+        spellings = respellings(counts)
+        self.respelt |= spellings
+        return spellings
+
+    def _choices(self, position: int, rows: Array | None) -> list[Column]:
+        """Like an item of baskets, each choice is there or missing."""
+        schema, cells = self.schema.columns[position], self._listed_in(position)
+        names = [
+            label or ""
+            for label in self._labels(
+                schema.name, cells, replace(schema, missing=(*schema.missing, *NO_ITEMS))
+            )
+        ]
+        chosen = Baskets.of(names, cast(Array, cells.rows), cells.codes, self._grid.n_rows)
+        chosen = chosen if rows is None else chosen.take(rows)
+        budget.Reservation("data", len(chosen) * len(chosen.names))
+        is_chosen = np.zeros((len(chosen.names), len(chosen)), np.int8)
+        is_chosen[chosen.items, chosen.rows()] = 1
+        columns = [
+            Column(Nominal(schema.name, (name,), zero=-1), row - 1)
+            for name, row in zip(chosen.names, is_chosen)
+            if row.any()
+        ]
+        return [*columns] or [Column(Nominal(schema.name, ()), np.full(len(chosen), -1, np.int8))]
+
+    def _listed_in(self, position: int) -> Cells:
+        if self._grid.kind(position) == "lists":
+            return self._grid.entries(position)
+        return split_lists(
+            self._grid.column(position), self.schema.columns[position].separator or ","
+        )
+
+    def _ids(self, rows: Array | None) -> tuple[Column, ...]:
+        """Just as they are written. Plain whole numbers take far less memory as numbers."""
+
+        def as_written(position: int) -> Column:
+            name, cells = self.schema.columns[position].name, self._grid.column(position)
+            codes = cells.codes if rows is None else cells.codes.take(rows)
+            numbers, traits = cells.values.examined
+            if (traits.take(codes) & ~np.uint32(grammar.TYPED) == grammar.NUMBER).all():
+                return Column(Numeric(name), numbers.take(codes))
+            return labelled(name, [text or None for text in cells.values.texts], codes)
+
+        given = columns_named(self._request.options.basket, self._grid.names)
+        ids = given or self._with_role("id")
+        earlier = getattr(self._grid.segments[0], "table", None)  # loaded, and now narrowed
+        kept = Table(earlier.ids if earlier else (), self._grid.n_rows)
+        return tuple(map(as_written, ids)) or (kept if rows is None else kept.take(rows)).columns
+
+    # Rows
+
+    def _rows_that_meet_conditions(self) -> Array:
+        is_kept, names = (
+            np.ones(self._grid.n_rows, bool),
+            [column.name for column in self.schema.columns],
+        )
+        for condition in (condition for condition in self.schema.conditions if condition.tests):
+            columns = [
+                c
+                for at, name in enumerate(names)
+                if name == condition.column
+                for c in self._columns(at)
+            ]
+            meets = meets_condition(condition, columns, len(is_kept))
+            self.n_left_out[condition] = int(np.count_nonzero(is_kept & ~meets))
+            is_kept &= meets
+            if not is_kept.any() and not (self._request.is_partition or self._empties_carts()):
+                raise no_row_left(condition, columns, self._request)
+        return is_kept
+
+    def _empties_carts(self) -> bool:
+        return self._request.every_row and self.schema.layout == "log"
+
+    # Baskets
+
+    def _baskets(self, is_kept: Array) -> Baskets:
+        names, rows, items = self._marked() if self.schema.layout == "onehot" else self._items()
+        first_rows = None if is_kept.all() else is_kept.nonzero()[0]
+        basket_of_row = None if first_rows is None else positions_in(first_rows, len(is_kept))
+        if self.schema.layout == "log":
+            self._note_returns(is_kept)
+            basket_of_row, first_rows = self._grouped(is_kept)
+        if basket_of_row is not None:
+            rows = basket_of_row.take(rows)
+            rows, items = (rows, items) if is_kept.all() else (rows[rows >= 0], items[rows >= 0])
+        budget.Reservation("data", BYTES_PER_ITEM // 2 * len(items))
+        baskets = Baskets.of(
+            names, rows, items, len(is_kept) if first_rows is None else len(first_rows)
+        )
+        is_padded_frame = self.schema.layout == "slots" and not (
+            self.schema.separator or self._with_role("id")
+        )
+        if is_padded_frame and not (self._request.options.layout or self._request.every_row):
+            baskets = baskets.take(baskets.sizes().nonzero()[0])  # as in the frame's file
+        return replace(baskets, ids=self._ids(first_rows))
+
+    def _items(self) -> tuple[list[str], Array, Array]:
+        """The items' names, and the row and the number of each occurrence."""
+        mined, grid = self._with_role("mined"), self._grid
+        if self.schema.layout == "lists":
+            cells = self._listed_in(mined[0])
+        elif self.schema.layout == "slots" or len(mined) > 1:
+            cells = grid.slots({*range(len(self.schema.columns))} - {*mined})
+        else:
+            cells = grid.column(mined[0])
+        cells = cells.distinct()
+        is_used = cells.counts() > 0
+        self.schema = replace(
+            self.schema, has_integers=any(map(is_integer, cells.values.objects[:100]))
+        )
+        labels = self._labels(None, cells, self.schema.columns[mined[0]])
+        names = [label if label and used else "" for label, used in zip(labels, is_used.tolist())]
+        return names, np.arange(grid.n_rows) if cells.rows is None else cells.rows, cells.codes
+
+    def _marked(self) -> tuple[list[str], Array, Array]:
+        mined, present = self._with_role("mined"), []
+        for position in mined:
+            cells, schema = self._grid.entries(position), self.schema.columns[position]
+            mark = (marks(cells.values) * ~is_among(cells.values, schema.missing)).take(cells.codes)
+            filled = mark.nonzero()[0]
+            rows = filled if cells.rows is None else cells.rows.take(filled)
+            if len(bad := np.flatnonzero(mark.take(filled) < 0)):
+                value = cells.values.take(cells.codes[filled[bad[:1]]]).texts[0]
+                raise InputError(
+                    f"{self._grid.place(rows[bad[0]])}: {bad_mark(schema.name, value)}"
+                )
+            present.append(rows)
+        self.schema = replace(
+            self.schema,
+            has_integers=any(getattr(s, "has_integer_names", False) for s in self._grid.segments),
+        )
+        items = np.arange(len(mined), dtype=index_type(len(mined))).repeat(list(map(len, present)))
+        return self.schema.named("mined"), np.concatenate([np.zeros(0, int), *present]), items
+
+    def _grouped(self, is_kept: Array) -> tuple[Array, Array]:
+        """Each line's basket, in order of first appearance, or -1; and each basket's first line."""
+        counted = np.arange(len(is_kept)) if self._empties_carts() else is_kept.nonzero()[0]
+        key = np.zeros(len(is_kept), np.int64)
+        for position in self._with_role("id"):
+            schema, cells = self.schema.columns[position], self._grid.column(position).distinct()
+            column = labelled(
+                schema.name,
+                self._labels(schema.name, cells, replace(schema, type=None)),
+                cells.codes,
+                True,
+            )
+            if len(lacking := counted[column.values.take(counted) < 0]):
+                raise InputError(
+                    f"{self._grid.place(lacking[0])}: the basket's id, in column "
+                    f"{shown(schema.name)}, "
+                    f"is missing; `where='{schema.name}!='` leaves such rows out"
+                )
+            key = (
+                factorize(key * (len(cells.values) + 1) + column.values + 1)[1]
+                if key.any()
+                else column.values + np.int64(1)
+            )
+        self.schema = replace(self.schema, line_columns=self._varying_within(key))
+        _, baskets = by_first_appearance(key.take(counted))
+        first_rows = np.empty(int(baskets.max(initial=-1)) + 1, np.intp)
+        first_rows[baskets[::-1]] = counted[::-1]
+        basket_of_row = np.full(len(is_kept), -1, baskets.dtype)
+        basket_of_row[counted] = baskets
+        return np.where(is_kept, basket_of_row, -1), first_rows
+
+    def _varying_within(self, key: Array) -> tuple[str, ...]:
+        """The columns of conditions that are about a line, such as its quantity, and not a
+        basket."""
+        tested, varying = {condition.column for condition in self.schema.conditions}, []
+        for position, column in enumerate(self.schema.columns):
+            if column.name in tested:
+                codes, of_basket = (
+                    self._grid.column(position).distinct().codes,
+                    np.zeros(key.max() + 1, int),
+                )
+                of_basket[key] = codes
+                varying += [column.name] * bool((of_basket.take(key) != codes).any())
+        return tuple(varying)
+
+    def _note_returns(self, is_kept: Array) -> None:
+        for position, schema in enumerate(self.schema.columns):
+            if schema.type == "number" and QUANTITY.fullmatch(words_of(schema.name)):
+                if n_negative := np.count_nonzero(
+                    (self._columns(position)[0].values < 0) & is_kept
+                ):
+                    self.notes.append(
+                        f"{n_negative:,} rows with a negative {shown(schema.name)} count as "
+                        "bought, "
+                        f"unless you give `where='{schema.name}>0'`"
+                    )
+                return
+
+
+def _values_tested(items: Items, column: str) -> list[str]:
+    """The labels that conditions such as plan!=basic name."""
+    tests = (
+        c.tests for a in items.attributes if a.name == column and not a.form for c in a.conditions
+    )
+    return [text for each in tests for _, text in each]

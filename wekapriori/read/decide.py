@@ -1,0 +1,242 @@
+"""Settle a grid's `Schema`: its layout and types, and what the options make of each column."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from wekapriori.base import conditions
+from wekapriori.base.conditions import Condition
+from wekapriori.base.errors import InputError, shown, some_of, unknown_name
+from wekapriori.base.names import as_list, name_of
+from wekapriori.base.schema import ColumnSchema, Schema, Shape
+from wekapriori.read import grammar
+from wekapriori.read.grid import Grid
+from wekapriori.read.guess.evidence import Evidence, Profile, Reading
+from wekapriori.read.guess.layout import find_layout
+from wekapriori.read.guess.logs import QUANTITY
+from wekapriori.read.guess.types import Types
+from wekapriori.read.opening import Opening
+from wekapriori.read.reader import Read
+from wekapriori.read.request import Request, listed, positions
+from wekapriori.read.text.delimited import EXERCISE, Dialect
+
+
+def decide(read: Read, opening: Opening, request: Request) -> tuple[Schema, list[str]]:
+    """The schema, and what the user should be told of it."""
+    grid, options = read.grid.without(read.blank), request.options
+    if not grid.n_rows:
+        raise InputError("there are no data rows")
+    evidence, reading = _layout(grid, opening, request)
+    if reading.layout != "slots":
+        for segment in grid.segments:
+            segment.check_lengths(
+                grid.heading, opening.dialect.separator if opening.dialect else ""
+            )
+    tested = conditions_for(request, grid.names, reading.layout, evidence.has_header)
+    schema = Schema(
+        reading.layout,
+        _columns(evidence, reading, tested, opening),
+        evidence.has_header,
+        opening.dialect.separator if opening.dialect else "",
+        opening.header.further,
+        read.has_totals,
+        options.encoding,
+        options.sheet and str(options.sheet),
+        None if options.item_names is None else tuple(str(name_of(n)) for n in options.item_names),
+        None if options.missing is None else tuple(listed(options.missing)),
+        options.as_is,
+        conditions=tuple(tested),
+        ignored_items=_ignored_items(evidence, reading),
+        is_declared=grid.is_declared,
+    )
+    return schema, _notes(evidence, reading, schema)
+
+
+def _layout(grid: Grid, opening: Opening, request: Request) -> tuple[Evidence, Reading]:
+    """The layout without the ignored columns. An item's name wins over a column's position."""
+    names, dialect = grid.names, opening.dialect or Dialect(",")
+    words = listed(request.options.ignore, names)
+    saved = (
+        request.saved.named("ignored")
+        if request.saved and request.saved.has_header == bool(grid.heading)
+        else []
+    )
+    named = {
+        at
+        for at, name in enumerate(names)
+        if (name in words and grid.heading)
+        or (name in saved and name not in (request.needed or ()))
+    }
+    evidence = Evidence(grid, request, opening.says_baskets, named)
+    if dialect.is_spmf or dialect.separator == EXERCISE:
+        n_ids = int(dialect.separator == EXERCISE)
+        return evidence, Reading.of("slots", evidence.columns[n_ids:], evidence.columns[:n_ids])
+    by_position = [word for word in words if {*positions(word, names)} - named]
+    is_plain = opening.says_baskets and not grid.heading
+    if by_position and (is_plain or not evidence.texts.isdisjoint(by_position)):
+        by_position = _without_items(by_position, evidence, is_plain)
+    ignored = named | {at for word in by_position for at in positions(word, names)}
+    if len(ignored) == len(names):
+        raise InputError("`ignore` leaves no attributes")
+    evidence = (
+        evidence if ignored == named else Evidence(grid, request, opening.says_baskets, ignored)
+    )
+    return evidence, find_layout(evidence)
+
+
+def _without_items(words: list[str], evidence: Evidence, is_plain: bool) -> list[str]:
+    reading = find_layout(evidence)
+    if reading.layout in ("table", "onehot"):
+        return words
+    items = {text for at in reading.mined for text in evidence.sampled(evidence.all_columns[at])}
+    are_codes = is_plain and all(text.isdecimal() for text in items if text)
+    return [word for word in words if word not in items and not (are_codes and word.isdecimal())]
+
+
+def _ignored_items(evidence: Evidence, reading: Reading) -> tuple[str, ...]:
+    request, names, ignore = evidence.request, evidence.grid.names, evidence.options.ignore
+    items = [
+        word
+        for word in listed(ignore, names)
+        if not {*positions(word, names)} & {*evidence.ignored}
+    ]
+    for word in items if reading.layout in ("table", "onehot") and not request.like else ():
+        if not (reading.layout == "table" and conditions.parse(word, names)):
+            raise unknown_name("column", word, names)
+    return ignored_items(request, items, may_hold_commas=reading.layout != "table")
+
+
+def ignored_items(
+    request: Request, words: list[str], may_hold_commas: bool = True
+) -> tuple[str, ...]:
+    ignore = request.options.ignore
+    whole = (
+        [ignore] if may_hold_commas and isinstance(ignore, str) and "," in ignore and words else []
+    )
+    return (*words, *whole, *(request.saved.ignored_items if request.saved else ()))
+
+
+def conditions_for(
+    request: Request, names: Sequence[str], layout: Shape, has_header: bool
+) -> list[Condition]:
+    """Those of `where`, after the saved ones that still apply."""
+    given = []
+    for text in filter(None, map(name_of, as_list(request.options.where))):
+        condition = conditions.parse(text, names)
+        if not condition and (layout == "table" or (has_header and re.search("[<>=]", text))):
+            raise unknown_name("column", conditions.subject_of(text), names)
+        given.append(condition or Condition(text, ()))
+    saved = request.saved
+    if saved is None or (request.options.where is not None and not given):
+        return given
+    kept = [
+        c
+        for c in saved.conditions
+        if c.column not in {each.column for each in given} and not _is_on_a_date(c)
+    ]
+    if request.every_row:
+        return [
+            c
+            for c in kept
+            if c.column in saved.line_columns and c.column in names and layout == "log"
+        ] + given
+    if gone := [
+        c for c in kept if c.tests and c.column not in names and (layout == "table" or has_header)
+    ]:
+        raise InputError(
+            f"the rules were found with `where={str(gone[0])!r}`, but the data has no column "
+            f"{shown(gone[0].column)}; give `where=''` to count all rows"
+        )
+    return [c for c in kept if not c.tests or c.column in names] + given
+
+
+def _is_on_a_date(condition: Condition) -> bool:
+    return any(
+        grammar.examine(text)[1] & (grammar.DATE | grammar.LOCAL_DATE)
+        for _, text in condition.tests
+    )
+
+
+def _columns(
+    evidence: Evidence, reading: Reading, tested: list[Condition], opening: Opening
+) -> tuple[ColumnSchema, ...]:
+    request, columns, is_table = evidence.request, evidence.all_columns, reading.layout == "table"
+    role = dict.fromkeys(evidence.ignored, "ignored") | dict.fromkeys(reading.mined, "mined")
+    role |= dict.fromkeys(reading.ids, "id")
+    for column in columns if is_table and not evidence.grid.is_declared else ():
+        is_unneeded = request.needed is not None and column.title not in map(
+            name_of, request.needed
+        )
+        is_nothing = evidence.has_header and not column.name and column.all_traits == grammar.BLANK
+        if role.get(column.position) == "mined" and (is_unneeded or is_nothing):
+            del role[column.position]
+    if reading.layout == "slots" and not evidence.has_header:  # all further slots are alike
+        last_other = max((at for at in range(len(columns)) if role.get(at) != "mined"), default=-1)
+        columns = columns[: last_other + 2]
+
+    def is_typed(column: Profile) -> bool:
+        is_quantity = (
+            reading.layout == "log"
+            and QUANTITY.fullmatch(column.words)
+            and column.position not in role
+        )
+        is_tested = any(c.tests and c.column == column.title for c in tested)
+        return bool(is_quantity) or is_tested or (is_table and role.get(column.position) == "mined")
+
+    typed = dict.fromkeys(filter(is_typed, columns))
+    types = Types(evidence, list(typed), opening.dialect.separator if opening.dialect else None)
+    of_items = _schema_of_items(evidence, reading)
+
+    def schema(column: Profile) -> ColumnSchema:
+        its_role: Any = role.get(column.position, "other")
+        if column in typed and (is_table or its_role != "mined"):
+            return replace(types.schema(column), role=its_role)
+        if its_role == "mined":
+            return replace(of_items, name=column.title)
+        return ColumnSchema(column.title, its_role, missing=reading.missing * (its_role == "id"))
+
+    return tuple(map(schema, columns))
+
+
+def _schema_of_items(evidence: Evidence, reading: Reading) -> ColumnSchema:
+    options = evidence.options
+    named = listed(options.nominal, evidence.grid.names)
+    is_code = any(
+        at in reading.mined for word in named for at in positions(word, evidence.grid.names)
+    )
+    missing = listed(options.missing)
+    if options.missing is None and not options.as_is and reading.layout != "onehot":
+        missing = list(dict.fromkeys([*grammar.ERRORS, *reading.missing]))
+    return ColumnSchema(
+        "", "mined", "code" if is_code else "label", None, tuple(missing), reading.separator
+    )
+
+
+def _notes(evidence: Evidence, reading: Reading, schema: Schema) -> list[str]:
+    options, names, notes = evidence.options, evidence.grid.names, []
+    if (
+        not evidence.has_header
+        and reading.layout not in ("slots", "lists")
+        and options.header is None
+    ):
+        notes.append("the first row is data, so the columns are numbered")
+    if reading.layout == "log":
+        keys, item = (some_of([names[at] for at in each]) for each in (reading.ids, reading.mined))
+        is_given = options.layout or (as_list(options.basket) and as_list(options.item))
+        return notes + [f"{keys} names the basket and {item} the item"] * (not is_given)
+    mined = set(reading.mined)
+    left_out = [c.title for c in evidence.columns if c.position not in mined and c.n_filled]
+    if (
+        left_out
+        and not as_list(options.item)
+        and (evidence.has_header or schema.separator != EXERCISE)
+    ):
+        what = "is an id" if reading.layout == "table" else "is no item"
+        notes.append(
+            f"{some_of(left_out)} {f'{what} and was' if len(left_out) == 1 else 'were'} left out"
+        )
+    given = listed(options.split, names)
+    if split := [c.name for c in schema.columns if c.type == "choices" and c.name not in given]:
+        notes.append(f"split {some_of(split)} into choices; `nominal` keeps a cell whole")
+    return notes

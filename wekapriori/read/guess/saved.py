@@ -1,0 +1,119 @@
+"""Not a guess: new data that has the form of a result's own is read just as that was.
+
+Only data in another form, such as a basket file for rules from a log, goes on to the signs.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import cast
+
+from wekapriori.base.items import Items
+from wekapriori.base.names import name_of
+from wekapriori.base.schema import Schema
+from wekapriori.read import grammar
+from wekapriori.read.grid import column_names
+from wekapriori.read.guess.evidence import Evidence, Profile, Reading, share
+from wekapriori.read.guess.onehot import is_marks
+
+
+def share_known(items: Items, texts: Iterable[str]) -> float:
+    """The share of some filled cells that are among the items."""
+    return share(
+        [items.item(text) is not None for text in texts if text not in grammar.UNFILLED_TEXTS]
+    )
+
+
+def is_saved_heading(items: Items, cells: Sequence[str]) -> bool:
+    saved, names = items.schema, set(column_names(cells))
+    if not items.are_baskets:
+        return saved.has_header and not names.isdisjoint(map(name_of, items.column_names))
+    needed = saved.named("mined")[:1] + saved.named("id") * (saved.layout == "log")
+    if saved.layout == "onehot":  # a basket may have the names of the items too, but seldom all
+        needed = [column.name for column in saved.columns]
+    return saved.has_header and bool(needed) and names.issuperset(needed)
+
+
+def as_saved(evidence: Evidence) -> Reading | None:
+    items = cast(Items, evidence.request.like)
+    if not items.are_baskets:
+        return None  # a table is never anything else
+    if evidence.has_header and is_saved_heading(items, evidence.grid.heading):
+        return _by_roles(evidence, items.schema)
+    if evidence.has_header:
+        return _as_sheet(evidence, items)
+    if _has_the_saved_columns(evidence, items):
+        return _by_roles(evidence, items.schema)
+    is_known = share_known(items, chain.from_iterable(evidence.rows)) > 0.9
+    return (
+        Reading.of("slots", evidence.columns)
+        if is_known and evidence.columns[0].counts_from not in (0, 1)
+        else None
+    )
+
+
+def _has_the_saved_columns(evidence: Evidence, items: Items) -> bool:
+    """With no header to tell, the columns that held no items must hold none here either."""
+    saved = items.schema
+    has_width = saved.layout == "slots" or (
+        len(evidence.columns) == len(saved.columns) and not evidence.raggedness
+    )
+    if saved.has_header or not saved.named("mined") or not has_width:
+        return False
+    others = [c for c, was in zip(evidence.all_columns, saved.columns) if was.role != "mined"]
+    are_items = (c.counts_from is None and share_known(items, c.counts) > 0.5 for c in others)
+    has_new_id = (
+        saved.layout == "slots"
+        and not others
+        and len(evidence.columns) > 1
+        and (
+            evidence.grid.n_rows > 3
+            and evidence.columns[0].counts_from is not None
+            and not share_known(items, evidence.columns[0].counts)
+        )
+    )
+    return not (any(are_items) or has_new_id)
+
+
+def _by_roles(evidence: Evidence, saved: Schema) -> Reading:
+    """Slots may be more than there were, and any other new column is passed over."""
+    role = {column.name: column.role for column in saved.columns}
+    first = next(column for column in saved.columns if column.role == "mined")
+
+    def is_mined(column: Profile) -> bool:
+        is_like_the_first = re.sub(r"\d", "", column.title) in (
+            "column",
+            re.sub(r"\d", "", first.name),
+        )
+        is_new_slot = saved.layout == "slots" and column.title not in role and is_like_the_first
+        return is_new_slot or role.get(column.title) == "mined"
+
+    ids = [
+        column
+        for name in saved.named("id")
+        for column in evidence.all_columns
+        if column.title == name
+    ]
+    return Reading.of(
+        saved.layout,
+        filter(is_mined, evidence.columns),
+        ids,
+        separator=first.separator or ",",
+        missing=first.missing,
+    )
+
+
+def _as_sheet(evidence: Evidence, items: Items) -> Reading | None:
+    """One-hot, if the columns are named for items. No item's column is taken for an id."""
+    aside = {column.name for column in items.schema.columns if column.role != "mined"}
+    columns = [column for column in evidence.columns if column.title not in aside]
+    if share_known(items, (column.title for column in columns)) <= 0.5:
+        return None
+    mined = [c for c in columns if items.item(c.title) is not None or is_marks(c)]
+    others = [c for c in evidence.columns if c not in mined]
+    ids = [
+        c
+        for c in others
+        if c.title in items.schema.named("id") or c.is_named_as_id or not c.position
+    ]
+    return Reading.of("onehot", mined, ids[:1])

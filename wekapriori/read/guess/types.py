@@ -1,0 +1,251 @@
+"""Each column's type, number format and words for missing, from all of its cells.
+
+For new data that meets a result or a model these are not guessed, but taken from its schema.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
+from operator import or_
+from typing import Literal
+
+import numpy as np
+
+from wekapriori.base.errors import InputError, shown
+from wekapriori.base.names import exact_number, name_of
+from wekapriori.base.schema import ColumnSchema, ColumnType
+from wekapriori.read import grammar
+from wekapriori.read.guess.evidence import Evidence, Profile
+from wekapriori.read.guess.lists import separators_in, several_choices
+from wekapriori.read.request import columns_named, listed
+
+_KINDS: dict[int, ColumnType] = {
+    grammar.NUMBER: "number",
+    grammar.DATE: "date",
+    grammar.TIME: "time",
+}
+_ANY_KIND = grammar.NUMBER | grammar.DATE | grammar.TIME
+_MARKS: dict[Literal[".", ","], int] = {".": grammar.POINT, ",": grammar.COMMA}
+_MOST_STRAY_WORDS, _MANY_NUMBERS = 3, 20
+
+
+class Types:
+    """The schemas of the columns that are read as those of a table."""
+
+    def __init__(
+        self, evidence: Evidence, columns: Sequence[Profile], separator: str | None
+    ) -> None:
+        """`separator` is that of a text's cells."""
+        self._evidence, self._options, self._separator = evidence, evidence.options, separator
+        names, options = evidence.grid.names, evidence.options
+        self._missing = tuple(listed(options.missing))
+        self._codes, self._split = (
+            {*columns_named(given, names)} for given in (options.nominal, options.split)
+        )
+        self._saved = {
+            c.name: c for c in (evidence.request.saved.columns if evidence.request.saved else ())
+        }
+        self._types = {column: self._type(column) for column in columns}
+        numeric = [
+            c
+            for c, type in self._types.items()
+            if type in ("indicator", *_KINDS.values()) and not evidence.grid.is_declared
+        ]
+        self._among_numbers = reduce(or_, (column.all_traits for column in numeric), 0)
+
+    def schema(self, column: Profile) -> ColumnSchema:
+        type = self._types[column]
+        found = ColumnSchema(column.title, "mined", type, missing=self._missing)
+        if type == "number" and not self._evidence.grid.is_declared:
+            return replace(found, decimal=self._decimal_mark(column))
+        if type == "choices":
+            return replace(found, separator=self._separator_of_choices(column))
+        if type == "label" and not self._evidence.grid.is_declared:
+            return replace(found, missing=(*self._missing, *self._missing_among_labels(column)))
+        return found
+
+    def _type(self, column: Profile) -> ColumnType | None:
+        evidence = self._evidence
+        if column.position in self._split:
+            return "choices"
+        if column.position in self._codes:
+            return "code"
+        if evidence.grid.is_declared:
+            if evidence.grid.declared(column.position) and not self._missing:
+                return None
+            return (
+                "label"
+                if column.cells.values.is_declared
+                else _KINDS.get(column.all_traits & _ANY_KIND, "number")
+            )
+        if saved := self._saved_type(column):
+            return saved
+        if evidence.grid.kind(column.position) != "lists" and (type := self._number_type(column)):
+            return type
+        if self._may_split(column) and several_choices(evidence, column):
+            return "choices"
+        self._refuse_stray_words(column)
+        return "label"
+
+    def _may_split(self, column: Profile) -> bool:
+        """A class is never split. Unless one is named, a classifier takes the last column."""
+        request = self._evidence.request
+        if request.needs_table and not request.like:
+            named = request.columns_spoken_of(
+                [c.title for c in self._evidence.columns], by_position=True
+            )
+            if column.title in named or (not named and column is self._evidence.columns[-1]):
+                return False
+        return not self._options.as_is or self._evidence.grid.kind(column.position) == "lists"
+
+    def _number_type(self, column: Profile) -> ColumnType | None:
+        traits = column.all_traits
+        ruled_out = grammar.WORD | grammar.DASH * (not column.is_measure)
+        ruled_out |= (
+            0 if traits & grammar.FRACTION else grammar.LONG
+        )  # ids, which a float would merge
+        if self._options.as_is:
+            ruled_out |= (
+                grammar.DASH
+                | grammar.ERROR
+                | grammar.ANY_MISSING_WORD - grammar.MISSING_WORDS["NaN"]
+            )
+            ruled_out |= (
+                0 if traits & grammar.TYPED else grammar.DATE | grammar.TIME | grammar.ANY_UNIT
+            )
+        # Bare digits that a frame holds as text are meant as labels.
+        needs_parsing = grammar.TYPED | grammar.ANY_UNIT | grammar.COMMA | grammar.DOUBTFUL_COMMA
+        needs_parsing |= grammar.ERROR | grammar.DASH | grammar.ANY_MISSING_WORD
+        is_meant_as_labels = column.cells.values.is_declared or (
+            traits & grammar.QUOTED and not traits & needs_parsing
+        )
+        if traits & ruled_out or (traits & grammar.ANY_UNIT).bit_count() > 1 or is_meant_as_labels:
+            return None
+        type = _KINDS.get(traits & _ANY_KIND)
+        may_be_thousands = traits & grammar.DOUBTFUL and self._separator != ","
+        if type == "number" and not (
+            traits & (grammar.FRACTION | grammar.DOUBTFUL_COMMA) or may_be_thousands
+        ):
+            numbers = column.numbers[~np.isnan(column.numbers)]
+            return "indicator" if 0 <= numbers.min() <= numbers.max() <= 1 else type
+        return type
+
+    def _saved_type(self, column: Profile) -> ColumnType | None:
+        """Files of 0.2.0 and ARFF have no types, but the items show them."""
+        request, name = self._evidence.request, column.title
+        if request.like is None:
+            return None
+        attributes = [a for a in request.like.attributes if name_of(a.name) == name]
+        saved = self._saved[name].type if name in self._saved else None
+        if not attributes and name in (request.needed or ()):
+            return "code"  # it is only carried to the output
+        form = next((attribute.form for attribute in attributes if attribute.form), None)
+        type = (
+            form
+            or (saved if saved not in _KINDS.values() or not attributes else None)
+            or ("label" if attributes else None)
+        )
+        if type is None or type not in _KINDS.values():
+            return type
+        expected = {kind: trait for trait, kind in _KINDS.items()}[type]
+        wrong = grammar.WORD | _ANY_KIND - expected - grammar.NUMBER * bool(
+            column.all_traits & grammar.TYPED and type != "number"
+        )
+        if not column.all_traits & wrong:
+            return type
+        bins = {label for attribute in attributes for label in attribute.labels}
+        if all(text in bins or exact_number(text) is not None for text in column.texts_with(wrong)):
+            return "label"  # they are binned already, or are truth values
+        place, text = column.first_with(wrong)
+        raise InputError(
+            f"{place}: column {shown(name)} must hold {type}s, not {shown(text)}; leave a missing "
+            "value empty or write ?"
+        )
+
+    def _refuse_stray_words(self, column: Profile) -> None:
+        """A word or two among many numbers is a slip or a sign for missing; only the user knows."""
+        if self._options.as_is or not column.all_traits & grammar.WORD or not column.is_measure:
+            return
+        n_words = np.count_nonzero(column.value_traits & grammar.WORD)
+        if (
+            n_words <= _MOST_STRAY_WORDS
+            and len(column.filled) >= _MANY_NUMBERS
+            and not column.all_traits & grammar.QUOTED
+        ):
+            place, text = column.first_with(grammar.WORD)
+            raise InputError(
+                f"{place}: column {shown(column.title)} holds numbers, but also {shown(text)}; "
+                "mend it, give "
+                f"`missing={text!r}`, or take all as labels with `nominal={column.title!r}`"
+            )
+
+    def _missing_among_labels(self, column: Profile) -> list[str]:
+        """NA may be North America. It is missing only if the source uses it among numbers too."""
+        like, name = self._evidence.request.like, column.title
+        if self._options.as_is or self._options.missing is not None:
+            return []
+        if like is None or not like.labels_of(name):
+            traits = grammar.ERROR | self._among_numbers & grammar.ANY_MISSING_WORD * (like is None)
+            return sorted({*column.texts_with(traits)})
+        usual = column.texts_with(grammar.ERROR | grammar.ANY_MISSING_WORD)
+        return sorted({*usual} - {*like.labels_of(name)})
+
+    def _separator_of_choices(self, column: Profile) -> str:
+        saved = self._saved.get(column.title)
+        if self._evidence.grid.kind(column.position):
+            return ","
+        return (
+            (saved and saved.separator)
+            or several_choices(self._evidence, column)
+            or [*separators_in(column), ";"][0]
+        )
+
+    def _decimal_mark(self, column: Profile) -> Literal[".", ","] | None:
+        """The option decides, or the saved format, or the column's own numbers, or the source's."""
+        given, saved = self._options.decimal, self._saved.get(column.title)
+        if saved and saved.decimal and not given:
+            return saved.decimal
+        shown_here = {mark for mark, trait in _MARKS.items() if column.all_traits & trait}
+        if len(shown_here) == 2 or (given and shown_here - {given}):
+            place, text = column.first_with(grammar.COMMA if given == "." else grammar.POINT)
+            problem = (
+                f"column {shown(column.title)} has decimal {'points' if given == '.' else 'commas'}"
+            )
+            raise InputError(
+                f"{place}: {problem}, but also {shown(text)}; write all alike, or name it in "
+                "`nominal`"
+            )
+        anywhere = self._among_numbers
+        if (
+            self._evidence.request.like and column.all_traits & grammar.DOUBTFUL
+        ):  # others are not read
+            anywhere = reduce(
+                or_, (c.all_traits for c in self._evidence.columns if c.is_numbers), 0
+            )
+        shown_anywhere = {mark for mark, trait in _MARKS.items() if anywhere & trait}
+        marks = ({given} if given else shown_here) or shown_anywhere or self._usual_marks(column)
+        if len(marks) != 1 and column.all_traits & grammar.DOUBTFUL:
+            place, text = column.first_with(grammar.DOUBTFUL)
+            problem = f"{shown(text)} in column {shown(column.title)} can be read in two ways"
+            raise InputError(f"{place}: {problem}; give `decimal='.'` or `decimal=','`")
+        return marks.pop() if len(marks) == 1 else None
+
+    def _usual_marks(self, column: Profile) -> set[Literal[".", ","]]:
+        """Where no number shows the mark, the separator may: semicolons go with decimal commas."""
+        traits = column.all_traits
+        if self._separator == ";" and self._among_numbers & grammar.DOUBTFUL_COMMA:
+            return {","}
+        if self._separator == ";":  # 1.234 beside 884 may well be thousands
+            has_hundreds = (
+                (column.value_traits == grammar.NUMBER).take(column.filled)
+                & (column.numbers >= 100)
+            ).any()
+            is_sure = (
+                traits & grammar.DOUBTFUL_POINT
+                and not has_hundreds
+                and not self._evidence.request.like
+            )
+            return {"."} if is_sure else set()
+        if self._separator == "," or (self._separator is None and traits & grammar.DOUBTFUL):
+            return {"."}
+        return {"."} if traits & grammar.DOUBTFUL == grammar.DOUBTFUL_POINT else set()

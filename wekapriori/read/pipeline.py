@@ -1,0 +1,182 @@
+"""The steps of reading, in order, and the one line that tells the user how it went."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wekapriori.base import conditions
+from wekapriori.base.conditions import Condition
+from wekapriori.base.data import Baskets, Data, Table, column_about
+from wekapriori.base.errors import InputError, shown
+from wekapriori.base.names import as_list
+from wekapriori.base.schema import Shape
+from wekapriori.options import ReadOptions
+from wekapriori.read import sources
+from wekapriori.read.build import Builder
+from wekapriori.read.decide import conditions_for, decide, ignored_items
+from wekapriori.read.narrow import narrowed_baskets
+from wekapriori.read.opening import Opening, find_opening
+from wekapriori.read.parts import Parts
+from wekapriori.read.reader import Read, read_grid
+from wekapriori.read.request import Request, listed
+
+
+class Origin(NamedTuple):
+    """The cells that `load` made baskets of. A later job can read them otherwise, in memory."""
+
+    read: Read
+    opening: Opening
+    options: ReadOptions
+    layout: Shape
+
+    def serves_better(self, request: Request) -> bool:
+        """Whether a job needs more than the baskets hold: their zeros, or other columns."""
+        if request.like or self.options.layout:
+            return False
+        names = self.read.grid.names
+        if self.layout == "onehot":
+            speaks_of_zeros = any(conditions.parse(str(name), names) for name in request.spoken_of)
+            return (
+                request.keeps_zeros
+                or request.needs_table
+                or speaks_of_zeros
+                or request.names_a_layout
+            )
+        return (
+            request.needs_table or request.names_a_layout or bool(request.columns_spoken_of(names))
+        )
+
+    def with_options(self, request: Request) -> Request:
+        """Its options, and the job's too."""
+        mine, given = self.options.given(ReadOptions), request.options.given(ReadOptions)
+        names = self.read.grid.names
+        both: dict[str, Any] = {
+            "where": as_list(mine.get("where")) + as_list(given.get("where")) or None
+        }
+        both["ignore"] = (
+            listed(mine.get("ignore"), names) + listed(given.get("ignore"), names) or None
+        )
+        return request._replace(
+            options=ReadOptions(**mine | {k: v for k, v in given.items() if v is not None} | both)
+        )
+
+
+def read_parts(source: Any, parts: Parts, request: Request) -> Data:
+    first = next(parts.peek())[1]
+    if isinstance(first, Baskets) and len(parts.origins) == 1:
+        if not first.origin:
+            return _from_baskets(first, request)
+        origin: Origin = first.origin
+        return replace(
+            _from_grid(origin.read, origin.opening, origin.with_options(request), ""),
+            name=first.name,
+        )
+    opening = find_opening(parts, request)
+    read = read_grid(parts, opening, request)
+    with sources.naming(source if len(parts.origins) == 1 else None):
+        data = _from_grid(read, opening, request, sources.suffix_of(parts.origins[0]))
+    if not isinstance(first, Table):
+        stem = os.path.basename(sources.file_name(source).rstrip("/")).partition(".")[0]
+        return replace(data, name=stem or "data")
+    if first is not source or not isinstance(data, Table):
+        return replace(data, name=first.name)
+    schema = replace(
+        first.schema,
+        conditions=first.schema.conditions + data.schema.conditions,
+        ignored_items=first.schema.ignored_items + data.schema.ignored_items,
+    )
+    return replace(data, name=first.name, schema=schema)
+
+
+def _from_grid(read: Read, opening: Opening, request: Request, suffix: str) -> Data:
+    schema, notes = decide(read, opening, request)
+    builder = Builder(read, schema, request)
+    data = builder.build()
+    notes = [*read.notes, *notes, *builder.notes, *spelling_notes(builder.respelt)]
+    notes += _saved_condition_notes(
+        builder.n_left_out, request, "lines" if schema.layout == "log" else "rows"
+    )
+    is_usual = (
+        suffix in sources.BASKET_SUFFIXES if schema.layout == "slots" else schema.layout == "table"
+    )
+    is_typed = all(
+        read.grid.kind(at) for at, column in enumerate(schema.columns) if column.role == "mined"
+    )
+    if notes or not (is_usual or request.names_a_layout or schema.is_declared or is_typed):
+        data = replace(data, notices=(notice(summary(data), notes),))
+    if isinstance(data, Baskets) and request.keeps_origin and schema.layout != "slots":
+        read.grid.detach()
+        return replace(
+            data,
+            origin=Origin(
+                read, opening, ReadOptions(**request.options.given(ReadOptions)), schema.layout
+            ),
+        )
+    return data
+
+
+def _from_baskets(baskets: Baskets, request: Request) -> Baskets:
+    options, before = request.options, baskets.schema
+    if as_list(options.basket) or as_list(options.item) or as_list(options.split):
+        raise InputError("these are baskets already, which have no columns to name")
+    ignored = ignored_items(request, listed(options.ignore, baskets.names))
+    tested = conditions_for(request, (), "slots", has_header=False)
+    missing = tuple(listed(options.missing))
+    schema = replace(
+        before, conditions=tuple(tested), ignored_items=ignored + missing, is_declared=True
+    )
+    n_left_out: dict[Condition, int] = {}
+    baskets = narrowed_baskets(baskets, schema, request, n_left_out, [])
+    notes = _saved_condition_notes(n_left_out, request, "baskets")
+    schema = replace(
+        before,
+        conditions=before.conditions + schema.conditions,
+        ignored_items=before.ignored_items + ignored,
+    )
+    return replace(
+        baskets, schema=schema, notices=(notice(summary(baskets), notes),) if notes else ()
+    )
+
+
+def _saved_condition_notes(
+    n_left_out: Mapping[Condition, int], request: Request, noun: str
+) -> list[str]:
+    """Each saved condition is named, applied or not, unless the user has replaced it."""
+    return [
+        f"the saved `where={str(condition)!r}` "
+        + (
+            f"left out {n_left_out[condition]:,} {noun}"
+            if condition in n_left_out
+            else "was not applied"
+        )
+        for condition in (request.saved.conditions if request.saved else ())
+        if not any(
+            column_about(text, [condition.column]) for text in as_list(request.options.where)
+        )
+    ]
+
+
+def spelling_notes(respelt: Mapping[str, str]) -> list[str]:
+    more = f", and {len(respelt) - 1:,} more such spellings" * (len(respelt) > 1)
+    return [f"read {shown(old)} as {shown(new)}{more}" for old, new in sorted(respelt.items())[:1]]
+
+
+def notice(summary: str, notes: Iterable[str]) -> str:
+    return "; ".join(dict.fromkeys([summary, *notes]))
+
+
+def summary(data: Data) -> str:
+    if isinstance(data, Baskets):
+        return summary_of_baskets(len(data), np.count_nonzero(np.bincount(data.items)))
+    return summary_of_table(len(data), len(set(data.names)))
+
+
+def summary_of_baskets(n_rows: int, n_items: int | np.integer) -> str:
+    return f"read {n_rows:,} baskets of {n_items:,} items"
+
+
+def summary_of_table(n_rows: int, width: int) -> str:
+    return f"read a table of {n_rows:,} rows and {width:,} column{'s' * (width > 1)}"

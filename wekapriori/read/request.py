@@ -1,0 +1,108 @@
+"""How the user asked for the data to be read, and what the job needs of it."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from wekapriori.base.data import column_about, column_named
+from wekapriori.base.errors import unknown_name
+from wekapriori.base.items import Items
+from wekapriori.base.names import Names, as_list, name_of
+from wekapriori.base.schema import Schema
+from wekapriori.options import ReadOptions
+
+MAX_COLUMNS = 1_000_000
+
+
+class Request(NamedTuple):
+    options: ReadOptions = ReadOptions()
+    needs_table: bool = False
+    keeps_zeros: bool = False  # absence matters, so a sheet of 0 and 1 is a table
+    spoken_of: tuple[object, ...] = ()  # classes, targets and the like, which no reading may drop
+    keeps_origin: bool = False  # the data is handed on, and a later job may want it otherwise
+    is_partition: bool = False  # one of many, which may well lack an item or have no row left
+    # For new data that meets a result or a model:
+    like: Items | None = None  # its items, with its schema
+    needed: Collection[str] | None = None  # the columns that it speaks of
+    every_row: bool = False  # output lines up with input, so no row may be left out
+
+    @classmethod
+    def for_new_data(
+        cls, items: Items, options: ReadOptions, needed: Collection[str], every_row: bool
+    ) -> "Request":
+        saved, is_table = items.schema, not items.are_baskets
+        kept = {
+            name: getattr(saved, name) for name in ("encoding", "item_names", "missing", "as_is")
+        }
+        options = ReadOptions(**kept | options.given(ReadOptions))
+        return cls(options, is_table, is_table, like=items, needed=needed, every_row=every_row)
+
+    @property
+    def saved(self) -> Schema | None:
+        return None if self.like is None else self.like.schema
+
+    @property
+    def names_a_layout(self) -> bool:
+        return bool(
+            self.options.layout or as_list(self.options.basket) or as_list(self.options.item)
+        )
+
+    @property
+    def changes_columns(self) -> bool:
+        """Whether an option applies even to data that declares its own shape."""
+        options = self.options
+        named = (
+            options.basket,
+            options.item,
+            options.ignore,
+            options.nominal,
+            options.where,
+            options.missing,
+            options.split,
+        )
+        return any(map(as_list, named))
+
+    def mentions(self, column: str) -> bool:
+        options = self.options
+        named = (options.basket, options.item, options.ignore, options.nominal)
+        return any(column in listed(names, [column]) for names in named) or (
+            self.saved is not None
+            and column in [*self.saved.named("mined"), *self.saved.named("id")]
+        )
+
+    def columns_spoken_of(self, names: Sequence[str], by_position: bool = False) -> set[str]:
+        found = {column_about(name, names) for name in self.spoken_of}
+        for word in map(str, self.spoken_of if by_position else ()):
+            found |= {names[at] for at in positions(word, names)}
+        return {name for name in found if name}
+
+
+def listed(names: Names, known: Iterable[str] = ()) -> list[str]:
+    """Names in a collection, or in one text with commas unless that text is itself known."""
+    if isinstance(names, str) and names not in known:
+        names = [name.strip() for name in names.split(",") if name.strip()]
+    return [n if isinstance(n, str) and n in known else str(name_of(n)) for n in as_list(names)]
+
+
+def positions(word: str, columns: Sequence[str]) -> list[int]:
+    """The columns that a name, a number from 1 or a range stands for. An exact name wins.
+
+    >>> [positions(word, ["a", "1", "c"]) for word in ("1", "3", "first-2", "2-last", "4", "z")]
+    [[1], [2], [0, 1], [1, 2], [], []]
+    """
+    if (position := column_named(columns, word)) is not None:  # split choices share their name
+        return [at for at, name in enumerate(columns) if name == columns[position]]
+    if not (span := re.fullmatch(r"(\d{1,9}|first|last)(?:-(\d{1,9}|last))?", word.lower())):
+        return []
+    ends = {"first": 1, "last": len(columns)}
+    start, stop = (ends[end] if end in ends else int(end) for end in (span[1], span[2] or span[1]))
+    return list(range(start - 1, stop)) if 1 <= start <= stop <= len(columns) else []
+
+
+def columns_named(names: Names, columns: Sequence[str]) -> list[int]:
+    found: list[int] = []
+    for word in listed(names, columns):
+        if not (matching := positions(word, columns)):
+            raise unknown_name("column", word, columns)
+        found += matching
+    return list(dict.fromkeys(found))
