@@ -20,8 +20,8 @@ from wekapriori.base.data import Nominal
 from wekapriori.base.errors import InputError
 from wekapriori.base.names import as_list
 from wekapriori.base.schema import Schema
+from wekapriori.read.grammar import NO_ITEMS
 from wekapriori.read.grid import column_names
-from wekapriori.read.guess.logs import NO_ITEMS
 from wekapriori.read.request import listed, positions
 from wekapriori.read.text.chunks import chunks_of
 
@@ -149,73 +149,60 @@ class SavedModel(Saved, tag="wekapriori-classifier", rename={"target": "class"})
 
 
 def _schema_of(reading: dict[str, Any], are_baskets: bool) -> dict[str, Any]:
-    """Up to 0.2.0 a file held the user's options and the heading, and not what had been guessed.
-
-    Its columns get no types, which the items then supply, and only the roles that options gave.
-    """
+    """Up to 0.2.0 a file held the user's options and the heading, and not what had been guessed."""
     layout, heading = (
         reading.get("shape", "slots" if are_baskets else "table"),
         reading.get("heading"),
     )
     names = column_names([*(heading or ()), *[""] * (reading.get("width", 0) - len(heading or ()))])
-
-    def named(option: str) -> list[str]:
-        return [
-            names[at]
-            for word in listed(reading.get(option), names)
-            for at in positions(word, names)
-        ]
-
-    ignored = [name for name in names if name not in reading.get("listed", names)]
-    keys, mined = named("basket"), named("item")
-    if reading.get("layout") == "pairs" and not (keys or mined):
-        keys, mined = (
-            [name for name in names if name not in ignored][at : at + 1] for at in (0, 1)
-        )
-    role = dict.fromkeys(names, "other" if are_baskets else "mined") | dict.fromkeys(
-        ignored, "ignored"
-    )
-    if keys and mined and layout == "log":
-        role |= dict.fromkeys(keys, "id") | dict.fromkeys(mined, "mined")
-    decimal, codes = reading.get("decimal"), named("nominal")
-    tests = [
-        conditions.parse(text, names) or _condition_in(text, are_baskets)
-        for text in as_list(reading.get("where"))
-    ]
-    missing = reading.get("missing")
+    ignored = {at for at, name in enumerate(names) if name not in reading.get("listed", names)}
+    tests = [_condition_in(text, names, are_baskets) for text in as_list(reading.get("where"))]
+    words = listed(reading.get("ignore"), names)
     return {
         **{name: reading[name] for name in _UNCHANGED if name in reading},
         "layout": layout,
-        "columns": [
-            {
-                "name": name,
-                "role": role[name],
-                "decimal": decimal,
-                "type": "code" if name in codes else None,
-                "missing": NO_ITEMS if layout == "log" else (),
-            }
-            for name in names
-        ],
+        "columns": _columns_of(reading, layout, names, ignored),
         "has_header": heading is not None or not (names or are_baskets),
         "further_headers": None,
         "has_totals": None,
-        "missing": None if missing is None else listed(missing),
+        "missing": listed(reading["missing"]) if "missing" in reading else None,
         "conditions": tests,
-        "line_columns": [
-            c.column for c in tests if c.tests and not c.is_equality and layout == "log"
-        ],
-        "ignored_items": [
-            w
-            for w in listed(reading.get("ignore"), names)
-            if not {names[at] for at in positions(w, names)} & {*ignored}
-        ],
+        "line_columns": [c.column for c in tests if c.tests and not c.is_equality],
+        "ignored_items": [word for word in words if ignored.isdisjoint(positions(word, names))],
         "is_declared": "shape" not in reading,
     }
 
 
-def _condition_in(text: str, are_baskets: bool) -> Condition:
-    parsed = None if are_baskets else conditions.parse(text, [conditions.subject_of(text)])
-    return parsed or Condition(text, ())
+def _columns_of(
+    reading: dict[str, Any], layout: str, names: list[str], ignored: set[int]
+) -> list[dict[str, Any]]:
+    """They get only the roles that options gave, and no types, which the items then supply."""
+
+    def named(option: str) -> list[int]:
+        return [at for word in listed(reading.get(option), names) for at in positions(word, names)]
+
+    keys, items, codes = named("basket"), named("item"), named("nominal")
+    if reading.get("layout") == "pairs" and not (keys or items):
+        keys, items = ([at] for at in sorted({*range(len(names))} - ignored)[:2])
+    role = dict.fromkeys(ignored, "ignored")
+    if keys and items and layout == "log":
+        role |= dict.fromkeys(keys, "id") | dict.fromkeys(items, "mined")
+    return [
+        {
+            "name": name,
+            "role": role.get(at, "mined" if layout == "table" else "other"),
+            "type": "code" if at in codes else None,
+            "decimal": reading.get("decimal"),
+            "missing": NO_ITEMS if layout == "log" else (),
+        }
+        for at, name in enumerate(names)
+    ]
+
+
+def _condition_in(text: str, names: list[str], are_baskets: bool) -> Condition:
+    """ARFF's column names were not saved, so the text itself must show its column."""
+    columns = names if names or are_baskets else [conditions.subject_of(text)]
+    return conditions.parse(text, columns) or Condition(text, ())
 
 
 _UNCHANGED = ("encoding", "sheet", "item_names", "as_is", "has_integers", "needs_values")

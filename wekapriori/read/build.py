@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
 from typing import cast
 
 import numpy as np
@@ -26,8 +27,9 @@ from wekapriori.read.columns import (
     reordered,
     respellings,
 )
+from wekapriori.read.grammar import NO_ITEMS
 from wekapriori.read.guess.evidence import Profile, words_of
-from wekapriori.read.guess.logs import NO_ITEMS, QUANTITY
+from wekapriori.read.guess.logs import QUANTITY
 from wekapriori.read.marks import bad_mark, marks, split_lists
 from wekapriori.read.narrow import meets_condition, narrowed_baskets, no_row_left, without_items
 from wekapriori.read.objects import BYTES_PER_ITEM, is_integer
@@ -269,9 +271,10 @@ class Builder:
 
     def _marked(self) -> tuple[list[str], Array, Array]:
         mined, present = self._with_role("mined"), []
+        mark_of = cache(lambda values, missing: marks(values) * ~is_among(values, missing))
         for position in mined:
             cells, schema = self._grid.entries(position), self.schema.columns[position]
-            mark = (marks(cells.values) * ~is_among(cells.values, schema.missing)).take(cells.codes)
+            mark = mark_of(cells.values, schema.missing).take(cells.codes)
             filled = mark.nonzero()[0]
             rows = filled if cells.rows is None else cells.rows.take(filled)
             if len(bad := np.flatnonzero(mark.take(filled) < 0)):

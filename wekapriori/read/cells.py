@@ -17,7 +17,7 @@ from wekapriori.base.arrays import Array, count_type, factorize, index_type, sli
 from wekapriori.base.conditions import Form, written
 from wekapriori.base.names import name_of
 from wekapriori.read import grammar
-from wekapriori.read.codes import distinct_spans, joined_spans, numbered, zero_ended
+from wekapriori.read.codes import distinct_spans, joined_spans, numbered
 
 _FEW_VALUES = 2**10
 _TEXTS_PER_BLOCK = 2**16
@@ -66,17 +66,26 @@ class Texts(Values):
         return cls("\0".join([*texts, ""]).encode(errors="replace"), is_distinct=False)
 
     @cached_property
+    def _ends(self) -> Array:
+        byte = np.frombuffer(self.joined, np.uint8)
+        blocks = ((byte[at] == 0).nonzero()[0] + at.start for at in slices(len(byte), 2**22))
+        return np.concatenate(
+            [np.zeros(0, np.int32), *(ends.astype(count_type(len(byte))) for ends in blocks)]
+        )
+
+    @property
     def spans(self) -> tuple[Array, Array]:
-        return zero_ended(self.joined)
+        return np.append(0, self._ends + 1)[:-1], self._ends
 
     def __len__(self) -> int:
-        return len(self.spans[0])
+        return len(self._ends)
 
     def take(self, chosen: Array) -> "Texts":
-        begins, ends = self.spans
-        return Texts(
-            joined_spans(self.joined, begins.take(chosen), ends.take(chosen)), self.is_distinct
-        )
+        begins = np.where(chosen > 0, self._ends.take(chosen - 1) + np.intp(1), 0)
+        taken = Texts(joined_spans(self.joined, begins, self._ends.take(chosen)), self.is_distinct)
+        if "examined" in vars(self):
+            taken.examined = self.examined[0].take(chosen), self.examined[1].take(chosen)
+        return taken
 
     def _texts(self) -> list[str]:
         return self.joined.decode().split("\0")[:-1]
@@ -214,7 +223,7 @@ class Cells(NamedTuple):
         blocks = slices(len(self.codes), max(2**16, size))
         return sum(
             (np.bincount(self.codes[at], minlength=size) for at in blocks), np.zeros(size, int)
-        )
+        ).astype(count_type(len(self.codes)))
 
 
 def merged(parts: Sequence[Values]) -> tuple[Values, Array]:

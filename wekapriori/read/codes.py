@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from wekapriori.base.arrays import Array, index_type, positions_in, ranges, slices_by_weight
+from wekapriori.base.arrays import Array, index_type, positions_in, ranges, slices, slices_by_weight
 
 _LONGEST_IN_BULK = 512
 _LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], np.uint64)
@@ -71,7 +71,7 @@ def distinct_spans(raw: bytes, begins: Array, ends: Array) -> tuple[bytes, Array
 def joined_spans(raw: bytes, begins: Array, ends: Array) -> bytes:
     """The spans one after another, each ended by a zero. Some byte follows each in `raw`."""
     pieces, sizes = [], ends - begins + 1
-    for block in slices_by_weight(sizes, 2**18):
+    for block in slices(len(sizes), 2**16):
         piece = np.frombuffer(raw, np.uint8).take(ranges(begins[block], sizes[block])[1])
         piece[sizes[block].cumsum() - 1] = 0
         pieces.append(piece.tobytes())

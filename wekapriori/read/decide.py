@@ -1,7 +1,7 @@
 """Settle a grid's `Schema`: its layout and types, and what the options make of each column."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -50,39 +50,40 @@ def decide(read: Read, opening: Opening, request: Request) -> tuple[Schema, list
         ignored_items=_ignored_items(evidence, reading),
         is_declared=grid.is_declared,
     )
-    return schema, _notes(evidence, reading, schema)
+    return schema, list(_notes(evidence, reading, schema))
 
 
 def _layout(grid: Grid, opening: Opening, request: Request) -> tuple[Evidence, Reading]:
     """The layout without the ignored columns. An item's name wins over a column's position."""
-    names, dialect = grid.names, opening.dialect or Dialect(",")
-    words = listed(request.options.ignore, names)
-    saved = (
-        request.saved.named("ignored")
-        if request.saved and request.saved.has_header == bool(grid.heading)
-        else []
+    names, dialect, named = (
+        grid.names,
+        opening.dialect or Dialect(","),
+        _ignored_by_name(grid, request),
     )
-    named = {
-        at
-        for at, name in enumerate(names)
-        if (name in words and grid.heading)
-        or (name in saved and name not in (request.needed or ()))
-    }
     evidence = Evidence(grid, request, opening.says_baskets, named)
     if dialect.is_spmf or dialect.separator == EXERCISE:
         n_ids = int(dialect.separator == EXERCISE)
         return evidence, Reading.of("slots", evidence.columns[n_ids:], evidence.columns[:n_ids])
-    by_position = [word for word in words if {*positions(word, names)} - named]
+    words = [w for w in listed(request.options.ignore, names) if {*positions(w, names)} - named]
     is_plain = opening.says_baskets and not grid.heading
-    if by_position and (is_plain or not evidence.texts.isdisjoint(by_position)):
-        by_position = _without_items(by_position, evidence, is_plain)
-    ignored = named | {at for word in by_position for at in positions(word, names)}
+    if words and (is_plain or not evidence.texts.isdisjoint(words)):
+        words = _without_items(words, evidence, is_plain)
+    ignored = named | {at for word in words for at in positions(word, names)}
     if len(ignored) == len(names):
         raise InputError("`ignore` leaves no attributes")
-    evidence = (
-        evidence if ignored == named else Evidence(grid, request, opening.says_baskets, ignored)
-    )
+    if ignored != named:
+        evidence = Evidence(grid, request, opening.says_baskets, ignored)
     return evidence, find_layout(evidence)
+
+
+def _ignored_by_name(grid: Grid, request: Request) -> set[int]:
+    names, saved = (
+        {*listed(request.options.ignore, grid.names)} if grid.heading else set(),
+        request.saved,
+    )
+    if saved and saved.has_header == bool(grid.heading):
+        names |= {*saved.named("ignored")} - {*(request.needed or ())}
+    return {at for at, name in enumerate(grid.names) if name in names}
 
 
 def _without_items(words: list[str], evidence: Evidence, is_plain: bool) -> list[str]:
@@ -120,35 +121,31 @@ def ignored_items(
 def conditions_for(
     request: Request, names: Sequence[str], layout: Shape, has_header: bool
 ) -> list[Condition]:
-    """Those of `where`, after the saved ones that still apply."""
+    """Those of `where`, after the saved ones that still apply. An empty `where` drops those."""
     given = []
     for text in filter(None, map(name_of, as_list(request.options.where))):
         condition = conditions.parse(text, names)
         if not condition and (layout == "table" or (has_header and re.search("[<>=]", text))):
             raise unknown_name("column", conditions.subject_of(text), names)
         given.append(condition or Condition(text, ()))
-    saved = request.saved
+    saved, replaced = request.saved, {condition.column for condition in given}
     if saved is None or (request.options.where is not None and not given):
         return given
-    kept = [
-        c
-        for c in saved.conditions
-        if c.column not in {each.column for each in given} and not _is_on_a_date(c)
-    ]
-    if request.every_row:
-        return [
-            c
-            for c in kept
-            if c.column in saved.line_columns and c.column in names and layout == "log"
-        ] + given
-    if gone := [
-        c for c in kept if c.tests and c.column not in names and (layout == "table" or has_header)
-    ]:
+    kept = [c for c in saved.conditions if c.column not in replaced and not _is_on_a_date(c)]
+    if request.every_row:  # only lines may go, and never a basket or a row
+        of_lines = {*saved.line_columns} & {*names} if layout == "log" else set()
+        return [condition for condition in kept if condition.column in of_lines] + given
+    return _testable(kept, names, must_be=layout == "table" or has_header) + given
+
+
+def _testable(saved: list[Condition], names: Sequence[str], must_be: bool) -> list[Condition]:
+    gone = [condition for condition in saved if condition.tests and condition.column not in names]
+    if gone and must_be:
         raise InputError(
             f"the rules were found with `where={str(gone[0])!r}`, but the data has no column "
             f"{shown(gone[0].column)}; give `where=''` to count all rows"
         )
-    return [c for c in kept if not c.tests or c.column in names] + given
+    return [condition for condition in saved if condition not in gone]
 
 
 def _is_on_a_date(condition: Condition) -> bool:
@@ -213,30 +210,28 @@ def _schema_of_items(evidence: Evidence, reading: Reading) -> ColumnSchema:
     )
 
 
-def _notes(evidence: Evidence, reading: Reading, schema: Schema) -> list[str]:
-    options, names, notes = evidence.options, evidence.grid.names, []
+def _notes(evidence: Evidence, reading: Reading, schema: Schema) -> Iterator[str]:
+    options, names = evidence.options, evidence.grid.names
     if (
         not evidence.has_header
         and reading.layout not in ("slots", "lists")
         and options.header is None
     ):
-        notes.append("the first row is data, so the columns are numbered")
+        yield "the first row is data, so the columns are numbered"
     if reading.layout == "log":
         keys, item = (some_of([names[at] for at in each]) for each in (reading.ids, reading.mined))
-        is_given = options.layout or (as_list(options.basket) and as_list(options.item))
-        return notes + [f"{keys} names the basket and {item} the item"] * (not is_given)
-    mined = set(reading.mined)
-    left_out = [c.title for c in evidence.columns if c.position not in mined and c.n_filled]
-    if (
-        left_out
-        and not as_list(options.item)
-        and (evidence.has_header or schema.separator != EXERCISE)
-    ):
-        what = "is an id" if reading.layout == "table" else "is no item"
-        notes.append(
-            f"{some_of(left_out)} {f'{what} and was' if len(left_out) == 1 else 'were'} left out"
-        )
+        if not (options.layout or (as_list(options.basket) and as_list(options.item))):
+            yield f"{keys} names the basket and {item} the item"
+    elif not as_list(options.item) and schema.separator != EXERCISE:
+        yield from _left_out(evidence, reading)
     given = listed(options.split, names)
     if split := [c.name for c in schema.columns if c.type == "choices" and c.name not in given]:
-        notes.append(f"split {some_of(split)} into choices; `nominal` keeps a cell whole")
-    return notes
+        yield f"split {some_of(split)} into choices; `nominal` keeps a cell whole"
+
+
+def _left_out(evidence: Evidence, reading: Reading) -> Iterator[str]:
+    mined = set(reading.mined)
+    names = [c.title for c in evidence.columns if c.position not in mined and c.n_filled]
+    what = "is an id" if reading.layout == "table" else "is no item"
+    if names:
+        yield f"{some_of(names)} {f'{what} and was' if len(names) == 1 else 'were'} left out"

@@ -47,28 +47,31 @@ def _documents(text: str) -> Iterator[Any]:
 
 def _from_object(whole: dict[str, Any], request: Request) -> ColumnSegment | Baskets:
     """Rows inside a wrapper, a frame as pandas writes it, baskets by their ids, or one record."""
-    values = list(whole.values())
-    names, rows = whole.get("columns"), whole.get("data")
-    if (
-        isinstance(names, list)
-        and isinstance(rows, list)
-        and all(isinstance(row, list) and len(row) == len(names) for row in rows)
-    ):
-        return Arrays.of_rows(names, rows)
-    wrapped = [v for v in values if isinstance(v, list) and v and isinstance(v[0], list | dict)]
-    if len(wrapped) == 1:
+    values, names, rows = list(whole.values()), whole.get("columns"), whole.get("data")
+    if isinstance(names, list) and _are_all(rows, list) and {*map(len, rows or ())} == {len(names)}:
+        return Arrays.of_rows(names, rows or ())
+    if len(wrapped := [value for value in values if _are_all(value, list | dict)]) == 1:
         return open_rows(wrapped[0], request)
-    if values and all(isinstance(value, dict) for value in values):
-        if all(key.isdecimal() for key in values[0]):  # each column by its index
-            index = dict.fromkeys(chain.from_iterable(values))
-            return Arrays.of_rows(list(whole), [[v.get(key) for v in values] for key in index])
-        return open_rows(values, request)
-    if len(values) < 2 or not all(isinstance(value, list) for value in values):
-        return open_rows([whole], request)
-    if len(set(map(len, values))) > 1 or request.options.layout == "baskets":
+    if _are_all(values, dict) and all(map(str.isdecimal, values[0])):  # each column by its index
+        index = dict.fromkeys(chain.from_iterable(values))
+        return Arrays.of_rows(
+            list(whole), [[column.get(key) for column in values] for key in index]
+        )
+    if len(values) > 1 and _are_all(values, list):
+        return _from_named_lists(whole, request)
+    return open_rows(values if _are_all(values, dict) else [whole], request)
+
+
+def _from_named_lists(whole: dict[str, list[Any]], request: Request) -> Arrays:
+    lengths = set(map(len, whole.values()))
+    if len(lengths) > 1 or request.options.layout == "baskets":
         return Arrays.of_rows(["id", "items"], list(whole.items()))
-    if not (request.names_a_layout or request.needs_table or len(values[0]) > 2 * len(values)):
+    if not (request.names_a_layout or request.needs_table or min(lengths) > 2 * len(whole)):
         raise InputError(
             "the lists may be baskets or columns; give `layout='baskets'` or `layout='table'`"
         )
-    return Arrays.of_rows(list(whole), list(zip(*values)))
+    return Arrays.of_rows(list(whole), list(zip(*whole.values())))
+
+
+def _are_all(values: object, kind: Any) -> bool:
+    return isinstance(values, list) and bool(values) and all(isinstance(v, kind) for v in values)

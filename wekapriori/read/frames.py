@@ -1,6 +1,7 @@
 """pandas, Polars and Arrow frames, all through narwhals, and Parquet files."""
 
 import os
+from functools import cached_property
 from typing import Any, Literal
 
 import narwhals as nw
@@ -62,34 +63,35 @@ class Frame(ColumnSegment):
         self._use(frame.collect() if isinstance(frame, nw.LazyFrame) else frame)
 
     def _use(self, frame: "nw.DataFrame[Any]") -> None:
-        fields = [
-            f
-            for key, dtype in frame.schema.items()
-            for f in _fields(key, frame.get_column(key), dtype)
-        ]
-        self.names, self._series, self._dtypes = (
-            [field[at] for field in fields] for at in range(3)
-        )
-        self._frame, self.n_rows, self.width = frame, len(frame), len(fields)
-        self.has_integer_names = any(map(is_integer, frame.columns))
+        self._frame, self.n_rows = frame, len(frame)
+        self.names, self._dtypes = ([field[at] for field in self._fields] for at in (0, 2))
+        self.width, self.has_integer_names = len(self.names), any(map(is_integer, frame.columns))
         self._kinds: dict[int, Literal["marks", "lists"] | None] = {}
 
+    @cached_property
+    def _fields(self) -> list[tuple[Any, ...]]:
+        columns = (
+            (key, self._frame.get_column(key), dtype) for key, dtype in self._frame.schema.items()
+        )
+        return [field for column in columns for field in _fields(*column)]
+
     def detach(self) -> None:
-        self._use(self._frame.clone())
+        self._frame = self._frame.clone()
+        vars(self).pop("_fields", None)
 
     def column(self, position: int) -> Cells:
         budget.Reservation("data", 8 * self.n_rows)
-        return _encoded(self._series[position])
+        return _encoded(self._fields[position][1])
 
     def some(self, position: int, rows: Array) -> Cells:
-        cells = self._series[position]
+        cells = self._fields[position][1]
         if len(rows) == 1 and cells.implementation.is_pandas():  # far quicker, for a look at totals
             return Cells.of([cells.to_native().iloc[int(rows[0])]])
         return _encoded(cells[rows])
 
     def kind(self, position: int) -> Literal["marks", "lists"] | None:
         if position not in self._kinds:
-            cells, dtype = self._series[position], self._dtypes[position]
+            cells, dtype = self._fields[position][1], self._dtypes[position]
             sparse = None if dtype == nw.Boolean else _sparse(cells)
             if dtype == nw.Boolean or (sparse is not None and sparse.dtype.subtype.kind in "biuf"):
                 self._kinds[position] = "marks"
@@ -98,7 +100,7 @@ class Frame(ColumnSegment):
         return self._kinds[position]
 
     def entries(self, position: int) -> Cells:
-        cells = self._series[position]
+        cells = self._fields[position][1]
         if self.kind(position) == "lists":
             is_pandas = cells.implementation.is_pandas()
             return items_of(cells.to_native().tolist() if is_pandas else cells.to_list())

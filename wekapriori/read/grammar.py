@@ -174,3 +174,6 @@ def in_style(numbers: Array, traits: Array, decimal: str | None) -> Array:
     """The numbers, with a doubtful mark taken to group thousands unless it is the decimal one."""
     groups = traits & {".": DOUBTFUL_COMMA, ",": DOUBTFUL_POINT, None: 0}[decimal]
     return np.where(groups, np.rint(numbers * 1000), numbers) if groups.any() else numbers
+
+
+NO_ITEMS = tuple(sorted(UNFILLED_TEXTS - {"None", "na", "", "?"}))  # in a log, or among choices

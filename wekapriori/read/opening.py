@@ -36,6 +36,10 @@ def find_opening(parts: Parts, request: Request) -> Opening:
                     "there are no attributes" if segment.n_rows else "there are no data rows"
                 )
         return Opening(Header(tuple(segment.heading), 1))
+    return _of_text(parts, request)
+
+
+def _of_text(parts: Parts, request: Request) -> Opening:
     texts = _first_texts(parts)
     origin, says_baskets = texts[0][0], sources.suffix_of(texts[0][0]) in sources.BASKET_SUFFIXES
     with sources.naming(origin):

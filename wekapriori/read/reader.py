@@ -244,6 +244,7 @@ class _Reader:
         is_ruled_out = request.every_row or (
             saved and saved.has_totals is False and not saved.is_declared
         )
+        is_ruled_out = is_ruled_out or all(map(grid.kind, range(len(grid.names))))
         if not grid.heading or grid.is_declared or request.options.as_is or is_ruled_out:
             return np.zeros(0, int)
         for row, cells in zip(self._last_rows, grid.rows(self._last_rows)):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekapriori.base.arrays import Array, distinct
+from wekapriori.base.arrays import Array, count_type, distinct
 from wekapriori.base.schema import Shape
 from wekapriori.read import grammar
 from wekapriori.read.cells import Cells
@@ -111,7 +111,8 @@ class Profile:
     def value_traits(self) -> Array:
         """Those of each value: none if no cell has it, and BLANK if the user calls it missing."""
         traits = self.cells.values.examined[1] * (self.value_counts > 0)
-        traits[is_among(self.cells.values, self._missing) & (traits > 0)] = grammar.BLANK
+        if self._missing:
+            traits[is_among(self.cells.values, self._missing) & (traits > 0)] = grammar.BLANK
         return traits
 
     @cached_property
@@ -121,7 +122,8 @@ class Profile:
     @cached_property
     def filled(self) -> Array:
         """The values that some cell has, and that are not missing."""
-        return np.flatnonzero((self.value_traits > 0) & (self.value_traits & grammar.UNFILLED == 0))
+        is_filled = (self.value_traits > 0) & (self.value_traits & grammar.UNFILLED == 0)
+        return np.flatnonzero(is_filled).astype(count_type(len(is_filled)))
 
     @cached_property
     def n_filled(self) -> int:

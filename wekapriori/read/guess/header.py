@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -359,29 +360,29 @@ def _vote_above_words(cell: str, column: Profile) -> int:
 def _is_further_header(
     row: list[str], below: list[list[str]], earlier: list[tuple[str, ...]], request: Request
 ) -> bool:
-    """Units or descriptions: words above numbers, and nothing that recurs below."""
     saved = request.saved
     if saved and saved.further_headers is not None and not saved.is_declared:
         return tuple(row) in saved.further_headers
     if _are_orange_types(row) or (
         earlier and _are_orange_types(earlier[0]) and {*row} <= _ORANGE_FLAGS
     ):
-        return all(cell not in other for cell in row[:2] if cell for other in below)
+        return {*row[:2]}.intersection(chain(*below)) <= {""}
+    return _are_units(row, below, needs_numbers=bool(saved))
+
+
+def _are_units(row: list[str], below: list[list[str]], needs_numbers: bool) -> bool:
+    """Units or descriptions: words above numbers or few labels, and nothing that recurs below."""
     traits = [grammar.examine(cell)[1] for cell in row]
     if len(row) < 2 or len(below) < 5 or any(each & grammar.NUMBER for each in traits):
         return False
-    columns = Evidence.of_rows(below[:100]).columns
-    pairs = [(cell, c) for cell, c, each in zip(row, columns, traits) if each & grammar.WORD][
-        :_MOST_VOTES
-    ]
-    if any(
-        cell == other[c.position] for cell, c in pairs for other in below if len(other) > c.position
-    ):
+    words = [(at, cell) for at, cell in enumerate(row) if traits[at] & grammar.WORD][:_MOST_VOTES]
+    if any(other[at : at + 1] == [cell] for at, cell in words for other in below):
         return False
-    n_with_few_labels = sum(5 * column.n_distinct <= column.n_rows for _, column in pairs)
-    return any(c.is_numbers and c.n_distinct > 1 for _, c in pairs) or (
-        n_with_few_labels >= 3 and not saved
-    )
+    body = Evidence.of_rows(below[:100])
+    columns = [body.columns[at] for at, _ in words if at < len(body.columns)]
+    if any(column.is_numbers and column.n_distinct > 1 for column in columns):
+        return True
+    return not needs_numbers and sum(5 * c.n_distinct <= c.n_rows for c in columns) >= 3
 
 
 def _are_orange_types(row: Sequence[str]) -> bool:

@@ -3,12 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import chain
 
 import numpy as np
 
 from wekapriori.base.errors import InputError, either, shown
 from wekapriori.read import grammar
+from wekapriori.read.grammar import NO_ITEMS
 from wekapriori.read.guess.evidence import (
     MEASURE_NAMES,
     SAMPLED_ROWS,
@@ -38,8 +40,6 @@ _ITEM = re.compile(
 )
 QUANTITY = re.compile(r"(?:\w+ )?(?:quantity|qty|units|menge|anzahl|cantidad)(?: \w+)?")
 
-NO_ITEMS = tuple(sorted(grammar.UNFILLED_TEXTS - {"None", "na", "", "?"}))
-
 
 def columns_of_a_log(names: Sequence[str]) -> list[int]:
     """If a heading names a basket and an item, the columns that the signs will need whole."""
@@ -63,25 +63,24 @@ def a_log(
     evidence: Evidence, keys: Sequence[Profile] = (), item: Profile | None = None
 ) -> Reading | None:
     """A key recurs, and another column differs within its rows. Either may be given."""
-    columns, is_known = evidence.columns, bool(keys or item)
-    named = [item] if item else [c for c in columns if _ITEM.fullmatch(c.words) and c not in keys]
-    for key in keys[:1] or _keys(evidence, [c for c in columns if c is not item], bool(named)):
+    is_known = bool(keys or item)
+    others = [column for column in evidence.columns if column not in keys]
+    named = [item] if item else [column for column in others if _ITEM.fullmatch(column.words)]
+    for key in keys[:1] or _keys(evidence, [c for c in others if c is not item], bool(named)):
         groups = _Groups(evidence, key)
-        items, is_sure = groups.named_items(named, is_known)
-        if not items:
-            items, is_sure = groups.unnamed_items([c for c in columns if c not in keys], is_known)
-        items = groups.without_aliases(
-            [c for c in items if is_sure or len(groups.sample(c).filled) >= 10]
-        )
-        if not items:
-            continue
-        other_keys = [] if keys else groups.other_keys()
-        if len(items) == 1 and is_sure and not other_keys:
+        items, is_sure = groups.items(named, others, is_known)
+        rivals = groups.other_keys() if items and not keys else []
+        if len(items) == 1 and is_sure and not rivals:
             return as_log(keys or [key], items[0])
-        raise question(columns, [",".join(c.title for c in keys or [key]), *other_keys], items)
+        if items:
+            raise question(evidence.columns, [_option(keys or [key]), *rivals], items)
     if is_known:
-        raise question(columns, [",".join(key.title for key in keys)], named)
+        raise question(evidence.columns, [_option(keys)], named)
     return None
+
+
+def _option(columns: Sequence[Profile]) -> str:
+    return ",".join(column.title for column in columns)
 
 
 def as_log(keys: Sequence[Profile], item: Profile) -> Reading:
@@ -125,27 +124,26 @@ def question(
 
 def _keys(evidence: Evidence, columns: list[Profile], has_named_item: bool) -> Iterator[Profile]:
     """The columns that may name a basket, the surest first."""
+    groups_the_rows = partial(_groups_the_rows, has_company=len(evidence.columns) > 2)
+    baskets = [column for column in columns if _BASKET.fullmatch(column.words)]
+    yield from sorted(filter(groups_the_rows, baskets), key=lambda column: -column.n_distinct)
+    if not has_named_item and len(columns) > 4:
+        return
+    others = [c for c in columns if c not in baskets and not _ITEM.fullmatch(c.words)]
+    named = [column for column in others if names_a_key(column) or column.is_named_as_id]
+    yield from filter(groups_the_rows, sorted(named, key=lambda column: not names_a_key(column)))
+    if has_named_item or len(columns) == 2 or not evidence.has_header:
+        first = next((column for column in columns[:2] if not column.is_dates), None)
+        if first in {*others} - {*named} and first and _looks_like_a_key(first, columns[-1]):
+            yield first
 
-    def groups_the_rows(column: Profile) -> bool:
-        """One id that was entered twice does not make a log of a table."""
-        n_repeats = column.n_filled - column.n_distinct
-        least_repeats = 0.05 * column.n_rows if len(evidence.columns) > 2 else 0
-        is_a_category = column.n_distinct < max(2, min(column.n_rows / 200, 5))
-        return n_repeats > least_repeats and not is_a_category and not column.is_dates
 
-    baskets = list(filter(groups_the_rows, (c for c in columns if _BASKET.fullmatch(c.words))))
-    yield from sorted(baskets, key=lambda column: -column.n_distinct)
-    others = [c for c in columns if not _BASKET.fullmatch(c.words) and not _ITEM.fullmatch(c.words)]
-    if has_named_item or len(columns) <= 4:
-        named = [c for c in others if names_a_key(c) or c.is_named_as_id]
-        named.sort(key=lambda column: not names_a_key(column))
-        yield from (c for c in named if groups_the_rows(c) and (c.is_whole or not c.is_numbers))
-        first = [c for c in columns[:2] if not c.is_dates][:1]
-        is_narrow = len(columns) == 2 or not evidence.has_header
-        if first and first[0] in others and first[0] not in named and (has_named_item or is_narrow):
-            yield from filter(
-                lambda c: _looks_like_a_key(c, columns[-1]) and groups_the_rows(c), first
-            )
+def _groups_the_rows(column: Profile, has_company: bool) -> bool:
+    """One id that was entered twice does not make a log of a table."""
+    n_repeats = column.n_filled - column.n_distinct
+    is_a_category = column.n_distinct < max(2, min(column.n_rows / 200, 5))
+    is_no_id = column.is_dates or (column.is_numbers and not column.is_whole)
+    return n_repeats > 0.05 * column.n_rows * has_company and not (is_a_category or is_no_id)
 
 
 def _looks_like_a_key(column: Profile, last: Profile) -> bool:
@@ -196,8 +194,18 @@ class _Groups:
     def varies(self, column: Profile) -> bool:
         return share([len(set(group)) > 1 for group in self.of(column)]) > 0.2
 
-    def named_items(self, named: list[Profile], is_known: bool) -> tuple[list[Profile], bool]:
-        """Those of the columns that may hold the items, and whether it is then surely a log."""
+    def items(
+        self, named: list[Profile], others: list[Profile], is_known: bool
+    ) -> tuple[list[Profile], bool]:
+        """The columns that may hold the items, and whether it is then surely a log."""
+        items, is_sure = self._named_items(named, is_known)
+        if not items:
+            items, is_sure = self._unnamed_items(others, is_known)
+        return self._without_aliases(
+            [c for c in items if is_sure or self.sample(c).n_distinct >= 10]
+        ), is_sure
+
+    def _named_items(self, named: list[Profile], is_known: bool) -> tuple[list[Profile], bool]:
         is_basket, n_columns = bool(_BASKET.fullmatch(self._key.words)), len(self._evidence.columns)
         items = [
             c
@@ -208,8 +216,7 @@ class _Groups:
             names_a_key(self._key) and n_columns <= 6
         )
 
-    def unnamed_items(self, columns: list[Profile], is_known: bool) -> tuple[list[Profile], bool]:
-        """Like `named_items`, by the cells alone."""
+    def _unnamed_items(self, columns: list[Profile], is_known: bool) -> tuple[list[Profile], bool]:
         key, n_plain = self._key, sum(not self.sample(column).is_dates for column in columns)
         is_receipt = bool(_BASKET.fullmatch(key.words)) and key.words not in ("session", "ticket")
         has_codes = all(
@@ -268,7 +275,7 @@ class _Groups:
         ]
         return share([len(of_group) > 1 for of_group in days]) > 0.2
 
-    def without_aliases(self, items: list[Profile]) -> list[Profile]:
+    def _without_aliases(self, items: list[Profile]) -> list[Profile]:
         """Of an item's code and its name, the name."""
         longest = max(items, key=lambda c: sum(map(len, self._sample.sampled(c))), default=None)
         return [c for c in items if c is longest or not (longest and self._are_aliases(c, longest))]

@@ -132,11 +132,8 @@ def leading_ids(evidence: Evidence, are_codes: bool = False) -> list[Profile]:
 
 
 def _is_id(evidence: Evidence, column: Profile, rest: list[Profile], are_codes: bool) -> bool:
-    second = [text for text in evidence.sampled(rest[0]) if text]
-    later = {
-        text for other in rest[:3] for text in evidence.sampled(other)
-    } - grammar.UNFILLED_TEXTS
-    rest_recurs = len(set(second)) < 0.9 * len(evidence.rows)
+    later = set().union(*map(evidence.sampled, rest[:3])) - grammar.UNFILLED_TEXTS
+    rest_recurs = len({*evidence.sampled(rest[0])} - {""}) < 0.9 * len(evidence.rows)
     is_apart = later.isdisjoint(evidence.sampled(column))
     is_numbered = column.counts_from is not None and (column.is_whole or is_apart)
     if is_numbered and (column.n_rows > 3 or evidence.has_header):
@@ -145,11 +142,12 @@ def _is_id(evidence: Evidence, column: Profile, rest: list[Profile], are_codes: 
         )
     if not is_apart or len(column.filled) < 2:
         return False
-    is_before_words = column.is_whole and not any(
-        grammar.examine(t)[1] & grammar.NUMBER for t in later
-    )
     is_unique = column.n_rows >= 10 and rest_recurs and column.all_differ
-    return column.is_named_as_id or is_unique or (is_before_words and not are_codes)
+    return column.is_named_as_id or is_unique or (not are_codes and _is_before_words(column, later))
+
+
+def _is_before_words(column: Profile, later: set[str]) -> bool:
+    return column.is_whole and not any(grammar.examine(text)[1] & grammar.NUMBER for text in later)
 
 
 def _is_size(evidence: Evidence, column: Profile, rest: list[Profile]) -> bool:

@@ -11,6 +11,7 @@ from typing import Literal
 
 import numpy as np
 
+from wekapriori.base.conditions import Form
 from wekapriori.base.errors import InputError, shown
 from wekapriori.base.names import exact_number, name_of
 from wekapriori.base.schema import ColumnSchema, ColumnType
@@ -135,32 +136,13 @@ class Types:
         request, name = self._evidence.request, column.title
         if request.like is None:
             return None
-        attributes = [a for a in request.like.attributes if name_of(a.name) == name]
         saved = self._saved[name].type if name in self._saved else None
-        if not attributes and name in (request.needed or ()):
-            return "code"  # it is only carried to the output
-        form = next((attribute.form for attribute in attributes if attribute.form), None)
-        type = (
-            form
-            or (saved if saved not in _KINDS.values() or not attributes else None)
-            or ("label" if attributes else None)
-        )
-        if type is None or type not in _KINDS.values():
-            return type
-        expected = {kind: trait for trait, kind in _KINDS.items()}[type]
-        wrong = grammar.WORD | _ANY_KIND - expected - grammar.NUMBER * bool(
-            column.all_traits & grammar.TYPED and type != "number"
-        )
-        if not column.all_traits & wrong:
-            return type
-        bins = {label for attribute in attributes for label in attribute.labels}
-        if all(text in bins or exact_number(text) is not None for text in column.texts_with(wrong)):
-            return "label"  # they are binned already, or are truth values
-        place, text = column.first_with(wrong)
-        raise InputError(
-            f"{place}: column {shown(name)} must hold {type}s, not {shown(text)}; leave a missing "
-            "value empty or write ?"
-        )
+        attributes = [a for a in request.like.attributes if name_of(a.name) == name]
+        if not attributes:  # it is only carried to the output, or only tested
+            return "code" if name in (request.needed or ()) else saved
+        if form := next(filter(None, (attribute.form for attribute in attributes)), None):
+            return _checked(column, form, {label for a in attributes for label in a.labels})
+        return saved if saved in ("code", "indicator", "choices") else "label"
 
     def _refuse_stray_words(self, column: Profile) -> None:
         """A word or two among many numbers is a slip or a sign for missing; only the user knows."""
@@ -205,7 +187,7 @@ class Types:
         given, saved = self._options.decimal, self._saved.get(column.title)
         if saved and saved.decimal and not given:
             return saved.decimal
-        shown_here = {mark for mark, trait in _MARKS.items() if column.all_traits & trait}
+        shown_here = _marks_in(column.all_traits)
         if len(shown_here) == 2 or (given and shown_here - {given}):
             place, text = column.first_with(grammar.COMMA if given == "." else grammar.POINT)
             problem = (
@@ -222,8 +204,9 @@ class Types:
             anywhere = reduce(
                 or_, (c.all_traits for c in self._evidence.columns if c.is_numbers), 0
             )
-        shown_anywhere = {mark for mark, trait in _MARKS.items() if anywhere & trait}
-        marks = ({given} if given else shown_here) or shown_anywhere or self._usual_marks(column)
+        marks = (
+            ({given} if given else shown_here) or _marks_in(anywhere) or self._usual_marks(column)
+        )
         if len(marks) != 1 and column.all_traits & grammar.DOUBTFUL:
             place, text = column.first_with(grammar.DOUBTFUL)
             problem = f"{shown(text)} in column {shown(column.title)} can be read in two ways"
@@ -249,3 +232,22 @@ class Types:
         if self._separator == "," or (self._separator is None and traits & grammar.DOUBTFUL):
             return {"."}
         return {"."} if traits & grammar.DOUBTFUL == grammar.DOUBTFUL_POINT else set()
+
+
+def _checked(column: Profile, form: Form, bins: set[str]) -> ColumnType:
+    """The type of new data's column, which must have the saved form."""
+    allowed = {kind: trait for trait, kind in _KINDS.items()}[form]
+    allowed |= grammar.NUMBER * bool(column.all_traits & grammar.TYPED)  # such as milliseconds
+    if not column.all_traits & (wrong := (grammar.WORD | _ANY_KIND) & ~allowed):
+        return form
+    if all(text in bins or exact_number(text) is not None for text in column.texts_with(wrong)):
+        return "label"  # they are binned already, or are truth values
+    place, text = column.first_with(wrong)
+    raise InputError(
+        f"{place}: column {shown(column.title)} must hold {form}s, not {shown(text)}; "
+        "leave a missing value empty or write ?"
+    )
+
+
+def _marks_in(traits: int) -> set[Literal[".", ","]]:
+    return {mark for mark, trait in _MARKS.items() if traits & trait}

@@ -52,6 +52,8 @@ class RowSegment(Segment):
     @cached_property
     def _by_column(self) -> Array:
         matrix = self._fields.matrix(self.width)
+        if self.width > self.n_rows // 16:  # many short columns are examined faster all at once
+            _ = self._fields.values.examined
         by_column = np.empty(matrix.shape[::-1], matrix.dtype)
         for block in slices(self.n_rows, max(2**16 // self.width, 64)):  # it stays in cache
             by_column[:, block] = matrix[block].T
@@ -166,6 +168,8 @@ class DeferredSegment(Segment):
 
 def narrowed(fields: Fields) -> Fields:
     """In the least memory, for holding."""
+    if fields.lengths.sum() < len(fields.codes):
+        fields = fields.excerpt(np.arange(len(fields.lengths)))
     starts, lengths, lines = (
         array.astype(count_type(array.max(initial=0))) for array in fields[2:]
     )
