@@ -178,3 +178,32 @@ def test_a_cluster_tidies_as_one_process_does(client, run, write):
     alone = run(*command).out
     assert "21    0.636  word=tea" in alone
     assert run(*command, "--cluster", client.scheduler.address).out == alone
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--nominal zip -Z -D 0.3",
+        "itemsets --where city=Paris",
+        "itemsets --split likes",
+        "itemsets",
+    ],
+)
+def test_a_cluster_gives_the_answer_and_notices_of_one_process(client, run, write, options):
+    def part(city, first):
+        rows = [
+            f"{city if n % 3 else 'Rome'},0{10 + (n + first) % 4},{'a;b' if n % 2 else 'b'},{n}\n"
+            for n in range(24)
+        ]
+        return "city,zip,likes,spend\n" + "".join(rows) + "Total,,,276\n"
+
+    write("parts/1.csv", part("Paris", 1))
+    command = [
+        *options.split(),
+        *["--min-count", 2] * ("itemsets" in options),
+        "-t",
+        write("parts/2.csv", part("paris", 2)).parent,
+    ]
+    alone = run(*command)
+    assert (alone.status, "total" in alone.err) == (0, True)
+    assert run(*command, "--cluster", client.scheduler.address) == alone

@@ -7,6 +7,7 @@ import random
 import pandas as pd
 import pytest
 from conftest import ROOT
+from test_shapes import SHAPES, as_csv, random_baskets
 
 import wekapriori as wa
 
@@ -175,3 +176,26 @@ def test_the_newest_formats_are_written_as_they_are_read(tmp_path):
         load(FIXTURES / f"{name}.json").save(tmp_path / "again.json")
         again = json.loads((tmp_path / "again.json").read_text())
         assert again == json.loads((FIXTURES / f"{name}.json").read_text())
+
+
+def counts(rules, source):
+    found = rules.evaluate(source)
+    return found.n_rows, found.count.tolist(), found.premise_count.tolist()
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_any_number_of_new_baskets_in_the_same_shape(write, shape):
+    baskets = random_baskets(1)
+    rules = wa.find_rules(write("old.csv", as_csv(SHAPES[shape](baskets))), 0.03, min_confidence=0)
+    for new in (baskets[:1], baskets[1:3], baskets[3:8], baskets[8:]):
+        assert counts(rules, write("new.csv", as_csv(SHAPES[shape](new)))) == counts(rules, new)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(
+    "old", ["ragged", "ragged after an id", "slots", "lists", "0 and 1", "log"]
+)
+def test_new_baskets_in_another_shape(write, old, shape):
+    baskets = random_baskets(1)
+    rules = wa.find_rules(write("old.csv", as_csv(SHAPES[old](baskets))), 0.03, min_confidence=0)
+    assert counts(rules, write("new.csv", as_csv(SHAPES[shape](baskets)))) == counts(rules, baskets)

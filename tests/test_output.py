@@ -1,17 +1,21 @@
 """No run loses a file, leaves half of one, or lets an item pass for anything but text."""
 
+import errno
 import gzip
+import io
 import json
 import os
 import pickle
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from conftest import ROOT
 
 import wekapriori as wa
+from wekapriori.cli import main
 
 LENSES = ROOT / "arff/contact-lenses.arff"
 PROGRAM = f"{sys.executable} -m wekapriori"
@@ -139,3 +143,46 @@ def test_further_columns_of_any_kind(tmp_path):
     for wrong in ({"x": [1, 2]}, {"x": 1}, {"lift": [1, 2, 3]}):
         with pytest.raises(wa.InputError, match="column"):
             rules.with_columns(**wrong)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("format", ["csv", "xlsx", "png"])
+def test_a_full_disk_gets_one_line_and_nothing_is_saved(fails, write, format):
+    saved = write("r.json", "older")
+    command = ["best", LENSES, "--save", saved, "-o", "/dev/full", "--format", format]
+    assert "No space left" in fails(*command)
+    assert [file.read_text() for file in saved.parent.iterdir()] == ["older"]
+
+
+@posix_only
+def test_a_workbook_that_outgrows_the_disk_gets_one_line(tmp_path):
+    ended = shell(f"ulimit -f 4; {PROGRAM} rules {LENSES} --min-count 1 -o r.xlsx", tmp_path)
+    assert (ended.returncode, ended.stderr.count("\n"), os.listdir(tmp_path)) == (2, 1, [])
+
+
+def test_a_picture_never_has_boxes_for_letters(monkeypatch):
+    monkeypatch.setattr("matplotlib.font_manager.findSystemFonts", list)
+    with pytest.raises(wa.InputError, match="no installed font has '\u8336'; install"):
+        wa.find_rules([["\u8336", "bun"]], 1).plot()
+
+
+def test_a_closed_pipe_on_windows_is_no_failure(monkeypatch, tmp_path):
+    class Closed(io.FileIO):
+        def write(self, _):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    with Closed(tmp_path / "pipe", "w") as pipe:
+        monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(pipe))
+        monkeypatch.setattr(
+            "wekapriori.cli.sys", SimpleNamespace(**vars(sys) | {"platform": "win32"})
+        )
+        assert main([str(LENSES)]) == 0
+
+
+def test_the_progress_line_makes_no_lock_between_processes():
+    program = (
+        "import sys, time; from wekapriori.base.progress import ProgressLine\n"
+        "with ProgressLine() as line: line('counting'); time.sleep(1.4)\n"
+        "print('tqdm' in sys.modules, 'multiprocessing.synchronize' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True False\n"

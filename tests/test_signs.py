@@ -1,11 +1,13 @@
 """Each sign of the reader has a small file that is misread without it, and a near miss."""
 
+import json
 import random
 import re
 import shlex
 
 import pandas as pd
 import pytest
+from conftest import ROOT
 from naive import cells_of
 from test_shapes import SHAPES, TABLES, as_csv, random_baskets
 
@@ -253,6 +255,74 @@ CASES = {
         "24 rows: Item1, Item2, Item3",
     ),
     "measures": ("V1,V2,V3\n" + lines("{n}.5,{m}.5,\n{k}.5,7.5,9.5"), "24 rows: V1#, V2#, V3#"),
+    "a third of the names": ("Item1,Item2,Item3\nyam,,\nfig,rye,yam\nfig,yam,\n", "3 baskets: yam"),
+    "blanks under a heading": ("TID\tItems\n1\tsage rye\n2\trye\n", "2 baskets: rye, sage"),
+    "bins beside an id": ("n,band\n" + lines('{n},"({m}, {k}]"'), "12 rows: band"),
+    "two stems": ("a1,b2,c3\n" + lines("{a},{b},{c}"), "12 rows: a1, b2, c3"),
+    "prepaid": ("prepaid,a\n" + lines("{n}7,{a}"), "12 rows: prepaid#, a"),
+    "an unnamed measure": (",a\n" + lines("{n}.5,{a}"), "12 rows: column1#, a"),
+    "an unnamed category": (",a\n" + lines("{m},{a}"), "12 rows: column1#, a"),
+    "a later unnamed column": ("a,,b\n" + lines("{a},{n}7,x"), "12 rows: a, column2#, b"),
+    "days as an index": (",a\n" + lines("2024-03-{n:02},{a}"), "12 rows: column1#, a"),
+    "a second counter": ("a,obs\n" + lines("x{m},{n}"), "12 rows: a"),
+    "a comment": ("#\na,b\n" + lines("x{m},y{k}"), "12 rows: a, b"),
+    "a wide title": ("Sales,May,,\n\na,b,c,d\n" + lines("x{m},y{k},z,1.5"), "12 rows: a, b, c, d#"),
+    "groups above names": (
+        "p,p,p,p,p\na,b,c,d,e\n" + lines("{m}.5,{k}.5,1.5,2.5,3.5"),
+        "12 rows: a#, b#, c#, d#, e#",
+    ),
+    "a gap under a group": ("a,size,\n,w,h\n" + lines("x,{m}.5,{k}.5"), "12 rows: a, w#, h#"),
+    "a word among numbers": ("a,b\nfew,7\n" + lines("{m},{k}"), "13 rows: a, b#"),
+    "a first label like a type": ("a,b\nd,q\n" + lines("x{m},y{k}"), "13 rows: a, b"),
+    "far fractions": ("900.5,800.5\n" + lines("{m},{k}"), "13 rows: column1#, column2#"),
+    "two kinds of order": (
+        "order,product\n" + lines("{m},{a}") * 100,
+        "1200 rows: order#, product",
+    ),
+    "a customer on a till roll": (
+        "customer,item,item1,item2\n" + lines("{n},{a},{a},{b}\n{n},{b},{c},{a}"),
+        "12 baskets: kale, yam",
+    ),
+    "a key and its alias": (
+        "order_id,invoice_no,item\n" + lines("{n},9{n},{a}\n{n},9{n},{b}"),
+        "12 baskets: kale, yam",
+    ),
+    "a key for each line": (
+        "order_id,trans_id,item\n" + lines("{n},1{n},{a}\n{n},2{n},{b}"),
+        "12 baskets: kale, yam",
+    ),
+    "labels as a key": ("genus,host\n" + lines("{a}us,{b}\n{a}us,{c}"), "24 rows: genus, host"),
+    "heights as a key": (
+        "cm,food\n" + lines("7{n:02}0.5,{a}\n7{n:02}0.5,{b}"),
+        "24 rows: cm#, food",
+    ),
+    "a measure as a key": (
+        "kg,food\n" + lines("5{m}\t,{a}".replace("\t", "{k}")[1:] + "\n{k}{m},{b}"),
+        "24 rows: kg#, food",
+    ),
+    "slots beside marks": (
+        "paid,p1,p2,p3\n" + lines("1,{a},{b},\n0,{b},{c},{a}"),
+        "24 baskets: kale, yam",
+    ),
+    "a few slots in a table": (
+        "town,p1,p2,p3\n" + lines("t{m},{a},{b},\nt{m},{b},{c},{a}"),
+        "24 rows: town, p1, p2, p3",
+    ),
+    "one mark in each": ("a,b,c\n" + "u,,w\n,v,\nu,v,\n" * 3, "9 rows: a, b, c"),
+    "coded as items": (
+        lines("{m},1{k},2{m},3{k},4{m},5{k},6{m},7{k}"),
+        "12 baskets: 0, 10, 20, 30, 40, 50, 60, 70",
+    ),
+    "two words": ("a,b\nx,\nyes,x\n,x\n", "3 rows: a, b"),
+    "a day that may be absent": (
+        "day,a,b,c\n" + "2,0,0,0\n0,3,0,1\n0,0,5,0\n" * 2,
+        "6 baskets: day",
+    ),
+    "an empty item": ("a,b,c,d,e\n" + "2,0,0,4,\n0,3,0,1,\n0,0,5,0,\n" * 2, "6 baskets: a, d"),
+    "an age among quantities": (
+        "age,a,b,c,d\n" + "7,0,0,0,2\n8,3,0,0,0\n9,0,0,0,0\n" * 2,
+        "6 rows: age#, a#, b, c, d#",
+    ),
     # Types
     "a dash among few": ("a,n\nx,1\nx,-\nx,2\n", "3 rows: a, n"),
     "a late dash": ("a,n\n" + "x,\n" * 1200 + lines("x,{n}.5") + "x,-\n", "1213 rows: a, n#"),
@@ -306,3 +376,14 @@ def test_the_order_of_the_rows_changes_neither_layout_nor_types(write, kind, see
     head, body = rows[: expected[1]], rows[expected[1] :]
     for other in (rng.sample(body, len(body)), sorted(body, key=lambda row: str(row[::-1]))):
         assert schema(head + other) == expected
+
+
+READINGS = [
+    json.loads(line) for line in (ROOT / "tests/fixtures/readings.jsonl").read_text().splitlines()
+]
+
+
+@pytest.mark.parametrize("case", READINGS, ids=range(1, len(READINGS) + 1))
+def test_small_files_of_a_known_shape(write, case):
+    """Each was written from known baskets or columns, and is misread without some condition."""
+    assert agrees(reading(write(case["name"], case["text"]), **case["options"]), case["expected"])

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wekapriori.base.errors import InputError, shown
+from wekapriori.base.items import Items
 from wekapriori.base.names import as_list
 from wekapriori.read import grammar
 from wekapriori.read.cells import Texts
@@ -99,11 +100,7 @@ class _Top:
             or len(self.rows) < 2
         ):
             return self.is_told_baskets
-        is_full = (
-            self.raggedness < 0.3
-            and len(self.first) >= len(self.body.columns)
-            and "" not in self.first[1:]
-        )
+        is_full = self.raggedness < 0.3 and "" not in self.first[1:]
         if is_full and not self.recurs_below:
             return False
         return bool(slots.items_in_slots(self.body) or slots.a_column_for_each_name(self.body))
@@ -124,12 +121,20 @@ def as_for_the_saved_data(top: _Top) -> bool | None:
         return True
     if not items.are_baskets:
         return None if items.schema.has_header else 2 in top.votes
-    if share_known(items, top.first):  # a basket, unless these items head columns of marks
-        cells = [cell for row in top.rows for cell in row if cell]
-        are_marks = share((marks(Texts.of(cells)) >= 0).tolist()) > 0.5
-        return are_marks and not top.raggedness and share_known(items, cells) < 0.5
+    if share_known(items, top.first):
+        return _heads_a_sheet(top, items)
     is_worded_so = any(_HEADING.fullmatch(words_of(cell)) for cell in top.first)
     return is_worded_so or 2 in top.votes or bool(numbered_names(top))
+
+
+def _heads_a_sheet(top: _Top, items: Items) -> bool:
+    """A row of known items is a basket, unless each stands above marks or above its own name."""
+    if top.raggedness:
+        return False
+    cells = [cell for row in top.rows for cell in row if cell]
+    if share_known(items, cells) < 0.5:
+        return share((marks(Texts.of(cells)) >= 0).tolist()) > 0.5
+    return all(top.first) and len(top.rows) > 8 and bool(slots.a_column_for_each_name(top.body))
 
 
 def numbered_names(top: _Top) -> bool | None:
@@ -146,9 +151,7 @@ def numbered_names(top: _Top) -> bool | None:
     is_no_basket = (
         not first[0] or is_padded or not top.body.columns[min(run[0], width - 1)].is_numbers
     )
-    return (
-        len(run) > 2 and len(run) >= width - 1 and first[run[0]] in ("0", "1") and is_no_basket
-    ) or None
+    return (len(run) >= width - 1 and first[run[0]] in ("0", "1") and is_no_basket) or None
 
 
 def a_table_with_stray_separators(top: _Top) -> bool | None:
@@ -191,7 +194,7 @@ def a_heading_above_baskets(top: _Top) -> bool | None:
     if not top.rows or not cells.isdisjoint(map(str.lower, top.body.texts)):
         return False
     ids = top.body.columns[0]
-    is_above_ids = (ids.is_numbers or ids.counts_from is not None) and len(top.rows) > 3
+    is_above_ids = ids.is_numbers or ids.counts_from is not None
     is_worded_so = any(_HEADING.fullmatch(words_of(cell)) for cell in top.first)
     return is_worded_so or (is_above_ids and not re.search(r"\d", top.first[0])) or None
 
@@ -392,4 +395,5 @@ def _are_orange_types(row: Sequence[str]) -> bool:
 
 
 def _groups_the_columns(upper: list[str], lower: list[str]) -> bool:
-    return sum(map(bool, lower)) > sum(map(bool, upper)) or len(set(upper)) < len(set(lower)) / 2
+    fills_a_gap = any(cell and not above for cell, above in zip(lower, upper))
+    return fills_a_gap or len(set(upper)) < len(set(lower)) / 2

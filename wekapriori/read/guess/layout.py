@@ -97,14 +97,10 @@ def _with_given_columns(
         return (
             reading._replace(layout="log", ids=tuple(k.position for k in keys)) if keys else reading
         )
-    if items and (not keys or keys[0].all_differ):
-        may_be_blanks = not keys and len(evidence.columns) <= 2
-        if separator := lists.list_separator(evidence, items[0], True, may_be_blanks):
-            return (
-                Reading.of("lists", items, keys, separator=separator)
-                if keys
-                else lists.as_lists(evidence, items[0], separator)
-            )
+    may_be_lists = items and (not keys or keys[0].all_differ)
+    if may_be_lists and (separator := lists.list_separator(evidence, items[0], True, True)):
+        reading = lists.as_lists(evidence, items[0], separator)
+        return reading._replace(ids=tuple(k.position for k in keys)) if keys else reading
     if keys and items:
         return logs.as_log(keys, items[0])
     return logs.a_log(evidence, keys, items[0] if items else None)

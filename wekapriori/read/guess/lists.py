@@ -52,20 +52,22 @@ def _is_alone(evidence: Evidence, column: Profile, others: list[Profile], separa
         pairs = zip(evidence.sampled(column), evidence.sampled(other))
         return all(len(items_in(cell, separator)) == grammar.examine(n)[0] for cell, n in pairs)
 
-    has_only_an_id = len(others) == 1 and others[0].is_whole
     is_long_enough = column.n_rows >= 4 or is_bracketed(evidence, column)
-    return is_long_enough and (has_only_an_id or all(c.is_aside or is_size(c) for c in others))
+    return is_long_enough and all(c.is_aside or is_size(c) for c in others)
 
 
 def is_bracketed(evidence: Evidence, column: Profile) -> bool:
-    """Lists by their type, or as Python prints them. Intervals such as (0, 5] are none."""
+    """Lists by their type, or as Python prints them."""
     if evidence.grid.kind(column.position):
         return evidence.grid.kind(column.position) == "lists"
     cells = column.counts if column.all_traits & grammar.WORD else ()
-    are_intervals = any(cell[0] + cell[-1] in ("(]", "[)") for cell in cells)
-    are_points = all(re.fullmatch(r"[(\[][-\d. ]+,[-\d. ]+[)\]]", cell) for cell in cells)
     has_several = any(re.search(r"[^\[{(\s][,; ]+[^\]})\s]", cell) for cell in cells)
-    return all(map(BRACKETS.fullmatch, cells)) and has_several and not (are_intervals or are_points)
+    return all(map(BRACKETS.fullmatch, cells)) and has_several and not _are_intervals(column)
+
+
+def _are_intervals(column: Profile) -> bool:
+    """Such as (0, 5], or points such as (3, 4)."""
+    return all(re.fullmatch(r"[(\[][-\d.einf ]+,[-\d.einf ]+[)\]]", cell) for cell in column.counts)
 
 
 def separators_in(column: Profile) -> list[str]:
@@ -84,7 +86,7 @@ def list_separator(
     """What parts the items, if the column holds lists."""
     if evidence.grid.kind(column.position):
         return "," if is_bracketed(evidence, column) else None
-    if not (column.all_traits & grammar.WORD or is_named) or column.is_dates:
+    if not (column.all_traits & grammar.WORD or is_named) or _are_intervals(column):
         return None
     cells, used = list(column.counts), separators_in(column)
     if column.is_numbers and not any(re.search(r"[, ].*[, ]", cell) for cell in cells):
@@ -106,7 +108,11 @@ def several_choices(evidence: Evidence, column: Profile) -> str | None:
     """The separator, if a table's column lists a few choices in ever other combinations."""
     if is_bracketed(evidence, column):
         return list_separator(evidence, column, is_named=False, may_be_blanks=False)
-    for separator in separators_in(column) if column.all_traits & grammar.WORD else ():
+    for separator in (
+        separators_in(column)
+        if column.all_traits & grammar.WORD and not _are_intervals(column)
+        else ()
+    ):
         lists = [items_in(cell, separator) for cell in column.counts]
         choices = set().union(*lists)
         are_few = 3 <= len(choices) < len(lists) and len(set(map(len, lists))) > 1

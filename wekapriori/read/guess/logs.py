@@ -142,8 +142,7 @@ def _groups_the_rows(column: Profile, has_company: bool) -> bool:
     """One id that was entered twice does not make a log of a table."""
     n_repeats = column.n_filled - column.n_distinct
     is_a_category = column.n_distinct < max(2, min(column.n_rows / 200, 5))
-    is_no_id = column.is_dates or (column.is_numbers and not column.is_whole)
-    return n_repeats > 0.05 * column.n_rows * has_company and not (is_a_category or is_no_id)
+    return n_repeats > 0.05 * column.n_rows * has_company and not is_a_category
 
 
 def _looks_like_a_key(column: Profile, last: Profile) -> bool:

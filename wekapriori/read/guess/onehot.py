@@ -45,7 +45,7 @@ def is_marks(column: Profile) -> bool:
     if column.is_numbers:
         return bool(((column.numbers == 0) | (column.numbers == 1)).all())
     words = {text.lower() for text in column.counts}
-    is_one_mark = len(words) == 1 and column.has_blanks and ANSWERS.get(min(words)) == 1
+    is_one_mark = len(words) == 1 and ANSWERS.get(min(words)) == 1
     return words <= {"0", "1", *TRUTHS} or is_one_mark
 
 

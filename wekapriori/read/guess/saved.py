@@ -15,6 +15,7 @@ from wekapriori.read import grammar
 from wekapriori.read.grid import column_names
 from wekapriori.read.guess.evidence import Evidence, Profile, Reading, share
 from wekapriori.read.guess.onehot import is_marks
+from wekapriori.read.guess.slots import a_column_for_each_name
 
 
 def share_known(items: Items, texts: Iterable[str]) -> float:
@@ -38,10 +39,11 @@ def as_saved(evidence: Evidence) -> Reading | None:
     items = cast(Items, evidence.request.like)
     if not items.are_baskets:
         return None  # a table is never anything else
-    if evidence.has_header and is_saved_heading(items, evidence.grid.heading):
-        return _by_roles(evidence, items.schema)
     if evidence.has_header:
-        return _as_sheet(evidence, items)
+        is_alike = is_saved_heading(items, evidence.grid.heading)
+        return a_column_for_each_name(evidence) or (
+            _by_roles(evidence, items.schema) if is_alike else _as_sheet(evidence, items)
+        )
     if _has_the_saved_columns(evidence, items):
         return _by_roles(evidence, items.schema)
     is_known = share_known(items, chain.from_iterable(evidence.rows)) > 0.9
@@ -53,26 +55,22 @@ def as_saved(evidence: Evidence) -> Reading | None:
 
 
 def _has_the_saved_columns(evidence: Evidence, items: Items) -> bool:
-    """With no header to tell, the columns that held no items must hold none here either."""
+    """With no header to tell, items, ids and the rest must stand where they stood."""
     saved = items.schema
-    has_width = saved.layout == "slots" or (
-        len(evidence.columns) == len(saved.columns) and not evidence.raggedness
-    )
-    if saved.has_header or not saved.named("mined") or not has_width:
+    has_width = len(evidence.columns) == len(saved.columns) and not evidence.raggedness
+    if saved.has_header or not (has_width or saved.layout == "slots"):
         return False
-    others = [c for c, was in zip(evidence.all_columns, saved.columns) if was.role != "mined"]
-    are_items = (c.counts_from is None and share_known(items, c.counts) > 0.5 for c in others)
-    has_new_id = (
-        saved.layout == "slots"
-        and not others
-        and len(evidence.columns) > 1
-        and (
-            evidence.grid.n_rows > 3
-            and evidence.columns[0].counts_from is not None
-            and not share_known(items, evidence.columns[0].counts)
-        )
-    )
-    return not (any(are_items) or has_new_id)
+    pairs = [(column, was.role) for column, was in zip(evidence.all_columns, saved.columns)]
+    mined = [column for column, role in pairs if role == "mined"]
+    others = [column for column, role in pairs if role != "mined" and column.counts_from is None]
+    if not mined or any(share_known(items, column.counts) > 0.5 for column in others):
+        return False
+    if saved.layout != "slots" or evidence.grid.n_rows <= 3:
+        return True
+    is_regular = mined[0].counts_from is not None or not evidence.raggedness
+    has_no_items = share_known(items, mined[0].counts) < 0.5
+    ids_recur = any(role == "id" and c.n_distinct < 0.8 * c.n_filled for c, role in pairs)
+    return not (is_regular and (has_no_items or ids_recur))
 
 
 def _by_roles(evidence: Evidence, saved: Schema) -> Reading:

@@ -183,9 +183,12 @@ class _Slots:
             return False
         if is_unnamed and self._n_slots >= 8 and self._shared() < 0.1 and self._are_rising():
             return True  # a table that was coded as items
-        if not self._fit():  # lines this ragged can be nothing else, however few items they share
+        if not self._fit():  # these can be nothing else, however few items they share
             is_ragged = not self._evidence.has_header and self._evidence.raggedness > 0.3
-            return is_ragged and len(self._counts) >= 10 and self.repeats <= _MOST_REPEATS
+            is_plain = is_of_items and self._have_sizes
+            return (
+                is_plain or (is_ragged and len(self._counts) >= 10)
+            ) and self.repeats <= _MOST_REPEATS
         if self._have_sizes:  # as a study's measures also do, when people drop out
             return is_of_items or is_unnamed or not self._are_whole
         return self._are_baskets_of_one_size(is_of_items, is_unnamed)
@@ -198,11 +201,7 @@ class _Slots:
 
     def _fit(self) -> bool:
         may_repeat = self._have_sizes and len(self._counts) >= 20 and not self._are_whole
-        return (
-            (self.repeats <= _MOST_REPEATS or may_repeat)
-            and len(self._counts) > 2
-            and self._shared() >= 0.5
-        )
+        return (self.repeats <= _MOST_REPEATS or may_repeat) and self._shared() >= 0.5
 
     def _shared(self) -> float:
         """Of the items that recur, the share that is seen in several slots."""

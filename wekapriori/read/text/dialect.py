@@ -54,12 +54,13 @@ def exercise(lines: list[str], is_basket_file: bool) -> Dialect | None:
     numbers = sorted(int(match["number"]) for match in found)
     counts_up = len({b - a for a, b in pairwise(numbers)}) == 1
     has_heading = len(body) < len(lines)
-    is_listed = has_lists or any(" " in match["items"].strip() for match in found)
-    return (
-        Dialect(EXERCISE)
-        if (is_marked and is_listed) or (has_lists and (counts_up or has_heading))
-        else None
+    is_listed = has_lists or (
+        any(" " in match["items"].strip() for match in found)
+        and all(re.fullmatch(r"[\w .'-]*", match["items"]) for match in found)
     )
+    is_sure = is_marked or (has_heading and bool(re.search("(?i)items|bought", lines[0])))
+    is_so = (is_sure and is_listed) or (has_lists and (counts_up or has_heading))
+    return Dialect(EXERCISE) if is_so else None
 
 
 def one_column_with_decimal_commas(lines: list[str], is_basket_file: bool) -> Dialect | None:
