@@ -169,7 +169,7 @@ def test_a_workbook_has_numbers_and_items_as_text(tmp_path):
     rules = wa.find_rules([["=1+1", "007"]] * 3 + [["007"]], min_count=1, min_confidence=0).sort()
     rules.write(file := tmp_path / "r.xlsx")
     book = CalamineWorkbook.from_path(file)
-    assert book.get_sheet_by_name("Rules").to_python()[1] == [
+    assert book.get_sheet_by_name("Rules", load_merged_cells=False).to_python()[1] == [
         "=1+1",
         "007",
         3,
@@ -181,7 +181,9 @@ def test_a_workbook_has_numbers_and_items_as_text(tmp_path):
         0,
         "inf",
     ]
-    assert ["minimum confidence", "0"] in book.get_sheet_by_name("Settings").to_python()
+    assert ["minimum confidence", "0"] in book.get_sheet_by_name(
+        "Settings", load_merged_cells=False
+    ).to_python()
     page = zipfile.ZipFile(file).read("xl/worksheets/sheet1.xml")
     assert b'state="frozen"' in page and b"<autoFilter" in page and b"<f>" not in page
 

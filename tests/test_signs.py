@@ -323,6 +323,20 @@ CASES = {
         "age,a,b,c,d\n" + "7,0,0,0,2\n8,3,0,0,0\n9,0,0,0,0\n" * 2,
         "6 rows: age#, a#, b, c, d#",
     ),
+    "dashes as units": (
+        "order,item,n\n-,,-\n" + lines("{n},{a},1\n{n},{b},2"),
+        "12 baskets: kale, yam",
+    ),
+    "a few phrases": (
+        "id,mood\n" + lines("{n},very very {m}\n{n}7,not very {m} very"),
+        "24 rows: mood",
+    ),
+    "names of two words": ("id,name\n" + lines("{n},{a} {b}"), "12 rows: name"),
+    "a product and its kind": ("id,product\n" + lines("{n},{a};x{m}"), "12 rows: product"),
+    "two measures": (
+        "weight,height\n" + lines("1{n:02},7{n}\n1{n:02},8{n}"),
+        "24 rows: weight#, height#",
+    ),
     # Types
     "a dash among few": ("a,n\nx,1\nx,-\nx,2\n", "3 rows: a, n"),
     "a late dash": ("a,n\n" + "x,\n" * 1200 + lines("x,{n}.5") + "x,-\n", "1213 rows: a, n#"),

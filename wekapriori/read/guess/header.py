@@ -378,6 +378,8 @@ def _are_units(row: list[str], below: list[list[str]], needs_numbers: bool) -> b
     traits = [grammar.examine(cell)[1] for cell in row]
     if len(row) < 2 or len(below) < 5 or any(each & grammar.NUMBER for each in traits):
         return False
+    if not "".join(row).strip("-") and not needs_numbers:  # dashes say that there is no unit
+        return any(row)
     words = [(at, cell) for at, cell in enumerate(row) if traits[at] & grammar.WORD][:_MOST_VOTES]
     if any(other[at : at + 1] == [cell] for at, cell in words for other in below):
         return False
