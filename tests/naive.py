@@ -88,3 +88,17 @@ def as_dict(found):
     }
     assert len(result) == len(found)
     return result
+
+
+def known_counts(table, rule):
+    """Of the rows with no blank in the rule's columns: those with each side, and all."""
+    cells = cells_of(table)
+    sides = [dict(item.split("=") for item in side) for side in (rule.premise, rule.consequence)]
+    needed = [
+        a.name for a in table.attributes if len(a.labels) > 1 and a.name in sides[0] | sides[1]
+    ]
+    known = [row for row in range(len(table)) if all(cells[name][row] for name in needed)]
+    p, q = (
+        sum(all(cells[k][row] == v for k, v in side.items()) for row in known) for side in sides
+    )
+    return p, q, len(known)

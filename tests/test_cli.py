@@ -139,8 +139,8 @@ def test_the_main_job_imports_no_extra():
 
 
 def test_a_missing_extra_is_named(fails, monkeypatch):
-    monkeypatch.setitem(sys.modules, "scipy.special", None)
-    assert "[stats]" in fails("rules", "-t", LENSES, "--min-count", 3, "--alpha", 0.05)
+    monkeypatch.setitem(sys.modules, "xlsxwriter", None)
+    assert "[excel]" in fails("rules", "-t", LENSES, "--min-count", 3, "--format", "xlsx")
 
 
 @pytest.fixture

@@ -104,6 +104,9 @@ def test_counts_pass_32_bits(client):
             self.dense = self.plain.counter(items)
             return self
 
+        def summed(self, count):
+            return count(self)
+
         def unindexed(self):
             return self
 
@@ -206,4 +209,25 @@ def test_a_cluster_gives_the_answer_and_notices_of_one_process(client, run, writ
     ]
     alone = run(*command)
     assert (alone.status, "total" in alone.err) == (0, True)
+    assert run(*command, "--cluster", client.scheduler.address) == alone
+
+
+def test_blanks_count_on_a_cluster_as_in_one_process(client, run, write):
+    header, *rows = (ROOT / "arff/survey.csv").read_text().splitlines(keepends=True)
+    write("parts/1.csv", "".join([header, *rows[:300]]))
+    parts = write("parts/2.csv", "".join([header, *rows[300:]])).parent
+    command = [
+        "rules",
+        parts,
+        "--min-count",
+        80,
+        "--min-lift",
+        1,
+        "--alpha",
+        0.05,
+        "--measures",
+        "odds_ratio",
+    ]
+    alone = run(*command)
+    assert "n_known" in alone.out
     assert run(*command, "--cluster", client.scheduler.address) == alone

@@ -92,7 +92,7 @@ def test_bad_cuts_are_refused(cuts):
 
 
 def test_further_measures_follow_their_definitions():
-    rules = wa.find_rules(people(0), min_count=20, min_confidence=0, max_length=2, bins=3)
+    rules = wa.find_rules(people(0).dropna(), min_count=20, min_confidence=0, max_length=2, bins=3)
     n, r, p, q = rules.n_rows, rules.count, rules.premise_count, rules.consequence_count
     assert rules.kulczynski == pytest.approx((r / p + r / q) / 2)
     assert rules.jaccard == pytest.approx(r / (p + q - r))

@@ -139,8 +139,9 @@ def test_a_hit_rate_beside_the_best_sellers():
     rate = wa.find_rules(baskets, min_count=2).hit_rate(baskets, 1)
     assert (rate.rules, rate.with_suggestions, rate.n_baskets) == (1, 1, 400)
     assert rate.best_sellers < 0.05
-    pairs = [["tea", "bun"]] * 50
-    assert wa.find_rules(baskets, min_count=2).hit_rate(pairs, 1)[:3] == (0, 1, 0)
+    pairs = [["tea", "bun"]] * 50  # the best sellers are those of the rules' own data
+    assert wa.find_rules(baskets, min_count=2).hit_rate(pairs, 1)[:3] == (0, 0, 0)
+    assert wa.find_rules(baskets + pairs, min_count=60).hit_rate(pairs, 1)[:3] == (0, 1, 0)
 
 
 @pytest.mark.parametrize("kind", ["graph", "scatter", "matrix"])

@@ -144,8 +144,9 @@ def test_measures_and_fishers_test(seed):
         r, p, q = rule.count, rule.premise_count, rule.consequence_count
         for name, value in naive.measures(r, p, q, n).items():
             assert getattr(rule, name) == float(value)
-        tail = sum(math.comb(q, k) * math.comb(n - q, p - k) for k in range(r, min(p, q) + 1))
-        assert p_value == pytest.approx(tail / math.comb(n, p), rel=1e-9)
+        p, q, n_known = naive.known_counts(table, rule)
+        tail = sum(math.comb(q, k) * math.comb(n_known - q, p - k) for k in range(r, min(p, q) + 1))
+        assert p_value == pytest.approx(tail / math.comb(n_known, p), rel=1e-9)
 
 
 @pytest.mark.parametrize("seed", SEEDS)

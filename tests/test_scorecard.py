@@ -3,6 +3,7 @@ import io
 import json
 import re
 from collections import Counter
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -131,3 +132,59 @@ def test_a_kept_column_does_not_displace_the_prediction(run, tmp_path):
     wa.train_classifier(file, "buys").save(model := tmp_path / "m.json")
     out = run("predict", "-t", file, "--model", model, "--keep", "rule").out
     assert out.startswith("input_rule,prediction,confidence,rule\nmine,")
+
+
+def strokes(n_rows):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(28, 5, (6000, 8)).round(1), columns=["bmi", *"abcdefg"])
+    is_blank = rng.random(6000) < 0.05
+    is_ill = rng.random(6000) < np.where(is_blank, 0.4, np.where(frame.a > 33, 0.15, 0.03))
+    return frame.assign(bmi=frame.bmi.mask(is_blank), ill=np.where(is_ill, "yes", "no"))[:n_rows]
+
+
+@pytest.mark.parametrize("n_rows", [5000, 5001, 6000])
+def test_the_size_is_always_validated_and_blanks_get_a_line(n_rows, tmp_path):
+    wa.train_classifier(strokes(n_rows)).save(tmp_path / "m.json")
+    model = wa.load_classifier(tmp_path / "m.json")
+    assert len(model.rules) < 8
+    assert model.rules[0].premise == ("bmi is missing",)
+    new = strokes(2).assign(a=20, bmi=[None, 30])
+    chances = [
+        model.predict_proba(new[at : at + 1])[0, model.classes.index("yes")] for at in (0, 1)
+    ]
+    assert chances == pytest.approx([0.4, 0.03], abs=0.1)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_line_negates_another_and_no_condition_is_needless(seed):
+    rng = np.random.default_rng(seed)
+    frame = pd.DataFrame(
+        {
+            "x": rng.normal(size=900).round(2),
+            "y": rng.normal(size=900).round(2),
+            "island": rng.choice(list("pqr"), 900),
+        }
+    )
+    frame["class"] = np.where(frame.island == "p", "a", np.where(frame.x + frame.y > 1, "b", "c"))
+
+    def holds(conditions):
+        tests = (
+            re.sub(r"(!?)=([pqr])", lambda m: f"{m[1] or '='}='{m[2]}'", c) for c in conditions
+        )
+        return frame.eval(" and ".join(tests)).to_numpy()
+
+    premises = [rule.premise for rule in wa.train_classifier(frame).rules]
+    assert len(premises) > 3
+    for first, second in combinations(premises, 2):
+        assert (holds(first) == holds(second)).any()
+    for premise in (premise for premise in premises if len(premise) > 1):
+        assert all(
+            holds(rest).sum() > holds(premise).sum()
+            for rest in combinations(premise, len(premise) - 1)
+        )
+
+
+def test_a_measure_in_whole_units_is_no_class():
+    grams = np.random.default_rng(0).integers(2800, 3100, 189)
+    with pytest.raises(wa.InputError, match="band it with `cuts`"):
+        wa.train_classifier(pd.DataFrame({"age": np.arange(189) % 20, "grams": grams}))

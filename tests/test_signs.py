@@ -191,7 +191,7 @@ CASES = {
     "no id": ("paid,a\n" + lines("{n}7,{a}"), "12 rows: paid#, a"),
     "an id that recurs": (
         "shop_id,a,b,c,d\n" + lines("{k},{a},x,y,z"),
-        "12 rows: shop_id#, a, b, c, d",
+        "12 rows: shop_id, a, b, c, d",
     ),
     # Logs
     "one id twice": ("order_id,product,payment\n" + ONE_TWICE, "300 rows: product, payment"),

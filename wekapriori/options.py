@@ -21,6 +21,7 @@ FurtherMeasure = Literal[
     "odds_ratio", "relative_risk", "kulczynski", "imbalance", "jaccard", "zhang", "certainty"
 ]
 SortKey = Literal["count", "support", WekaMetric, FurtherMeasure]
+Tallied = Literal["n_known", "customers"]
 Cuts = str | Sequence[str] | Mapping[str, Sequence[object]] | None
 Plot = Literal["graph", "scatter", "matrix"]
 
@@ -60,6 +61,9 @@ class ReadOptions(Options, section="input"):
     layout: Annotated[Layout | None, Option("the data's shape; by default it is guessed")] = None
     basket: Annotated[Names, _names("in a log, the columns that name a basket")] = None
     item: Annotated[Names, _names("the column that holds the items", "COL")] = None
+    customer: Annotated[
+        str | None, Option("whose row it is; in a log it is found by its name", "COL|none")
+    ] = None
     header: Annotated[bool | None, Option("whether the first row names the columns")] = None
     sheet: Annotated[str | None, Option("the sheet of a workbook", "NAME")] = None
     ignore: Annotated[Names, _names("columns or items to leave out; also ranges, as 1-6")] = None
@@ -153,7 +157,10 @@ class SearchOptions(MiningOptions):
     ] = None
     seed: Seed = 1
     measures: Annotated[
-        Names, _names(f"also show any of {', '.join(get_args(FurtherMeasure))}", "NAME,NAME")
+        Names,
+        _names(
+            f"also show any of {', '.join(get_args(Literal[FurtherMeasure, Tallied]))}", "NAME,NAME"
+        ),
     ] = None
 
 

@@ -16,6 +16,7 @@ from wekapriori.options import InputOptions, LimitOptions, ReadOptions, SearchOp
 from wekapriori.read import Source, load_for_job
 from wekapriori.read.request import Request
 from wekapriori.read.sources import is_partitioned
+from wekapriori.rules.customers import customers_of
 
 
 def job_for(options: LimitOptions) -> AbstractContextManager[None]:
@@ -35,6 +36,7 @@ def request_for(options: InputOptions, **needs: Any) -> Request:
         ReadOptions.among(options.given()).replace(where=where),
         keeps_zeros=bool(options.given().get("zero_as_missing") or cuts),
         spoken_of=(*options.names_in("class_column", "target", "require", "exclude"), *cuts),
+        cut_columns=tuple(cuts),
     )
     return request._replace(**needs)
 
@@ -70,13 +72,17 @@ def rows_from(source: Source, request: Request, binning: Binning) -> Rows:
 
 
 def hold_out(data: Data, options: SearchOptions) -> tuple[Data, Data | None]:
-    """The rows to search, and those that are kept aside."""
+    """The rows to search, and those that are kept aside. A customer's rows stay together."""
     if not options.holdout:
         return data, None
-    n_held = round(options.holdout * len(data))
-    if not 0 < n_held < len(data):
+    customers = customers_of(data)
+    unit = np.arange(len(data)) if customers is None else customers
+    shuffled = np.random.default_rng(options.seed).permutation(int(unit.max()) + 1)
+    n_held = round(options.holdout * len(shuffled))
+    if not 0 < n_held < len(shuffled):
         raise InputError(
-            f"`holdout={options.holdout:g}` of {len(data):,} rows leaves one part empty"
+            f"`holdout={options.holdout:g}` of {len(shuffled):,} "
+            f"{'rows' if customers is None else 'customers'} leaves one part empty"
         )
-    shuffled = np.random.default_rng(options.seed).permutation(len(data))
-    return data.take(np.sort(shuffled[n_held:])), data.take(np.sort(shuffled[:n_held]))
+    is_held = np.isin(unit, shuffled[:n_held])
+    return data.take((~is_held).nonzero()[0]), data.take(is_held.nonzero()[0])

@@ -24,6 +24,7 @@ from wekapriori.read.grammar import NO_ITEMS
 from wekapriori.read.grid import column_names
 from wekapriori.read.request import listed, positions
 from wekapriori.read.text.chunks import chunks_of
+from wekapriori.rules.known import KnownRowsServe
 
 Count = Annotated[int, Meta(ge=0, lt=2**53)]
 Points = Annotated[int, Meta(gt=-(2**53), lt=2**53)]
@@ -110,6 +111,11 @@ class SavedRules(Saved, tag="wekapriori-rules"):
     # The item numbers of the premise and of the consequence; the counts of both, and of each.
     rules: list[tuple[Side, Side, Count, Count, Count]]
     extras: list[SavedExtra]
+    known_rows_serve: KnownRowsServe = "nothing"
+    tallies: dict[str, list[list[Count]]] = {}  # columns of counts
+    customer: str | None = None
+    n_customers: Count = 0
+    item_counts: tuple[Count, ...] = ()  # of baskets
 
     @staticmethod
     def migrated(document: dict[str, Any]) -> dict[str, Any]:

@@ -43,25 +43,23 @@ def find_rules(data: Source, options: RuleOptions) -> Rules:
 
 def _answer(query: RuleQuery) -> Rules:
     source, block, family = query.answer()
-    rules = rules_of(source, block)
+    rules = rules_of(source, block, query.search.rows)
     budget.Reservation("rules", rules.premises._store.nbytes + 12 * len(rules))
     rules._family = family
-    rules.settings = support_setting(query.min_count, query.n_rows) | _settings(
-        query.options, rules
-    )
+    rules.settings = support_setting(query.min_count, query.n_rows) | _settings(query.options)
     return rules
 
 
 def _significant(rules: Rules, alpha: float, options: RuleOptions) -> Rules:
     """The test and the filter for redundancy each judge all the rules."""
-    p_values = rules.p_values(options.correction, options.n_tests)
-    keep = p_values <= alpha
+    rules = rules._tested(alpha, options.correction, options.n_tests)
+    keep = rules.extras["p_value"] <= alpha
     if options.non_redundant:
         keep &= ~rules.is_redundant()
-    return rules.with_columns(p_value=p_values)[keep]
+    return rules[keep]
 
 
-def _settings(options: RuleOptions, rules: Rules) -> dict[str, str]:
+def _settings(options: RuleOptions) -> dict[str, str]:
     thresholds = {"confidence": options.confidence_threshold, **options.thresholds}
     stated = {
         **{f"minimum {measure}": f"{least:g}" for measure, least in thresholds.items()},
@@ -72,9 +70,6 @@ def _settings(options: RuleOptions, rules: Rules) -> dict[str, str]:
         "most items": options.max_length,
         "most consequences": options.max_consequence,
         "non-redundant": options.non_redundant and "yes",
-        "significant at": options.alpha is not None
-        and f"{options.alpha:g} ({options.correction}, "
-        f"among {options.n_tests or rules.n_tests:.3g} rules)",
         "first": options.top and f"{options.top} by {options.sort_key}",
     }
     return {name: str(value) for name, value in stated.items() if value}

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +12,11 @@ from wekapriori.base.items import Items
 from wekapriori.base.store import FlatStore
 from wekapriori.best.shortlist import Shortlist
 from wekapriori.results.itemsets import Itemsets
-from wekapriori.results.rules import Rules
+from wekapriori.results.rules import SHOWABLE, Rules
+from wekapriori.results.tallies import Tallies
+from wekapriori.rules.customers import CustomerSums
 from wekapriori.rules.family import Family
-from wekapriori.rules.measures import MEASURES, USUAL
+from wekapriori.rules.measures import USUAL
 from wekapriori.saved import SavedRules, load_saved, require
 
 
@@ -33,7 +36,7 @@ def _rules(saved: SavedRules) -> Rules:
         (r <= np.minimum(p, q)).all() and (np.maximum(p, q) <= saved.n_rows).all(),
         "a count is wrong",
     )
-    require(USUAL.keys() <= set(saved.measures) <= MEASURES.keys(), "a measure is unknown")
+    require(USUAL.keys() <= set(saved.measures) <= {*SHOWABLE}, "a measure is unknown")
 
     def side(itemsets: Sequence[list[int]], counts: Array) -> Itemsets:
         members = padded(itemsets)
@@ -48,4 +51,31 @@ def _rules(saved: SavedRules) -> Rules:
         saved.measures,
         Family(saved.n_tests),
     )
+    rules._tallies, rules._known_rows = _tallies(saved, r, len(items)), saved.known_rows_serve
     return rules.with_columns(**{extra.name: extra.column() for extra in saved.extras})
+
+
+def _tallies(saved: SavedRules, r: Array, n_items: int) -> Tallies:
+    by_name: dict[str, Any] = {
+        name: np.array(columns, np.int64).T for name, columns in saved.tallies.items()
+    }
+    widths = {"known": 3, "customers": len(CustomerSums._fields)}
+    require(
+        all(each.shape == (len(r), widths[name]) for name, each in by_name.items()),
+        "a tally is wrong",
+    )
+    if "known" in by_name:
+        p, q, n = by_name["known"].T
+        require(((r <= np.minimum(p, q)) & (p + q - r <= n)).all(), "a count is wrong")
+    has_customers = "customers" in by_name
+    require(
+        has_customers == bool(saved.n_customers) >= ("customers" in saved.measures),
+        "the customers are wrong",
+    )
+    require(len(saved.item_counts) in (0, n_items), "an item has no count")
+    return Tallies(
+        by_name,
+        saved.customer,
+        saved.n_customers,
+        np.array(saved.item_counts) if saved.item_counts else None,
+    )

@@ -21,17 +21,20 @@ _COMPARE = {
 _OPERATOR = re.compile(r"\s*(<=|>=|!=|==?|<|>)\s*")
 _MIRRORED = {"<": ">", "<=": ">="}
 DAY = 86_400_000
+MISSING = (("=", ""),)
 
 Form = Literal["number", "date", "time"]  # dates and times are milliseconds since 1970 or midnight
 
 
 class Condition(NamedTuple):
-    """Comparisons of one column, which must all hold. A missing value meets none."""
+    """Comparisons of one column, which must all hold. A missing value meets only MISSING."""
 
     column: str
     tests: tuple[tuple[str, str], ...]  # an operator, and a value as it is written
 
     def __str__(self) -> str:
+        if self.asks_for_missing:
+            return f"{self.column} is missing"
         if len(self.tests) < 2:  # a basket's item has no test
             return self.column + "".join(*self.tests or [""])
         (above, low), below = self.tests
@@ -41,7 +44,13 @@ class Condition(NamedTuple):
     def is_equality(self) -> bool:
         return self.tests[0][0] in ("=", "!=")
 
+    @property
+    def asks_for_missing(self) -> bool:
+        return self.tests == MISSING
+
     def holds_for_numbers(self, numbers: Array, form: Form) -> Array:
+        if self.asks_for_missing:
+            return np.isnan(numbers)
         holds: Array = ~np.isnan(numbers)
         for operator, text in self.tests:
             value = value_of(text, form)
@@ -107,7 +116,7 @@ def parse(text: str, columns: Sequence[str]) -> Condition | None:
     >>> str(parse("a>b=>5", ["a", "a>b"]))
     'a>b=>5'
     """
-    text = text.strip()
+    text = re.sub(" is missing$", "=", text.strip())
     cuts = list(_OPERATOR.finditer(text))
     for cut in reversed(cuts):  # the longest name wins
         test = (cut[1].replace("==", "="), text[cut.end() :])

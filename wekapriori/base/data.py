@@ -12,6 +12,8 @@ from wekapriori.base.errors import InputError, shown, unknown_name
 from wekapriori.base.names import name_of
 from wekapriori.base.schema import DECLARED_BASKETS, DECLARED_TABLE, Schema
 
+FEWEST_CUSTOMERS = 30  # by whom rules can be judged
+
 
 class Numeric(NamedTuple):
     """A column of numbers, which must be binned before it can be mined."""
@@ -30,6 +32,11 @@ class Nominal(NamedTuple):
     zero: int = 0  # the label that -Z drops, or -1 for none
     form: Form | None = None  # set where the labels stand for numbers, dates or times
     conditions: tuple[Condition, ...] = ()  # set where each label is the text of a condition
+
+    @property
+    def missing_is_absent(self) -> bool:
+        """A column with one label is like an item of baskets. A lone test, as age>35, is not."""
+        return len(self.labels) <= 1 and not (self.conditions and self.zero < 0)
 
     @property
     def item_names(self) -> tuple[str, ...]:
@@ -57,6 +64,7 @@ class Column(NamedTuple, Generic[AttributeType]):
     values: Array
     rows: Array | None = None
     fill: int = 0
+    blank: Array | None = None  # by row; set where a cell may have a value and yet no label
 
     def dense(self, n_rows: int) -> Array:
         if self.rows is None:
@@ -77,10 +85,11 @@ class Column(NamedTuple, Generic[AttributeType]):
 
     def take(self, rows: Array, new_row: Array) -> "Column[AttributeType]":
         """The given rising rows. A sparse column needs each old row's new number, or -1."""
+        blank = None if self.blank is None else self.blank.take(rows)
         if self.rows is None:
-            return self._replace(values=self.values.take(rows))
+            return self._replace(values=self.values.take(rows), blank=blank)
         moved = new_row.take(self.rows)
-        return self._replace(values=self.values[moved >= 0], rows=moved[moved >= 0])
+        return self._replace(values=self.values[moved >= 0], rows=moved[moved >= 0], blank=blank)
 
     def texts(self, n_rows: int, rows: slice = slice(None)) -> list[str]:
         """Each cell as it would be written; empty where it is missing."""
@@ -93,11 +102,14 @@ class Column(NamedTuple, Generic[AttributeType]):
         """Where the condition holds."""
         attribute, cells = self.attribute, self.dense(n_rows)
         if isinstance(attribute, Nominal):
-            return np.append(condition.holds_for_labels(attribute.labels), False).take(cells)
+            holds = condition.holds_for_labels(attribute.labels)
+            return np.append(holds, condition.asks_for_missing).take(cells)
         return condition.holds_for_numbers(cells, attribute.form)
 
     def is_known(self, n_rows: int) -> Array:
         """Where there is a value."""
+        if self.blank is not None:
+            return ~self.blank
         cells = self.dense(n_rows)
         return ~np.isnan(cells) if isinstance(self.attribute, Numeric) else cells >= 0
 
@@ -115,6 +127,7 @@ class Table(Generic[AttributeType]):
     notices: tuple[str, ...] = ()  # what the reader thinks the user should know
     schema: Schema = DECLARED_TABLE
     ids: tuple[Column, ...] = ()  # columns that only tell the rows apart
+    customers: Array | None = None  # each row's, as a number, or -1 for none
 
     def __len__(self) -> int:
         return self.n_rows
@@ -142,7 +155,9 @@ class Table(Generic[AttributeType]):
         new_row = positions_in(rows, self.n_rows) if sparse else rows
         columns = tuple(column.take(rows, new_row) for column in self.columns)
         ids = tuple(column.take(rows, new_row) for column in self.ids)
-        return replace(self, columns=columns, ids=ids, n_rows=len(rows))
+        return replace(
+            self, columns=columns, ids=ids, n_rows=len(rows), customers=taken(self.customers, rows)
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -156,9 +171,8 @@ class Baskets:
     notices: tuple[str, ...] = ()
     schema: Schema = DECLARED_BASKETS
     ids: tuple[Column, ...] = ()
-    origin: Any = (
-        None  # their source's cells, from which `load` lets a later job read them otherwise
-    )
+    customers: Array | None = None
+    origin: Any = None  # their source's cells, from which a later job can read them otherwise
 
     # Baskets have no columns, so a step that goes through the columns of any data passes them by.
     columns: ClassVar[tuple[Column[Nominal], ...]] = ()
@@ -209,7 +223,18 @@ class Baskets:
         _, entries = ranges(self.starts.take(rows), lengths)
         starts, items = np.append(0, lengths.cumsum()), self.items.take(entries)
         ids = tuple(Column(c.attribute, c.dense(len(self)).take(rows)) for c in self.ids)
-        return replace(self, starts=starts, items=items, ids=ids, origin=None)
+        return replace(
+            self,
+            starts=starts,
+            items=items,
+            ids=ids,
+            customers=taken(self.customers, rows),
+            origin=None,
+        )
+
+
+def taken(values: Array | None, rows: Array | None) -> Array | None:
+    return values if values is None or rows is None else values.take(rows)
 
 
 Data = Table | Baskets

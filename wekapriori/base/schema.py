@@ -41,6 +41,7 @@ class Schema:
     conditions: tuple[Condition, ...] = ()  # one without a test is an item that baskets must hold
     line_columns: tuple[str, ...] = ()  # those of a log's conditions that vary within baskets
     ignored_items: tuple[str, ...] = ()
+    customer: str | None = None  # the column, or "none" if the user wants none
     # What results need to know
     is_declared: bool = False  # as in ARFF, so that nothing was guessed
     has_integers: bool = False  # as items, which a data frame of results gives back as such

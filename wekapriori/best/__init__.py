@@ -1,15 +1,17 @@
 """A few rules worth reading, with no thresholds to guess.
 
-With a target, `targeted` prepares a search for `subgroups`. Without one, `associations` mines
-candidates, tests them and picks a few that differ. Both return a `shortlist`.
+`associations` mines `candidates`, tests them against `chance` and picks a few that differ. For a
+target in a table, `targeted` searches for `subgroups` instead. Both return a `shortlist`.
 """
 
+from wekapriori.base.errors import announce
 from wekapriori.base.keywords import takes
 from wekapriori.base.names import as_list
-from wekapriori.best.shortlist import Shortlist
+from wekapriori.best.shortlist import Shortlist, coarse_binning
 from wekapriori.options import BestOptions
-from wekapriori.prepare import hold_out, job_for, loaded
+from wekapriori.prepare import binned_rows, hold_out, job_for, loaded
 from wekapriori.read import Source
+from wekapriori.rules.customers import customers_notice
 
 
 @takes(BestOptions)
@@ -26,9 +28,12 @@ def best_rules(data: Source, options: BestOptions) -> Shortlist:
 
             shortlist = for_target(searched, options)
         else:
-            from wekapriori.best.associations import without_target
+            from wekapriori.best.associations import Associations
 
-            shortlist = without_target(searched, options)
+            search = Associations(searched, binned_rows(searched, coarse_binning(options)), options)
+            if not len(shortlist := search.shortlist()):
+                search.explain(shortlist)
+        announce(customers_notice(searched.schema.customer, shortlist._tallies.n_customers))
         if held_out is not None:
             shortlist.settings = {**shortlist.settings, "held out": f"{len(held_out):,} rows"}
         return shortlist.with_measures(options.measures)._with_holdout(held_out)

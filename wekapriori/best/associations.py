@@ -1,116 +1,150 @@
-"""Without a target: test the `candidates` against chance, and pick a few that differ."""
-
-import math
+"""Test the `candidates` against chance and pick a few that differ, or say why none will do."""
 
 import numpy as np
 
 from wekapriori.base import budget
-from wekapriori.base.arrays import Array, factorize, is_run_start
 from wekapriori.base.data import Data
-from wekapriori.best.candidates import LEAST_LIFT, Z_95, Candidates, mine_candidates
-from wekapriori.best.restating import Restatements
-from wekapriori.best.shortlist import (
+from wekapriori.base.names import as_list
+from wekapriori.best.candidates import Z_95, Candidates, CandidateSearch
+from wekapriori.best.chance import (
     FALSE_RULES_FIRST,
     FALSE_RULES_LATER,
-    Shortlist,
+    LEAST_LIFT,
+    Judge,
     basket_sizes,
+)
+from wekapriori.best.restating import Restatements
+from wekapriori.best.shortlist import (
+    LEAST_COUNT,
+    Shortlist,
     binning_settings,
     coarse_binning,
     given_count,
     longest_rule,
-    p_value_of_excess,
     shortlist_of,
 )
 from wekapriori.mine.count.bitmaps import count_bits, n_words
-from wekapriori.mine.count.rows import LocalRows, local_rows
-from wekapriori.options import BestOptions
-from wekapriori.prepare import binned_rows
+from wekapriori.mine.count.rows import LocalRows
+from wekapriori.options import BestOptions, RuleOptions
 from wekapriori.rules.family import Family
-from wekapriori.rules.measures import wilson_lower_bound
+from wekapriori.rules.measures import lift, wilson_lower_bound
 from wekapriori.rules.search import RuleSearch
+from wekapriori.write.text import percent
 
 _MOST_OVERLAP = 0.6
-_SIZE_EXPONENT, _LENGTH_DISCOUNT = (
-    0.1,
-    0.75,
-)  # a rule scores more for more rows, less for more items
+# A rule scores more for more rows, and less for more items.
+_SIZE_EXPONENT, _LENGTH_DISCOUNT = 0.1, 0.75
 
 
-def without_target(data: Data, options: BestOptions) -> Shortlist:
-    binning, max_length = coarse_binning(options), longest_rule(options)
-    rows = binned_rows(data, binning)
-    sizes = basket_sizes(rows.data, options.zero_as_missing)
-    if sizes is not None:
-        rows = local_rows(rows.as_baskets().take(sizes.argsort(kind="stable")), rows.items)
-    search = RuleSearch.by_name(
-        rows, None, options.require, options.exclude, options.zero_as_missing
-    )
-    candidates, count = mine_candidates(
-        search, given_count(options, len(data)), max_length, sizes is not None
-    )
+class Associations:
+    def __init__(self, data: Data, rows: LocalRows, options: BestOptions) -> None:
+        """`rows` are the `data` in coarse bins."""
+        self._rows, self._options = rows, options
+        # Over what the sizes give. Whoever names a target wants even a small gain, if it is sure.
+        self._least_lift = 1 if as_list(options.target) else LEAST_LIFT
+        self._judge = Judge(rows, basket_sizes(rows.data, options.zero_as_missing))
+        self._restatements = Restatements(data if self._judge.sizes is None else None, rows.items)
+        search = RuleSearch.by_name(
+            rows, options.target, options.require, options.exclude, options.zero_as_missing
+        )
+        self._search = CandidateSearch(search, self._judge, given_count(options, len(data)))
 
-    expected = rows.item_counts.take(candidates.consequence) / rows.n_rows
-    if sizes is not None:
-        expected = np.maximum(expected, _expected_by_size(rows, np.sort(sizes), candidates))
-    is_kept = _is_significant(candidates, expected, rows.n_rows)
-    candidates, expected = candidates.take(is_kept), expected[is_kept]
-    restatements = Restatements(data if sizes is None else None, rows.items)
-    picks = _pick(rows, candidates, expected, options.num_rules, restatements)
+    def shortlist(self) -> Shortlist:
+        options, rows, search = self._options, self._rows, self._search
+        candidates = self._significant(search.promising(longest_rule(options)))
+        picks = _pick(rows, candidates, options.num_rules, self._restatements)
+        shortlist = self._as_shortlist(candidates.take(np.array(picks, int)))
+        shortlist._family = Family(int(max(candidates.family_size.max(initial=0), len(picks))))
+        is_raised = search.count_of_longer > search.min_count and longest_rule(options) > 2
+        settings = {
+            "rows": f"{rows.n_rows:,}",
+            "--min-count": str(search.min_count),
+            "least count of longer rules": str(search.count_of_longer) * is_raised,
+            "--max-length": str(longest_rule(options)),
+            "left out, as one restates the other": "; ".join(self._restatements.found),
+            **binning_settings(rows.items, coarse_binning(options)),
+        }
+        shortlist.settings = {name: text for name, text in settings.items() if text}
+        return shortlist
 
-    shortlist = shortlist_of(rows, candidates.premises[picks], candidates.consequence[picks])
-    shortlist._family = Family(int(max(candidates.family_size.max(initial=0), len(picks))))
-    settings = {
-        "rows": f"{len(data):,}",
-        "--min-count": str(count),
-        "--max-length": str(max_length),
-    }
-    if restatements.found:
-        settings["left out, as one restates the other"] = "; ".join(restatements.found)
-    shortlist.settings = settings | binning_settings(rows.items, binning)
-    return shortlist if sizes is None else shortlist.with_columns(expected_by_size=expected[picks])
+    def _as_shortlist(self, rules: Candidates) -> Shortlist:
+        shortlist = shortlist_of(self._rows, rules.premises, rules.consequence)
+        return (
+            shortlist
+            if self._judge.sizes is None
+            else shortlist.with_columns(expected_by_size=rules.expected)
+        )
+
+    def _significant(self, candidates: Candidates) -> Candidates:
+        """Those of which chance alone would give less than one as strong.
+
+        Unless one passes by a wide margin, and is no mere restatement, the data is taken for noise.
+        """
+        has_lift = (
+            candidates.counts.r >= self._least_lift * candidates.expected * candidates.counts.p
+        )
+        by_chance = np.where(has_lift, candidates.by_chance, np.inf)
+        while by_chance.min(initial=np.inf) < FALSE_RULES_FIRST:
+            restating = self._restatements.rules_joining_them(
+                int(by_chance.argmin()), *candidates[:2]
+            )
+            if not restating.any():
+                return candidates.take(by_chance < FALSE_RULES_LATER)
+            by_chance[restating] = np.inf
+        return candidates.take(np.zeros(0, int))
+
+    def explain(self, empty: Shortlist) -> None:
+        """Tell a list with no rules which came nearest, and how to see them all."""
+        options, count = self._options, self._search.min_count
+        if count <= LEAST_COUNT and not given_count(options, self._rows.n_rows):
+            count = 2  # as exercises have it
+        nearest = self._search.strongest_short_rule(count, longest_rule(options))
+        if not len(nearest.consequence):
+            empty._why_empty += " No two items go together more often than chance would have it."
+            return
+        sentence = self._as_shortlist(nearest).sentences()[0]
+        empty._why_empty += f" The strongest candidate:\n{sentence}\n{self._shortfall(nearest)}"
+        is_small = self._rows.n_rows <= 100 and len(self._rows.items) <= 30
+        bins = binning_settings(self._rows.items, coarse_binning(options))
+        empty._all_rules = {
+            **{
+                k: v
+                for k, v in options.given(RuleOptions).items()
+                if k not in ("min_support", "holdout", "progress")
+            },
+            **(
+                {"discretize": coarse_binning(options).method, "bins": coarse_binning(options).bins}
+                if bins
+                else {}
+            ),
+            "min_count": count,
+            "min_confidence": 0,
+            "max_length": longest_rule(options) if is_small else len(as_list(options.require)) + 2,
+        }
+
+    def _shortfall(self, rule: Candidates) -> str:
+        counts, by_chance = rule.counts, float(rule.by_chance[0])
+        if self._restatements.rules_joining_them(0, *rule[:2]).any():
+            return "But one of these columns only restates the other."
+        if lift(counts)[0] < LEAST_LIFT:
+            return f"But that is a lift of only {lift(counts)[0]:.2f}, where {LEAST_LIFT} is asked."
+        is_unlikely = rule._replace(expected=counts.q / counts.n).by_chance[0] < FALSE_RULES_FIRST
+        if is_unlikely and (
+            counts.r[0] < self._least_lift * rule.expected[0] * counts.p[0]
+            or by_chance >= FALSE_RULES_FIRST
+        ):
+            return "But the size of these baskets explains much of that."
+        if by_chance >= FALSE_RULES_FIRST:
+            how_often = "most" if by_chance > 1 else f"about {percent(-np.expm1(-by_chance))} of"
+            return f"But chance alone gives some rule as strong in {how_often} data of this size."
+        if not self._judge.has_many_customers(
+            rule.premises, rule.consequence, counts, rule.expected
+        )[0]:
+            return "But it rests on too few customers."
+        return f"But it holds in only {counts.r[0]:,} rows."
 
 
-def _expected_by_size(rows: LocalRows, sizes: Array, candidates: Candidates) -> Array:
-    """The confidence that each rule would have if its premise's rows were ordinary for their size.
-
-    The rows are in order of size. So a bitmap is cut into chunks of 8 or 64 rows, each chunk is
-    given the size of its middle row, and counting by size is counting bits chunk by chunk.
-    """
-    chunk = np.dtype(np.uint8 if rows.n_rows < 2**15 else np.uint64)
-    bits = 8 * chunk.itemsize
-    middles = np.arange(bits // 2, 64 * n_words(rows.n_rows), bits)
-    first_of_size = is_run_start(sizes.take(middles, mode="clip")).nonzero()[0]
-
-    def count_by_size(bitmaps: Array) -> Array:
-        by_chunk = np.bitwise_count(bitmaps.view(chunk))
-        return np.add.reduceat(by_chunk, first_of_size, axis=1, dtype=np.int32)
-
-    items, item_of_rule = factorize(candidates.consequence)
-    totals = np.maximum(count_by_size(rows.everywhere()[None]), 1)
-    by_block = (count_by_size(covers) / totals for _, covers in rows.covers(items[:, None]))
-    shares, expected_hits = np.vstack([totals[:0], *by_block]), np.empty(len(item_of_rule))
-    for block, covers in rows.covers(candidates.premises):
-        expected_hits[block] = (count_by_size(covers) * shares[item_of_rule[block]]).sum(axis=1)
-    return expected_hits / candidates.premise_count
-
-
-def _is_significant(candidates: Candidates, expected: Array, n_rows: int) -> Array:
-    """Whether chance alone would be expected to give less than one rule as strong as this.
-
-    That expectation is the rule's p-value times the size of its family, so a long rule needs more
-    evidence than a short one. Unless some rule passes by a wide margin, the data is taken for
-    noise.
-    """
-    hits, covered = candidates.count_of_both, candidates.premise_count
-    p_values = p_value_of_excess(hits, covered, expected.clip(1e-12, 1 - 1e-12), n_rows)
-    has_lift = hits / covered >= LEAST_LIFT * expected
-    by_chance = np.where(has_lift, p_values * candidates.family_size, math.inf)
-    return (by_chance < FALSE_RULES_LATER) & (by_chance.min(initial=math.inf) < FALSE_RULES_FIRST)
-
-
-def _pick(
-    rows: LocalRows, candidates: Candidates, expected: Array, n: int, restatements: Restatements
-) -> list[int]:
+def _pick(rows: LocalRows, candidates: Candidates, n: int, restatements: Restatements) -> list[int]:
     """The positions of up to `n` rules, chosen greedily.
 
     A rule scores by how far its confidence surely exceeds the expected one. Each pick halves the
@@ -118,10 +152,10 @@ def _pick(
     their rows with it. A rule that covers no new row is passed over.
     """
     members = np.column_stack([candidates.premises, candidates.consequence])
-    counts = candidates.count_of_both
+    counts = candidates.counts.r
     budget.Reservation("candidates", 16 * len(members) * n_words(rows.n_rows))
     covers, uncovered = rows.all_covers(members), rows.everywhere()
-    gain = wilson_lower_bound(counts, candidates.premise_count, Z_95) - expected
+    gain = wilson_lower_bound(counts, candidates.counts.p, Z_95) - candidates.expected
     merit = gain * counts**_SIZE_EXPONENT * _LENGTH_DISCOUNT ** (members >= 0).sum(axis=1)
     scores = np.where(gain > 0, merit, -np.inf)
     picks: list[int] = []

@@ -1,36 +1,36 @@
-"""Without a target, the first step: mine the rules that have some lift and no needless item."""
+"""The first step to associations: mine the rules that have some lift and no needless item."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from wekapriori.base.arrays import Array
+from wekapriori.base.arrays import Array, slices
+from wekapriori.best.chance import LEAST_LIFT, Judge, p_value_of_excess
 from wekapriori.best.shortlist import LEAST_COUNT
 from wekapriori.mine.count.bitmaps import n_words
+from wekapriori.mine.count.rows import Rows
 from wekapriori.mine.forecast import TooManyItemsetsError
-from wekapriori.rules.make import RuleSource
+from wekapriori.rules.known import may_have_blanks
+from wekapriori.rules.make import RuleBlock, RuleSource
 from wekapriori.rules.measures import Counts, lift, wilson_lower_bound
 from wekapriori.rules.search import RuleSearch
 from wekapriori.select.redundant import best_simpler_confidence
 
-LEAST_LIFT = 1.2
 Z_95 = 1.645  # for a one-sided 95% bound
 _MAX_CANDIDATES = 200_000  # of one level of the miner
 _MOST_PAIRS = 3000  # that longer rules start from
-_MOST_BITMAP_WORDS, _FEWEST_RULES, _MOST_RULES = (
-    2**22,
-    1000,
-    20_000,
-)  # that are kept for the next steps
+# How many rules the next steps can afford
+_MOST_BITMAP_WORDS, _FEWEST_RULES, _MOST_RULES = 2**22, 1000, 20_000
+_MOST_ROUNDS = 8  # of so many rules, while most are only some customers' habits
 
 
 class Candidates(NamedTuple):
     premises: Array  # a row of items for each, padded with -1
     consequence: Array
-    count_of_both: Array
-    premise_count: Array
+    table: Array  # a row of `Counts` for each, on its known rows
     family_size: Array  # how many rules of its length could have been found
+    expected: Array  # its confidence by chance
 
     @classmethod
     def join(cls, parts: list["Candidates"]) -> "Candidates":
@@ -45,76 +45,143 @@ class Candidates(NamedTuple):
     def take(self, at: Array) -> "Candidates":
         return Candidates(*(array[at] for array in self))
 
+    @property
+    def counts(self) -> Counts:
+        return Counts(*self.table.T)
 
-def mine_candidates(
-    search: RuleSearch, min_count: int | None, max_length: int, are_baskets: bool
-) -> tuple[Candidates, int]:
-    """The candidates and their least count.
-
-    Unless a count is given, the shortest rules are mined from a low one, and longer rules from as
-    low a one as keeps the search small.
-    """
-    if min_count is not None:
-        return _promising(search, search.source(min_count, 0, max_length, 1)), min_count
-    is_common = search.rows.item_counts * LEAST_LIFT > search.rows.n_rows
-    if is_common.sum() > 20:  # they multiply the itemsets, and can have no lift
-        search.leave_out(is_common.nonzero()[0])
-    min_count = _low_count(search.rows.item_counts[~is_common], search.rows.n_rows, are_baskets)
-    shortest = len(search.required) + 2
-    source = search.source(min_count, 0, min(shortest, max_length), 1)
-    found, store = [_promising(search, source)], source.premises
-    pair_counts = store.counts[store.lengths(np.arange(len(store))) == shortest]
-    count = min_count
-    if len(pair_counts) > _MOST_PAIRS:
-        count = int(np.partition(pair_counts, -_MOST_PAIRS)[-_MOST_PAIRS]) + 1
-    while max_length > shortest and count <= pair_counts.max(initial=0):
-        try:
-            longer = _promising(search, search.source(count, 0, max_length, 1, _MAX_CANDIDATES))
-            found.append(longer.take((longer.premises >= 0).sum(axis=1) >= shortest))
-            break
-        except TooManyItemsetsError:
-            count = math.ceil(1.5 * count)
-    return Candidates.join(found), min_count
+    @property
+    def by_chance(self) -> Array:
+        """How many rules as strong chance alone would give: the p-value times the family's size."""
+        r, p, _, n = self.counts
+        return (
+            np.where(r > self.expected * p, p_value_of_excess(r, p, self.expected, n), 1)
+            * self.family_size
+        )
 
 
-def _low_count(item_counts: Array, n_rows: int, are_baskets: bool) -> int:
-    """A part of the median item's count, but at most the root of the rows and at least 0.02%."""
-    item_counts = item_counts[item_counts >= LEAST_COUNT]
-    median = float(np.median(item_counts)) if len(item_counts) else 0
-    count = min(math.sqrt(n_rows), median / (8 if are_baskets else 2))
-    return min(math.ceil(max(LEAST_COUNT, count, n_rows / 5000)), n_rows)
+class CandidateSearch:
+    def __init__(self, search: RuleSearch, judge: Judge, min_count: int | None) -> None:
+        self._search, self._judge, self._is_given = search, judge, min_count is not None
+        is_common = search.rows.item_counts * LEAST_LIFT > search.rows.n_rows
+        if min_count is None and is_common.sum() > 20:  # they multiply the itemsets, for no lift
+            search.leave_out(is_common.nonzero()[0])
+        of_groups = (
+            self._low_count(rows, ~is_common)
+            for rows in (search.targets if search.labels else [search.rows])
+        )
+        self.min_count = self.count_of_longer = min_count or min(of_groups)
+        self._shortest = len(search.required) + 2
+
+    def _low_count(self, rows: Rows, is_used: Array) -> int:
+        """A part of the median item's count, but at most the root of the rows and at least
+        0.02%."""
+        item_counts = rows.item_counts[is_used & (rows.item_counts >= LEAST_COUNT)]
+        median = float(np.median(item_counts)) if len(item_counts) else 0
+        count = min(math.sqrt(rows.n_rows), median / (2 if self._judge.sizes is None else 8))
+        return min(math.ceil(max(LEAST_COUNT, count, rows.n_rows / 5000)), self._search.rows.n_rows)
+
+    def promising(self, max_length: int) -> Candidates:
+        """The shortest rules come from the least count, and longer ones from as low a one as keeps
+        the search small."""
+        search, shortest = self._search, self._shortest
+        if self._is_given:
+            return self._promising(search.source(self.min_count, 0, max_length, 1))
+        source = search.source(self.min_count, 0, min(shortest, max_length), 1)
+        found, store = [self._promising(source)], source.premises
+        pair_counts = (
+            source.collect().count_of_both
+            if search.labels
+            else store.counts[store.lengths(np.arange(len(store))) == shortest]
+        )
+        if len(pair_counts) > _MOST_PAIRS:
+            self.count_of_longer = int(np.partition(pair_counts, -_MOST_PAIRS)[-_MOST_PAIRS]) + 1
+        while max_length > shortest and self.count_of_longer <= pair_counts.max(initial=0):
+            try:
+                source = search.source(self.count_of_longer, 0, max_length, 1, _MAX_CANDIDATES)
+                found.append(self._promising(source, fewest_in_premise=shortest))
+                break
+            except TooManyItemsetsError:
+                self.count_of_longer = math.ceil(1.5 * self.count_of_longer)
+        return Candidates.join(found)
+
+    def strongest_short_rule(self, min_count: int, max_length: int) -> Candidates:
+        """Whether or not it passes the tests. There is none if nothing has a lift."""
+        source = self._search.source(min_count, 0, min(self._shortest, max_length), 1)
+        block, counts = self._with_lift(source)
+        p_values = p_value_of_excess(counts.r, counts.p, counts.q / counts.n, counts.n)
+        first = np.lexsort([-counts.r / counts.p, p_values, lift(counts) < LEAST_LIFT])[:1]
+        return self._candidates(source, block.take(first), counts.take(first))
+
+    def _with_lift(self, source: RuleSource) -> tuple[RuleBlock, Counts]:
+        """Blanks can hide a lift. That is looked into for the shortest rules."""
+        has_blanks = bool(may_have_blanks(self._search.rows))
+
+        def may_have_lift(made: RuleBlock) -> RuleBlock:
+            is_short = source.premises.lengths(made.premise) < self._shortest
+            return made.where((lift(source.counts(made)) > 1) | (is_short & has_blanks))
+
+        block = source.collect(may_have_lift)
+        if not has_blanks:
+            return block, source.counts(block)
+        counts = self._judge.known.counts(*_sides(source, block), source.counts(block))
+        return block.where(has_lift := lift(counts) > 1), counts.take(has_lift)
+
+    def _promising(self, source: RuleSource, fewest_in_premise: int = 0) -> Candidates:
+        """The strongest rules that have some lift and many customers, and surely beat simpler
+        ones."""
+        block, counts = self._with_lift(source)
+        simpler = best_simpler_confidence(
+            source.premises, block.premise, block.consequence, lift(counts)
+        )
+        improves = wilson_lower_bound(counts.r, counts.p, Z_95) * counts.n / counts.q > simpler
+        is_long_enough = source.premises.lengths(block.premise) >= fewest_in_premise
+        kept = np.flatnonzero(improves & is_long_enough & (lift(counts) >= LEAST_LIFT))
+        kept = kept.take(np.argsort(-_strength(counts.take(kept)), kind="stable"))
+        most = int(
+            np.clip(
+                _MOST_BITMAP_WORDS // n_words(self._search.rows.n_rows), _FEWEST_RULES, _MOST_RULES
+            )
+        )
+        found: list[Candidates] = []
+        for part in slices(len(kept), most)[:_MOST_ROUNDS] or [slice(0)]:
+            some = self._candidates(source, block.take(kept[part]), counts.take(kept[part]))
+            found.append(
+                some.take(
+                    self._judge.has_many_customers(
+                        some.premises, some.consequence, some.counts, some.expected
+                    )
+                )
+            )
+            if 2 * sum(len(each.consequence) for each in found) > most:
+                break
+        return Candidates.join(found)
+
+    def _candidates(self, source: RuleSource, block: RuleBlock, counts: Counts) -> Candidates:
+        search, (premises, consequences) = self._search, _sides(source, block)
+        n_items = max(int((search.rows.item_counts >= LEAST_COUNT).sum()), 2)
+        lengths = source.premises.lengths(block.premise) - len(search.required)
+        # Premises times consequences, doubled for each item as a further guard against long rules.
+        n_consequences = len(search.labels or ()) or n_items
+        sizes = [
+            float(math.comb(n_items, k)) * n_consequences * 2**k
+            for k in range(lengths.max(initial=0) + 1)
+        ]
+        consequence = consequences.reshape(-1)
+        expected = self._judge.expected(premises, consequence, counts)
+        return Candidates(
+            premises,
+            consequence,
+            np.column_stack(counts).astype(np.int64),
+            np.array(sizes).take(lengths),
+            expected,
+        )
 
 
-def _promising(search: RuleSearch, source: RuleSource) -> Candidates:
-    """The strongest of the rules that have some lift and surely beat each simpler rule."""
-    block = source.collect(lambda made: made.where(lift(source.counts(made)) > 1))
-    counts = source.counts(block)
-    simpler = best_simpler_confidence(
-        source.premises, block.premise, block.consequence, counts.r / counts.p
-    )
-    improves = wilson_lower_bound(counts.r, counts.p, Z_95) > simpler
-    block = block.where(improves & (lift(counts) >= LEAST_LIFT))
-    block = block.take(_strongest(source.counts(block)))
-
-    n_items = int((search.rows.item_counts >= LEAST_COUNT).sum())
-    lengths = source.premises.lengths(block.premise) - len(search.required)
-    # Premises times consequences, doubled for each item as a further guard against long rules.
-    sizes = [
-        float(math.comb(n_items, k)) * n_items * 2**k for k in range(lengths.max(initial=0) + 1)
-    ]
-    return Candidates(
-        source.premises.members(block.premise),
-        source.consequences.members(block.consequence).reshape(-1),
-        block.count_of_both,
-        source.counts(block).p,
-        np.array(sizes).take(lengths),
-    )
+def _sides(source: RuleSource, block: RuleBlock) -> tuple[Array, Array]:
+    return source.premises.members(block.premise), source.consequences.members(block.consequence)
 
 
-def _strongest(counts: Counts) -> Array:
-    """As many rules as the next steps can afford, by the gain in confidence over the base rate
-    times the log of the lift. The confidence is taken at its Wilson lower bound."""
-    most = int(np.clip(_MOST_BITMAP_WORDS // n_words(counts.n), _FEWEST_RULES, _MOST_RULES))
+def _strength(counts: Counts) -> Array:
+    """The gain in confidence times the log of the lift, both at the Wilson lower bound."""
     sure = wilson_lower_bound(counts.r, counts.p, z=3)
-    log_lift = np.log(sure.clip(1e-9) * counts.n / counts.q).clip(0)
-    return np.argsort(-(sure - counts.q / counts.n) * log_lift, kind="stable")[:most]
+    return (sure - counts.q / counts.n) * np.log(sure.clip(1e-9) * counts.n / counts.q).clip(0)

@@ -1,11 +1,11 @@
 """The shortlist, and what the two searches that make one have in common."""
 
-from typing import Self
+from collections.abc import Mapping
+from typing import Any, Self
 
 import numpy as np
 
 from wekapriori.base.arrays import Array
-from wekapriori.base.data import Baskets, Data, Nominal
 from wekapriori.base.items import Items
 from wekapriori.base.names import as_list, printable
 from wekapriori.base.store import FlatStore
@@ -16,12 +16,10 @@ from wekapriori.options import BestOptions
 from wekapriori.prepare import binning_for
 from wekapriori.results.itemsets import Itemsets
 from wekapriori.results.rules import Rules
-from wekapriori.rules.measures import USUAL, least_count, log_likelihood_gain, p_value_of_gain
+from wekapriori.rules.measures import USUAL, least_count
 from wekapriori.write.text import as_text
 
 LEAST_COUNT, _MAX_LENGTH = 3, 4
-# How many rules as good may be expected by chance: for the first on a list, and for later ones.
-FALSE_RULES_FIRST, FALSE_RULES_LATER = 0.02, 1.0
 _FIRST_COLUMNS = (
     "premise_count",
     "count",
@@ -30,14 +28,15 @@ _FIRST_COLUMNS = (
     "holdout_confidence",
     "lift",
 )
-_ONLY_IN_SENTENCES = ("expected_by_size", "holdout_premise_count")
+_ONLY_IN_SENTENCES = ("expected_by_size", "holdout_premise_count", "holdout_count")
 
 
 class Shortlist(Rules):
     """Rules in the order in which they were picked. `settings` says what was chosen."""
 
     _IS_SHORTLIST = True
-    _WHY_EMPTY = "Found nothing: no rule is stronger than chance would make it."
+    _why_empty = "Found nothing that is surely more than chance."
+    _all_rules: Mapping[str, Any] = {}  # if it is empty, the options that list its candidates
 
     @property
     def new_rows(self) -> Array:
@@ -50,12 +49,20 @@ class Shortlist(Rules):
         return self.extras.get("estimated_confidence", np.full(len(self), np.nan))
 
     def _counted_on(self, rows: LocalRows) -> Self:
+        return super()._counted_on(rows)._with_new_rows(rows)
+
+    def _with_new_rows(self, rows: LocalRows) -> Self:
         covered_so_far = count_bits(np.bitwise_or.accumulate(rows.all_covers(self._members())))
-        return super()._counted_on(rows).with_columns(new_rows=np.diff(covered_so_far, prepend=0))
+        return self.with_columns(new_rows=np.diff(covered_so_far, prepend=0))
 
     def _headline(self) -> list[str]:
         names = dict.fromkeys([*_FIRST_COLUMNS, *self._measures[len(USUAL) :], *self.extras])
         known = {"premise_count", "count", *self._measures, *self.extras} - {*_ONLY_IN_SENTENCES}
+        known -= {
+            name
+            for name in known
+            if name.endswith(("_low", "_high")) and f"holdout_{name}" in known
+        }
         return super()._headline() or [name for name in names if name in known]
 
     def _repr_html_(self) -> str:
@@ -65,9 +72,14 @@ class Shortlist(Rules):
         return f"{super()._repr_html_()}<ol>{words}</ol>"
 
     def __str__(self) -> str:
+        keywords = "".join(f", {name}={value!r}" for name, value in self._all_rules.items())
+        return self._text(f"wa.find_rules(data{keywords})")
+
+    def _text(self, how_to_list: str) -> str:
         heading = "".join(f"{name}: {printable(text)}\n" for name, text in self.settings.items())
         if not len(self):
-            return f"{heading}\n{self._WHY_EMPTY}"
+            advice = f"\nTo see all the rules, untested: {how_to_list}" * bool(self._all_rules)
+            return f"{heading}\n{self._why_empty}{advice}"
         width = len(str(len(self)))
         words = "".join(f"{n:>{width}}. {text}\n" for n, text in enumerate(self.sentences(), 1))
         return f"{heading}\n{''.join(as_text(self._listing()))}\n{words}".strip("\n")
@@ -80,7 +92,9 @@ def shortlist_of(rows: LocalRows, premises: Array, consequences: Array) -> Short
         Itemsets(*FlatStore.of(rows.items, rows.n_rows, side, uncounted))
         for side in (premises, consequences[:, None])
     )
-    return Shortlist(first, second, uncounted)._counted_on(rows)
+    shortlist = Shortlist(first, second, uncounted)
+    shortlist._known_rows = "all"
+    return shortlist._counted_on(rows)._with_evidence()
 
 
 def given_count(options: BestOptions, n_rows: int) -> int | None:
@@ -103,35 +117,3 @@ def binning_settings(items: Items, binning: Binning) -> dict[str, str]:
         return {}
     bins = {} if binning.method == "mdl" else {"--bins": str(binning.bins)}
     return {"--discretize": binning.method, **bins}
-
-
-def basket_sizes(data: Data, zero_as_missing: bool) -> Array | None:
-    """Each row's number of items, for baskets and for a table that is mostly indicator columns.
-
-    A large basket has more of everything, so a rule is judged against baskets of the same size.
-    """
-    if isinstance(data, Baskets):
-        return data.sizes()
-    indicators = [
-        (column, attribute)
-        for column in data.columns
-        if isinstance(attribute := column.attribute, Nominal)
-        and len(attribute.labels) <= 1 + zero_as_missing
-    ]
-    if len(indicators) < max(0.8 * len(data.columns), 10):
-        return None
-    sizes = np.zeros(len(data), np.int32)
-    for column, attribute in indicators:
-        is_present = np.arange(len(attribute.labels)) != (attribute.zero if zero_as_missing else -1)
-        sizes[column.cells_with(np.append(is_present, False), len(data))[0]] += 1
-    return sizes
-
-
-def p_value_of_excess(hits: Array, covered: Array, expected: Array, n_rows: int) -> Array:
-    """A likelihood-ratio test of whether the `covered` rows have over the expected share of hits.
-
-    The expected share was estimated from all rows, the covered ones too, which hides some of the
-    excess. The finite-population correction makes up for that, within a limit.
-    """
-    gain = log_likelihood_gain(hits, covered, expected)
-    return p_value_of_gain(gain / np.maximum(1 - covered / n_rows, 0.3))

@@ -1,8 +1,7 @@
 """Subgroup discovery: a few premises whose rows have a target unusually often.
 
 The rules are picked by weighted covering (Lavrac et al., 2004). A beam search finds the best rule,
-the rows that it covers then count half, and the search runs again. The best of many rules always
-look better than they are, so cross-validation fits how far to shrink their confidences.
+the rows that it covers then count half, and the search runs again.
 """
 
 import math
@@ -14,7 +13,8 @@ import numpy as np
 from wekapriori.base import budget, progress
 from wekapriori.base.arrays import Array, stratified_folds
 from wekapriori.base.data import Data
-from wekapriori.best.shortlist import FALSE_RULES_FIRST, FALSE_RULES_LATER, p_value_of_excess
+from wekapriori.best.chance import FALSE_RULES_FIRST, FALSE_RULES_LATER, p_value_of_excess
+from wekapriori.best.estimate import fitted_shrinkage
 from wekapriori.rules.beam import Conjunction, best_conjunction
 from wekapriori.rules.measures import log_likelihood_gain
 from wekapriori.rules.selectors import (
@@ -23,6 +23,7 @@ from wekapriori.rules.selectors import (
     all_hold,
     selectors_of,
     stratified_sample,
+    without_implied,
 )
 
 _BEAM_WIDTH = 8
@@ -39,7 +40,7 @@ class Task(NamedTuple):
     """What to look for. A *label* is one of the target's items, and a *hit* a row that has it."""
 
     is_target: Array  # labels by rows
-    base_rates: Array  # labels by rows: the chance of a hit if no rule holds
+    is_known: Array  # by row: whether it has values in the columns of the required items
     has_required: Array  # by row: whether it has the items that every premise must have
     n_required: int
     is_allowed: Callable[[Selector], bool]
@@ -55,7 +56,7 @@ class Task(NamedTuple):
     def on(self, rows: Array) -> "Task":
         return self._replace(
             is_target=self.is_target[:, rows],
-            base_rates=self.base_rates[:, rows],
+            is_known=self.is_known.take(rows),
             has_required=self.has_required.take(rows),
         )
 
@@ -92,52 +93,26 @@ def discover(data: Data, task: Task, seed: int) -> Discovery:
     # Rows outside the sample had no say in the choice, so they make no rule look better. Each
     # stratum has one sampling rate, and the strata count equally here.
     share_sampled = (1 / np.unique(weight)).mean()
-    return Discovery(subgroups, family_size, share_sampled * _fitted_shrinkage(*trials.T))
-
-
-def shrunk_confidence(
-    hits: Array, covered: Array, base_rate: Array, n_selectors: Array, shrinkage: float | Array
-) -> Array:
-    """The confidence to expect on new rows. It is an m-estimate: as though each selector had
-    brought `shrinkage` more rows, which have hits at the base rate.
-
-    >>> shrunk_confidence(np.array([9, 90]), np.array([10, 100]), np.array(0.3), np.array(2), 5)
-    array([0.6       , 0.84545455])
-    """
-    prior_rows = shrinkage * n_selectors + 1e-9
-    return (hits + prior_rows * base_rate) / (covered + prior_rows)
+    return Discovery(subgroups, family_size, share_sampled * fitted_shrinkage(*trials.T))
 
 
 def _cross_validated(
     data: Data, task: Task, rows: Array, weight: Array, folds: Array
 ) -> Iterator[list[float]]:
-    """Search again without each fold. For each rule found, the arguments of `_fitted_shrinkage`."""
+    """Search again without each fold. For each rule found, the arguments of `fitted_shrinkage`."""
     sample = data.take(rows) if len(rows) < len(data) else data
     for fold in range(_FOLDS if len(rows) < _MOST_ROWS / 2 else 2):
         progress.report(f"checking the rules: fold {fold + 1}")
         is_seen = folds != fold
         for label, selectors in _search(data, task, rows[is_seen], weight[is_seen])[0]:
             covered = weight * (all_hold(selectors, sample) & task.has_required.take(rows))
+            is_known = np.all(
+                [task.is_known.take(rows), *(s.is_known(sample) for s in selectors)], axis=0
+            )
+            base_rate = np.average(task.is_target[label].take(rows), weights=weight * is_known)
             hits = covered * task.is_target[label].take(rows)
             sums = [part[side].sum() for side in (is_seen, ~is_seen) for part in (hits, covered)]
-            yield [*sums, task.base_rates[label].mean(), len(selectors)]
-
-
-def _fitted_shrinkage(
-    hits: Array,
-    covered: Array,
-    unseen_hits: Array,
-    unseen_covered: Array,
-    base_rate: Array,
-    n_selectors: Array,
-) -> float:
-    """The shrinkage with which the folds' rules, on the whole, predict their unseen hits."""
-    if not unseen_covered.any():
-        return 10.0
-    tried = np.geomspace(0.3, 3000, 200)[:, None]
-    predicted = unseen_covered * shrunk_confidence(hits, covered, base_rate, n_selectors, tried)
-    bias = ((predicted - unseen_hits) / np.sqrt(covered)).sum(axis=1)
-    return float(tried[np.abs(bias).argmin(), 0])
+            yield [*sums, base_rate, len(selectors)]
 
 
 def _search(data: Data, task: Task, rows: Array, weight: Array) -> tuple[list[Subgroup], int]:
@@ -145,6 +120,7 @@ def _search(data: Data, task: Task, rows: Array, weight: Array) -> tuple[list[Su
     with budget.scope():
         sample, task = data.take(rows) if len(rows) < len(data) else data, task.on(rows)
         selectors = selectors_of(sample, task.classes(), task.is_allowed, task.zero_is_absent)
+        selectors = selectors.heeding_blanks(sample)
         subgroups = _WeightedCovering(selectors, task, weight).run()
     n_premises = sum(math.comb(selectors.n_considered, k) for k in range(task.max_selectors + 1))
     return subgroups, n_premises * len(task.is_target)
@@ -155,14 +131,9 @@ class _Sums(NamedTuple):
 
     covered: Array
     hits: Array
-    expected_hits: Array
     discounted_covered: Array
     discounted_hits: Array
     new_hits: Array  # that no earlier rule covers
-
-    @property
-    def base_rate(self) -> Array:
-        return np.clip(self.expected_hits / np.maximum(self.covered, 1e-9), 1e-9, 1 - 1e-9)
 
 
 class _WeightedCovering:
@@ -172,11 +143,15 @@ class _WeightedCovering:
         self._stands_for = weight.mean()
         self._weight = task.has_required * weight / self._stands_for
         self._discount = np.ones(task.is_target.shape)
+        rows_and_hits = np.stack([np.ones(task.is_target.shape), task.is_target], axis=1)
+        self._baseline = (rows_and_hits * task.is_known * weight / self._stands_for).astype(
+            np.float32
+        )
         self._least_hits = np.minimum(_LEAST_REACH * (task.is_target @ self._weight), _ENOUGH_HITS)
 
     def run(self) -> list[Subgroup]:
         while len(self._picks) < self._task.n_rules and (rule := self._best_rule()):
-            pick = Subgroup(rule.label, [self._selectors.listed[at] for at in rule.selectors])
+            pick = Subgroup(rule.label, without_implied(self._selectors, rule.selectors))
             if all(pick.without_thresholds != other.without_thresholds for other in self._picks):
                 self._picks.append(pick)
             self._discount[
@@ -189,16 +164,18 @@ class _WeightedCovering:
         by_row = _Sums(
             np.ones(is_hit.shape),
             is_hit,
-            task.base_rates,
             discount,
             discount * is_hit,
             (discount == 1) * is_hit,
         )
         statistics = (np.stack(by_row, axis=1) * self._weight).astype(np.float32)
         width = _BEAM_WIDTH * min(len(statistics), 4)
-        best = best_conjunction(self._selectors, statistics, self._score, width, task.max_selectors)
+        best = best_conjunction(
+            self._selectors, statistics, self._score, width, task.max_selectors, self._baseline
+        )
         if task.n_required:  # the required items may be a premise by themselves
-            totals, labels = statistics.sum(axis=2).T[:, :, None], np.arange(len(statistics))
+            totals = np.hstack([statistics, self._baseline]).sum(axis=2).T[:, :, None]
+            labels = np.arange(len(statistics))
             merit, is_acceptable = self._score(totals.astype(float), labels[:, None], 0)
             merit = np.where(is_acceptable, merit, -np.inf)[:, 0]
             if merit.max() > (best.score if best else -np.inf):
@@ -206,12 +183,12 @@ class _WeightedCovering:
         return best
 
     def _score(self, summed: Array, labels: Array, length: int) -> tuple[Array, Array]:
-        sums = _Sums(*summed)
-        base_rate = sums.base_rate
+        sums, (n_known, known_hits) = _Sums(*summed[:-2]), summed[-2:]
+        base_rate = np.clip(known_hits / np.maximum(n_known, 1e-9), 1e-9, 1 - 1e-9)
         merit = self._merit(sums, base_rate, length)
         is_new_enough = sums.new_hits >= _NEW_SHARES[len(self._picks) >= _FIRST_FEW] * sums.hits
         is_large_enough = sums.hits >= self._least_hits.take(labels)
-        is_significant = self._is_significant(sums, base_rate, length)
+        is_significant = self._is_significant(sums, base_rate, n_known, length)
         return merit, (merit > 0) & is_new_enough & is_large_enough & is_significant
 
     def _merit(self, sums: _Sums, base_rate: Array, length: int) -> Array:
@@ -223,9 +200,9 @@ class _WeightedCovering:
         merit[sums.hits * self._stands_for < self._task.min_count - 1e-3] = -np.inf
         return merit
 
-    def _is_significant(self, sums: _Sums, base_rate: Array, length: int) -> Array:
+    def _is_significant(self, sums: _Sums, base_rate: Array, n_known: Array, length: int) -> Array:
         """Whether few enough rules of this length would be as strong by chance."""
         family_size = math.comb(self._selectors.n_considered, length) * len(self._discount)
-        p_values = p_value_of_excess(sums.hits, sums.covered, base_rate, len(self._weight))
+        p_values = p_value_of_excess(sums.hits, sums.covered, base_rate, n_known)
         limit = FALSE_RULES_LATER if self._picks else FALSE_RULES_FIRST
-        return (family_size * p_values < limit) & (sums.hits > sums.expected_hits)
+        return (family_size * p_values < limit) & (sums.hits > base_rate * sums.covered)

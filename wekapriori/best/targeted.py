@@ -1,4 +1,5 @@
-"""With a target: put the user's request to the search for `subgroups`, and count what it finds."""
+"""With a target: put the request to the search for `subgroups` or, in baskets, for
+`associations`."""
 
 from dataclasses import replace
 from itertools import chain
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from wekapriori.base import conditions
-from wekapriori.base.arrays import Array, padded
+from wekapriori.base.arrays import padded
 from wekapriori.base.conditions import Condition
 from wekapriori.base.data import (
     Column,
@@ -21,17 +22,23 @@ from wekapriori.base.data import (
 from wekapriori.base.errors import InputError, shown
 from wekapriori.base.items import Items
 from wekapriori.base.names import as_list, name_of
+from wekapriori.best.associations import Associations
+from wekapriori.best.chance import Judge, basket_sizes
+from wekapriori.best.estimate import (
+    USUAL_SHRINKAGE,
+    fitted_shrinkage,
+    with_estimate,
+)
 from wekapriori.best.shortlist import (
     LEAST_COUNT,
     Shortlist,
-    basket_sizes,
     binning_settings,
     coarse_binning,
     given_count,
     longest_rule,
     shortlist_of,
 )
-from wekapriori.best.subgroups import Discovery, Task, discover, shrunk_confidence
+from wekapriori.best.subgroups import Discovery, Task, discover
 from wekapriori.discretize import Binning
 from wekapriori.discretize.conform import conform
 from wekapriori.discretize.wording import FEW_VALUES, attributes_for
@@ -39,7 +46,9 @@ from wekapriori.mine.count.bitmaps import unpack
 from wekapriori.mine.count.rows import LocalRows, local_rows
 from wekapriori.options import BestOptions
 from wekapriori.prepare import binned_rows
+from wekapriori.rules.customers import customers_of
 from wekapriori.rules.family import Family
+from wekapriori.rules.known import may_have_blanks
 from wekapriori.rules.search import RuleSearch
 from wekapriori.rules.selectors import Selector, with_ranges
 from wekapriori.write.text import percent
@@ -57,21 +66,79 @@ def for_target(all_rows: Data, options: BestOptions) -> Shortlist:
     present = [label for label in search.labels or [] if rows.item_counts[label]]
     labels = sorted(sorted(present, key=lambda label: -rows.item_counts[label])[:_MOST_LABELS])
 
-    task = _task(searched, rows, search, labels, options)
-    found = discover(searched, task, options.seed) if labels else Discovery([], 0, 0)
-    shortlist = _counted(found, data, rows.items, search.required, labels)
-    shortlist = shortlist[shortlist.count >= task.min_count]  # which a sample can misjudge
+    if basket_sizes(data, options.zero_as_missing) is None or not labels:
+        shortlist = _subgroups(data, searched, rows, search, labels, options)
+        shortlist.settings = {
+            "--max-length": str(longest_rule(options)),
+            **(binning_settings(rows.items, binning) if options.discretize or options.bins else {}),
+        }
+    else:
+        names = [rows.items.names[label] for label in labels]
+        shortlist = _associations(data, binned_rows(data, binning), options.replace(target=names))
+    if labels and not len(shortlist):
+        shortlist = _second_look(shortlist, data, binned_rows(data, binning), options)
 
-    shortlist._family = Family(max(found.family_size, len(shortlist)))
     n_left_out = len(all_rows) - len(data)
     shortlist.settings = {
         "rows": f"{len(data):,}"
         + f", and {n_left_out:,} left out as they lack the target" * bool(n_left_out),
         "target": _target_setting(rows, labels, len(present) - len(labels)),
-        "--max-length": str(longest_rule(options)),
-        **(binning_settings(rows.items, binning) if options.discretize or options.bins else {}),
+        **{name: text for name, text in shortlist.settings.items() if name != "rows"},
     }
     return shortlist
+
+
+def _subgroups(
+    data: Data,
+    searched: Data,
+    rows: LocalRows,
+    search: RuleSearch,
+    labels: list[int],
+    options: BestOptions,
+) -> Shortlist:
+    task = _task(searched, rows, search, labels, options)
+    found = discover(searched, task, options.seed) if labels else Discovery([], 0, 0)
+    shortlist, rows = _counted(found, data, rows.items, search.required, labels)
+    premises, consequence, counts = (
+        shortlist.premises._members(),
+        shortlist.consequences._members().reshape(-1),
+        shortlist._counts(),
+    )
+    has_many_customers = Judge(rows).has_many_customers(
+        premises, consequence, counts, counts.q / counts.n
+    )
+    # A sample can misjudge a count.
+    shortlist = shortlist[(shortlist.count >= task.min_count) & has_many_customers][
+        : options.num_rules
+    ]
+    shortlist._family = Family(max(found.family_size, len(shortlist)))
+    return shortlist._with_new_rows(rows)
+
+
+def _associations(data: Data, rows: LocalRows, options: BestOptions) -> Shortlist:
+    """With the estimates, for which the search runs again on a part of the rows."""
+    shortlist = Associations(data, rows, options).shortlist()
+    unit = customers_of(data)
+    unit = np.arange(len(data)) if unit is None else unit
+    folds = np.random.default_rng(options.seed).permutation(len(data)).take(unit) % 3
+    trials = [np.zeros((6, 0))]
+    for fold in range(3 if len(data) < 3000 else 1) if len(shortlist) else ():
+        seen, unseen = (folds != fold).nonzero()[0], (folds == fold).nonzero()[0]
+        if len(seen) and len(unseen):
+            found = Associations(data.take(seen), rows.take(seen), options).shortlist()
+            (r, p, q, n), checked = found._counts(), found._counted_on(rows.take(unseen))._counts()
+            trials.append(np.array([r, p, checked.r, checked.p, q / n, found.premises.length]))
+    return with_estimate(shortlist, shortlist.premises.length, fitted_shrinkage(*np.hstack(trials)))
+
+
+def _second_look(empty: Shortlist, data: Data, rows: LocalRows, options: BestOptions) -> Shortlist:
+    """What is a finding without a target is one with it. If there is none, the list says why."""
+    found = Associations(data, rows, options.replace(target=None)).shortlist()
+    found = found[found.consequences._contains_any(rows.items.find_all(options.target))]
+    if len(found):
+        return with_estimate(found, found.premises.length, USUAL_SHRINKAGE)._with_new_rows(rows)
+    Associations(data, rows, options).explain(empty)
+    return empty
 
 
 def _with_known_target(data: Data, options: BestOptions) -> Data:
@@ -79,8 +146,8 @@ def _with_known_target(data: Data, options: BestOptions) -> Data:
     about = [column_about(name, data.column_names) for name in as_list(options.target)]
     needed = [
         attribute.name
-        for attribute in (() if options.zero_as_missing else data.attributes)
-        if attribute.name in about and (attribute.labels is None or len(attribute.labels) > 1)
+        for attribute in data.attributes
+        if attribute.name in about and (attribute.labels is None or not attribute.missing_is_absent)
     ]
     data = with_values(
         replace(data, schema=replace(data.schema, needs_values=tuple(needed))), needed
@@ -125,26 +192,28 @@ def _task(
 ) -> Task:
     is_target = unpack(rows.bitmaps(np.array(labels, int)), len(data))
     fixed = [*(search.labels or []), *search.required]
+    columns = rows.items.columns_of(np.array(search.required, int))
+    is_known = np.all(
+        [
+            np.ones(len(data), bool),
+            *(
+                data.columns[at].is_known(len(data))
+                for at in columns.intersection(may_have_blanks(rows))
+            ),
+        ],
+        axis=0,
+    )
     return Task(
         is_target,
-        _base_rates(is_target, basket_sizes(data, options.zero_as_missing)),
+        is_known,
         has_required=rows.hold_all(search.required),
         n_required=len(search.required),
         is_allowed=_Exclusions(data, rows.items, fixed, as_list(options.exclude)).allows,
         zero_is_absent=options.zero_as_missing,
-        n_rules=options.num_rules,
+        n_rules=options.num_rules * (1 if data.customers is None else 2),  # some will be habits
         min_count=given_count(options, len(data)) or LEAST_COUNT,
         max_selectors=longest_rule(options) - 1 - len(search.required),
     )
-
-
-def _base_rates(is_target: Array, sizes: Array | None) -> Array:
-    """Each label's share of all rows or, for baskets, of those of each row's size."""
-    if sizes is None:
-        return np.broadcast_to(is_target.mean(axis=1, keepdims=True), is_target.shape)
-    n_of_size = np.maximum(np.bincount(sizes), 1)
-    shares = [(np.bincount(sizes, is_hit) / n_of_size).take(sizes) for is_hit in is_target]
-    return np.array(shares).reshape(is_target.shape)
 
 
 class _Exclusions:
@@ -179,7 +248,7 @@ class _Exclusions:
 
 def _counted(
     found: Discovery, data: Data, items: Items, required: tuple[int, ...], labels: list[int]
-) -> Shortlist:
+) -> tuple[Shortlist, LocalRows]:
     """The subgroups as rules on all rows. Each of their conditions becomes an item."""
     premises = [with_ranges([s.condition for s in rule.selectors]) for rule in found.subgroups]
     if not items.are_baskets:
@@ -190,15 +259,11 @@ def _counted(
     )
     consequences = np.array([labels[rule.label] for rule in found.subgroups], int)
     used = items.columns_of(np.append(members, consequences))
-    shortlist = shortlist_of(local_rows(conform(data, items, used), items), members, consequences)
-    estimate = shrunk_confidence(
-        shortlist.count,
-        shortlist.premise_count,
-        shortlist.consequence_count / len(data),
-        np.array([len(rule.selectors) for rule in found.subgroups]),
-        found.shrinkage,
-    )
-    return shortlist.with_columns(estimated_confidence=estimate)
+    rows = local_rows(conform(data, items, used), items)
+    n_selectors = np.array([len(rule.selectors) for rule in found.subgroups])
+    return with_estimate(
+        shortlist_of(rows, members, consequences), n_selectors, found.shrinkage
+    ), rows
 
 
 def _target_setting(rows: LocalRows, labels: list[int], n_unsearched: int) -> str:

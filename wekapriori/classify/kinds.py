@@ -60,7 +60,8 @@ class Scorecard(Classifier):
         labels = np.array([self.classes.index(rule.label) for rule in self.rules], int)
         # The strongest rule is the one for the predicted class with the widest spread of points.
         # The default comes last with a strength of a half, so it wins only if there is none.
-        speaks_for_it = counted.T & (labels == predicted[:, None])
+        gives_points = (points[:-1].max(axis=1) > 0) | (len(self.classes) == 2)
+        speaks_for_it = counted.T & (labels == predicted[:, None]) & gives_points
         strength = speaks_for_it * (1 + np.ptp(points[:-1], axis=1))
         strongest = np.column_stack([strength, np.full(len(totals), 0.5)]).argmax(axis=1)
         return Verdicts(

@@ -11,25 +11,27 @@ from wekapriori.base.arrays import Array, distinct_columns
 
 _PENALTY, _PENALTY_OF_START = 2.0, 0.01
 _MOMENTUM, _LONGEST_STEP = 0.5, 2.0
+_MANY_CLASSES = 20
 
 
 def grouped(
     rule_by_row: Array, classes: Array, n_classes: int, weight: Array | None
-) -> tuple[Array, Array]:
-    """`holds` and `counts`. Rows with the same rules are one case."""
+) -> tuple[Array, Array, Array]:
+    """`holds`, `counts` and each row's case. Rows with the same rules are one case."""
     cases, of_row = distinct_columns(rule_by_row)
     with budget.scope():
         budget.Reservation(
             "scorecard", 40 * n_classes * cases.shape[1], max_rules="a lower `max_rules`"
         )
     counts = np.bincount(of_row * n_classes + classes, weight, cases.shape[1] * n_classes)
-    return cases.T.astype(float), counts.reshape(-1, n_classes)
+    return cases.T.astype(float), counts.reshape(-1, n_classes), of_row
 
 
 def probabilities(holds: Array, coefficients: Array) -> Array:
     totals = holds @ coefficients
-    odds = np.exp(totals - totals.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+    totals -= totals.max(axis=1, keepdims=True)
+    odds = np.exp(totals, out=totals)
+    return np.divide(odds, odds.sum(axis=1, keepdims=True), out=odds)
 
 
 def fitted(
@@ -45,21 +47,17 @@ def fitted(
     array([[0.75, 0.25],
            [0.25, 0.75]])
     """
-    sizes, of_free, coefficients = (
-        counts.sum(axis=1, keepdims=True),
-        holds[:, free],
-        coefficients.copy(),
-    )
+    is_seen = counts.any(axis=1)
+    holds, counts, coefficients = holds[is_seen], counts[is_seen], coefficients.copy()
+    sizes, of_free = counts.sum(axis=1, keepdims=True), holds[:, free]
     penalty = np.append(_PENALTY_OF_START, np.full(len(coefficients) - 1, _PENALTY))[free]
     momentum, step = _MOMENTUM * (counts.shape[1] > 2), np.zeros(1)
     for number in range(steps):
         expected = probabilities(holds, coefficients)
         slope = of_free.T @ (counts - sizes * expected) - penalty[:, None] * coefficients[free]
-        if number % 3 == 0:
+        if number % (3 if counts.shape[1] < _MANY_CLASSES else 5) == 0:
             spread = 2 * sizes * expected * (1 - expected)
-            inverse = np.linalg.inv(
-                [(of_free.T * s) @ of_free + np.diag(penalty) for s in spread.T]
-            )
+            inverse = np.linalg.inv(_curvatures(of_free, spread) + np.diag(penalty))
         step = momentum * step + (inverse @ slope.T[:, :, None])[:, :, 0].T
         step /= max(np.abs(step).max() / _LONGEST_STEP, 1)
         coefficients[free] += step
@@ -67,3 +65,12 @@ def fitted(
         if np.abs(step).max() < 0.003:
             break
     return coefficients
+
+
+def _curvatures(holds: Array, spread: Array) -> Array:
+    """For each class and each two rules, the sum of its spread over the cases with both rules."""
+    if spread.shape[1] < _MANY_CLASSES:
+        return np.array([(holds.T * of_class) @ holds for of_class in spread.T])
+    holds, spread = holds.astype(np.float32), spread.astype(np.float32)
+    with_rule = (np.flatnonzero(column) for column in holds.T)
+    return np.stack([spread[cases].T @ holds[cases] for cases in with_rule], axis=1)

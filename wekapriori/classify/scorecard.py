@@ -42,7 +42,7 @@ def scorecard(table: Table, position: int, options: TrainingOptions) -> Scorecar
 
     budget.Reservation("scorecard", len(table) * (32 + 10 * len(found)))
     holds = np.array([all_hold(premise, table) for premise in ([], *found)])
-    cases, counts = points.grouped(holds, classes, len(sizes), None)
+    cases, counts, _ = points.grouped(holds, classes, len(sizes), None)
     whole = _whole_points(cases, counts, importance, scale)
     return _card(table, target, found, whole, (cases.T @ counts).round().astype(int))
 

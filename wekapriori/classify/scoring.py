@@ -95,7 +95,8 @@ class Score:
         )
         heading += "" if self.auc is None else f"; AUC: {self.auc:.3f}"
         if missed := self.never_predicted:
-            heading += f"\nNever predicted: {printable(', '.join(missed))}; see --balanced"
+            heading += f"\nNever predicted: {printable(', '.join(missed))}"
+            heading += "; a scorecard with --balanced heeds rare classes"
         classes = self.classes
         table = [["true \\ predicted", *classes, "precision", "recall"]]
         for name, counts, *shares in zip(classes, self.confusion, self.precision, self.recall):

@@ -122,7 +122,8 @@ def _labelled(data: Source, options: TrainingOptions) -> tuple[Table, int]:
     )
     labels = as_labels(column)
     n_classes = len(labels.attribute.labels)
-    if has_fractions or n_classes > MAX_CLASSES:
+    is_measure = isinstance(column.attribute, Numeric) and n_classes > max(15, len(table) / 8)
+    if has_fractions or is_measure or n_classes > MAX_CLASSES:
         raise InputError(
             f"the class {shown(name)} has {n_classes:,} values, like a measure or an id; "
             "name another with `class_column`, or band it with `cuts`"

@@ -13,7 +13,7 @@ from wekapriori.base.arrays import ranges
 from wekapriori.base.data import Column, Numeric, Table
 from wekapriori.base.errors import InputError, either, shown
 from wekapriori.base.items import Items
-from wekapriori.cli.parser import with_flags
+from wekapriori.cli.parser import command_line, with_flags
 from wekapriori.discretize import binned
 from wekapriori.discretize.given import parse_cuts
 from wekapriori.options import (
@@ -46,10 +46,18 @@ Pieces = Iterable[str | bytes]
 @dataclass
 class Call:
     source: Any
+    path: str
     format: str
     plot: Plot
     notices: list[str]
+    is_saved: bool
     result: Any = None  # the rules or the model, for --save
+
+    def keywords(self, options: ReadOptions) -> dict[str, Any]:
+        """Those given. A log's customers are not read where nothing will be tested."""
+        given = options.given()
+        may_test = self.is_saved or given.keys() & {"alpha", "holdout", "measures"}
+        return given if may_test else {"customer": "none", **given}
 
     def note_bins(self, items: Items, options: InputOptions) -> None:
         given, method = parse_cuts(options.cuts), options.discretize
@@ -71,7 +79,7 @@ class Call:
 
 
 def apriori(call: Call, options: AprioriOptions) -> Pieces:
-    result = wa.apriori(call.source, **options.given())
+    result = wa.apriori(call.source, **call.keywords(options))
     rules = call.result = result.rules
     call.note_bins(rules._items, options)
     if len(rules) < options.num_rules:
@@ -107,7 +115,7 @@ def explain(call: Call, options: ExplainOptions) -> Pieces:
 
 
 def itemsets(call: Call, options: ItemsetOptions) -> Pieces:
-    found = wa.find_itemsets(call.source, **options.given())
+    found = wa.find_itemsets(call.source, **call.keywords(options))
     call.note_bins(found._items, options)
     if not len(found):
         advice = _lower_support(options, found.n_rows)
@@ -116,8 +124,12 @@ def itemsets(call: Call, options: ItemsetOptions) -> Pieces:
 
 
 def rules(call: Call, options: RuleOptions) -> Pieces:
-    found = call.result = wa.find_rules(call.source, **options.replace(by=options.sort_key).given())
+    found = call.result = wa.find_rules(
+        call.source, **call.keywords(options.replace(by=options.sort_key))
+    )
     call.note_bins(found._items, options)
+    if options.alpha is not None:
+        call.notices.append(f"p_value is {found.settings['p_value']}")
     if not len(found):
         thresholds = {"confidence": options.confidence_threshold, **options.thresholds}
         is_tested = options.alpha is not None
@@ -140,8 +152,9 @@ def _lower_support(options: SupportOptions, n_rows: int) -> str | None:
 def best(call: Call, options: BestOptions) -> Pieces:
     shortlist = call.result = wa.best_rules(call.source, **options.given())
     if call.format == "text":
-        return [f"{shortlist}\n"]
+        return [shortlist._text(command_line("rules", call.path, shortlist._all_rules)), "\n"]
     call.notices.append("; ".join(f"{k}: {v}" for k, v in shortlist.settings.items()))
+    call.notices += [shortlist._why_empty.replace("\n", " ")] * (not len(shortlist))
     return call.render(shortlist)
 
 

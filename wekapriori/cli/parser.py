@@ -2,13 +2,14 @@
 
 import argparse
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
 from typing import Any, NamedTuple, NoReturn
 
 from wekapriori import __version__, options
 from wekapriori.base.errors import InputError, shown, unknown_name
 from wekapriori.base.keywords import Keyword, Options
+from wekapriori.base.names import as_list
 
 _APRIORI, FPGROWTH = "weka.associations.Apriori", "weka.associations.FPGrowth"
 _RULE_FORMATS = "text csv json html xlsx png svg pdf"
@@ -147,6 +148,25 @@ def with_flags(message: str, command: str) -> str:
         return f"{flag} {shlex.quote(value[1:-1] if value[0] in _QUOTES else value)}"
 
     return re.sub(r"`([a-z_]+)(?:=([^`]+))?`", as_flag, message)
+
+
+def command_line(command: str, file: str, given: Mapping[str, Any]) -> str:
+    """The command that gives these options.
+
+    >>> print(command_line("rules", "a b.csv", {"min_count": 2, "where": ["n>0"], "as_is": True}))
+    wekapriori rules -t 'a b.csv' --min-count 2 --where 'n>0' --as-is
+    """
+    import shlex
+
+    words = ["wekapriori", *filter(None, [command]), "-t", file]
+    for name, value in given.items():
+        keyword = COMMANDS[command].keywords[name]
+        flag = _flags(keyword)[0]
+        if isinstance(value, bool):
+            words += [flag] if value else [f"--no-{flag[2:]}"] * (keyword.default is None)
+        else:
+            words += [word for each in as_list(value) for word in (flag, str(each))]
+    return shlex.join(words)
 
 
 _QUOTES = "'\""

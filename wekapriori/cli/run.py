@@ -34,7 +34,7 @@ def run(
             from wekapriori.cluster.connect import files_on_cluster
 
             source = stack.enter_context(files_on_cluster(path, given["cluster"]))
-        call = Call(source, format, extra.plot or "graph", notices)
+        call = Call(source, path, format, extra.plot or "graph", notices, bool(extra.save))
         pieces = getattr(handlers, command.handler)(call, options)
         if extra.save:
             stack.enter_context(files.drafted(extra.save, call.result._as_json()))

@@ -1,6 +1,7 @@
 """Rows and counters that add up the counts of their partitions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -57,9 +58,17 @@ class ClusterRows:
             self._counter = items, each(self._client, _counter, self._parts, items)
         return _ClusterCounter(self._client, self._counter[1], len(items))
 
+    def unindexed(self) -> "ClusterRows":
+        rows = copy(self)
+        rows._counter = None
+        return rows
+
+    def summed(self, count: Callable[[LocalRows], Array]) -> Array:
+        return _summed(self._client, each(self._client, _applied, self._parts, count))
+
     @cached_property
     def _totals(self) -> Array:
-        return _summed(self._client, each(self._client, _totals, self._parts))
+        return self.summed(_totals)
 
 
 class _ClusterCounter:
@@ -88,6 +97,10 @@ def _summed(client: Client, parts: list[Task]) -> Array:
 
 
 # What runs on the workers
+
+
+def _applied(rows: LocalRows, count: Callable[[LocalRows], Array]) -> Array:
+    return rows.summed(count)
 
 
 def _given(rows: LocalRows, items: Sequence[int]) -> LocalRows:

@@ -50,15 +50,25 @@ def conform(data: Data, items: Items, needed: Collection[int] | None = None) -> 
             columns.append(conformed(column, attribute, len(data)))
         else:
             raise InputError(f"the data has no column {shown(attribute.name)}, which is needed")
-    return Table(tuple(columns), len(data), data.name)
+    return Table(tuple(columns), len(data), data.name, schema=data.schema, customers=data.customers)
 
 
 def conformed(column: Column, wanted: Nominal, n_rows: int) -> Column[Nominal]:
-    """One column in the labels of another."""
-    attribute = column.attribute
-    if attribute is wanted:
+    """One column in the labels of another. A value that has no label there is still known."""
+    if column.attribute is wanted:
         return Column(wanted, *column[1:])
-    is_binned_so = attribute.labels is not None and set(attribute.labels) <= set(wanted.labels)
+    result = _relabelled(column, wanted)
+    if wanted.missing_is_absent or (result.rows is None and result.values.min(initial=0) >= 0):
+        return result
+    is_known = column.is_known(n_rows)
+    return (
+        result if (is_known == result.is_known(n_rows)).all() else result._replace(blank=~is_known)
+    )
+
+
+def _relabelled(column: Column, wanted: Nominal) -> Column[Nominal]:
+    attribute = column.attribute
+    is_binned_so = bool(attribute.labels) and set(attribute.labels or ()) <= set(wanted.labels)
     if wanted.form and not is_binned_so:
         column = as_numbers(column)
         if wanted.cuts is not None:
@@ -68,7 +78,9 @@ def conformed(column: Column, wanted: Nominal, n_rows: int) -> Column[Nominal]:
             return Column(wanted, codes, column.rows, int(cuts.searchsorted(column.fill)))
     if wanted.conditions and not is_binned_so:
         cells = column._replace(
-            values=np.append(column.values, column.values.dtype.type(column.fill)), rows=None
+            values=np.append(column.values, column.values.dtype.type(column.fill)),
+            rows=None,
+            blank=None,
         )
         codes = np.full(len(cells.values), -1, index_type(len(wanted.labels)))
         for code, condition in enumerate(wanted.conditions):

@@ -9,9 +9,18 @@ from typing import cast
 import numpy as np
 
 from wekapriori.base import budget
-from wekapriori.base.arrays import Array, factorize, index_type, positions_in
+from wekapriori.base.arrays import Array, distinct, factorize, index_type, positions_in
 from wekapriori.base.conditions import Condition
-from wekapriori.base.data import Baskets, Column, Data, Nominal, Numeric, Table
+from wekapriori.base.data import (
+    FEWEST_CUSTOMERS,
+    Baskets,
+    Column,
+    Data,
+    Nominal,
+    Numeric,
+    Table,
+    taken,
+)
 from wekapriori.base.errors import InputError, shown
 from wekapriori.base.items import Items
 from wekapriori.base.names import as_known, name_of
@@ -28,6 +37,7 @@ from wekapriori.read.columns import (
     respellings,
 )
 from wekapriori.read.grammar import NO_ITEMS
+from wekapriori.read.guess.customers import named_customer, possible_customers
 from wekapriori.read.guess.evidence import Profile, words_of
 from wekapriori.read.guess.logs import QUANTITY
 from wekapriori.read.marks import bad_mark, marks, split_lists
@@ -62,7 +72,14 @@ class Builder:
         rows = None if is_kept.all() else is_kept.nonzero()[0]
         columns = [column for at in self._with_role("mined") for column in self._columns(at, rows)]
         columns = [without_items(column, schema.ignored_items) for column in columns]
-        return Table(tuple(columns), int(is_kept.sum()), schema=schema, ids=self._ids(rows))
+        customers = self._customers(rows)
+        return Table(
+            tuple(columns),
+            int(is_kept.sum()),
+            schema=self.schema,
+            ids=self._ids(rows),
+            customers=customers,
+        )
 
     def _with_role(self, role: str) -> list[int]:
         return [at for at, column in enumerate(self.schema.columns) if column.role == role]
@@ -204,6 +221,41 @@ class Builder:
         kept = Table(earlier.ids if earlier else (), self._grid.n_rows)
         return tuple(map(as_written, ids)) or (kept if rows is None else kept.take(rows)).columns
 
+    def _customers(self, rows: Array | None, basket_of_row: Array | None = None) -> Array | None:
+        """The customer of each of these rows. In a log, they are the baskets' first lines."""
+        request, names, is_log = self._request, self._grid.names, self.schema.layout == "log"
+        named = named_customer(request, names)
+        found = {}
+        for at in possible_customers(request, names) if is_log else named:
+            codes = self._customer_codes(at)
+            found[at] = codes if rows is None else codes.take(rows)
+            if (
+                is_log
+                and (line := _first_to_differ(codes, found[at], cast(Array, basket_of_row)))
+                is not None
+            ):
+                if named and request.options.customer:
+                    raise InputError(
+                        f"{self._grid.place(line)}: {shown(names[at])} changes within a basket; "
+                        "add it to `basket`, or name another `customer`"
+                    )
+                del found[at]
+        # Of several, such as a household and its member, the one that groups the most.
+        sizes = {at: len(distinct(codes)) for at, codes in found.items()}
+        usable = [at for at in found if named or 2 < sizes[at] < len(found[at])]
+        if not usable:
+            earlier = getattr(self._grid.segments[0], "table", None)  # loaded, and now narrowed
+            return None if earlier is None else taken(earlier.customers, rows)
+        best = min(usable, key=lambda at: (sizes[at] < FEWEST_CUSTOMERS, sizes[at]))
+        self.schema = replace(self.schema, customer=names[best])
+        return found[best]
+
+    def _customer_codes(self, position: int) -> Array:
+        cells = self._grid.column(position).distinct()
+        is_nobody = cells.values.examined[1] & grammar.UNFILLED > 0
+        is_nobody |= is_among(cells.values, self.schema.missing or ())
+        return np.where(is_nobody, -1, np.arange(len(is_nobody), dtype=np.int32)).take(cells.codes)
+
     # Rows
 
     def _rows_that_meet_conditions(self) -> Array:
@@ -247,9 +299,11 @@ class Builder:
         is_padded_frame = self.schema.layout == "slots" and not (
             self.schema.separator or self._with_role("id")
         )
+        customers = self._customers(first_rows, basket_of_row)
+        baskets = replace(baskets, ids=self._ids(first_rows), customers=customers)
         if is_padded_frame and not (self._request.options.layout or self._request.every_row):
-            baskets = baskets.take(baskets.sizes().nonzero()[0])  # as in the frame's file
-        return replace(baskets, ids=self._ids(first_rows))
+            return baskets.take(baskets.sizes().nonzero()[0])  # as in the frame's file
+        return baskets
 
     def _items(self) -> tuple[list[str], Array, Array]:
         """The items' names, and the row and the number of each occurrence."""
@@ -347,6 +401,15 @@ class Builder:
                         f"unless you give `where='{schema.name}>0'`"
                     )
                 return
+
+
+def _first_to_differ(of_line: Array, of_basket: Array, basket_of_line: Array) -> int | None:
+    differs = (
+        (of_basket.take(basket_of_line) != of_line) & (basket_of_line >= 0)
+        if len(of_basket)
+        else basket_of_line >= 0
+    )
+    return int(differs.argmax()) if differs.any() else None
 
 
 def _values_tested(items: Items, column: str) -> list[str]:

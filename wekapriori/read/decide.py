@@ -1,7 +1,7 @@
 """Settle a grid's `Schema`: its layout and types, and what the options make of each column."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from wekapriori.base.names import as_list, name_of
 from wekapriori.base.schema import ColumnSchema, Schema, Shape
 from wekapriori.read import grammar
 from wekapriori.read.grid import Grid
+from wekapriori.read.guess.customers import named_customer
 from wekapriori.read.guess.evidence import Evidence, Profile, Reading
 from wekapriori.read.guess.layout import find_layout
 from wekapriori.read.guess.logs import QUANTITY
@@ -28,6 +29,9 @@ def decide(read: Read, opening: Opening, request: Request) -> tuple[Schema, list
     if not grid.n_rows:
         raise InputError("there are no data rows")
     evidence, reading = _layout(grid, opening, request)
+    customer = {*named_customer(request, grid.names)}
+    if customer - {*evidence.ignored} and not _is_a_log_for(reading, customer, evidence):
+        evidence, reading = _layout(grid, opening, request, customer)
     if reading.layout != "slots":
         for segment in grid.segments:
             segment.check_lengths(
@@ -53,12 +57,20 @@ def decide(read: Read, opening: Opening, request: Request) -> tuple[Schema, list
     return schema, list(_notes(evidence, reading, schema))
 
 
-def _layout(grid: Grid, opening: Opening, request: Request) -> tuple[Evidence, Reading]:
+def _is_a_log_for(reading: Reading, customer: set[int], evidence: Evidence) -> bool:
+    """A customer's column may help to name the basket. Otherwise it has no say in the layout."""
+    is_a_guessed_key = {*reading.ids} == customer and not evidence.request.names_a_layout
+    return reading.layout == "log" and not (is_a_guessed_key and len(evidence.columns) > 2)
+
+
+def _layout(
+    grid: Grid, opening: Opening, request: Request, aside: Set[int] = frozenset()
+) -> tuple[Evidence, Reading]:
     """The layout without the ignored columns. An item's name wins over a column's position."""
     names, dialect, named = (
         grid.names,
         opening.dialect or Dialect(","),
-        _ignored_by_name(grid, request),
+        _ignored_by_name(grid, request) | aside,
     )
     evidence = Evidence(grid, request, opening.says_baskets, named)
     if dialect.is_spmf or dialect.separator == EXERCISE:

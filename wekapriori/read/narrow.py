@@ -73,7 +73,9 @@ def narrowed_baskets(
     if ignored:
         names = ["" if item in ignored else name for item, name in enumerate(baskets.names)]
         baskets = replace(
-            Baskets.of(names, baskets.rows(), baskets.items, len(baskets)), ids=baskets.ids
+            Baskets.of(names, baskets.rows(), baskets.items, len(baskets)),
+            ids=baskets.ids,
+            customers=baskets.customers,
         )
     elif schema.ignored_items and not (request.like or schema.is_declared or request.is_partition):
         known = [*baskets.names, *(column.name for column in schema.columns)]

@@ -87,6 +87,7 @@ def read_parts(source: Any, parts: Parts, request: Request) -> Data:
         first.schema,
         conditions=first.schema.conditions + data.schema.conditions,
         ignored_items=first.schema.ignored_items + data.schema.ignored_items,
+        customer=data.schema.customer or first.schema.customer,
     )
     return replace(data, name=first.name, schema=schema)
 
@@ -120,7 +121,10 @@ def _from_grid(read: Read, opening: Opening, request: Request, suffix: str) -> D
 
 def _from_baskets(baskets: Baskets, request: Request) -> Baskets:
     options, before = request.options, baskets.schema
-    if as_list(options.basket) or as_list(options.item) or as_list(options.split):
+    if any(map(as_list, (options.basket, options.item, options.split))) or options.customer not in (
+        None,
+        "none",
+    ):
         raise InputError("these are baskets already, which have no columns to name")
     ignored = ignored_items(request, listed(options.ignore, baskets.names))
     tested = conditions_for(request, (), "slots", has_header=False)

@@ -17,6 +17,7 @@ from wekapriori.read.cells import Texts
 from wekapriori.read.columns import is_among
 from wekapriori.read.grid import Grid, Segment, column_names, order_among
 from wekapriori.read.guess import logs
+from wekapriori.read.guess.customers import possible_customers
 from wekapriori.read.guess.evidence import numbered_run, words_of
 from wekapriori.read.guess.header import Header
 from wekapriori.read.opening import Opening, as_segment
@@ -295,4 +296,4 @@ def _split_at_once(names: Sequence[str], request: Request) -> list[int]:
         for at, name in enumerate(names)
         if name in tested or logs.QUANTITY.fullmatch(words_of(name))
     ]
-    return sorted({*needed, *chain(*given), *wanted})
+    return sorted({*needed, *chain(*given), *wanted, *possible_customers(request, names)})

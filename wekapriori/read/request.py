@@ -19,8 +19,10 @@ class Request(NamedTuple):
     needs_table: bool = False
     keeps_zeros: bool = False  # absence matters, so a sheet of 0 and 1 is a table
     spoken_of: tuple[object, ...] = ()  # classes, targets and the like, which no reading may drop
+    cut_columns: tuple[str, ...] = ()  # they must be numbers
     keeps_origin: bool = False  # the data is handed on, and a later job may want it otherwise
     is_partition: bool = False  # one of many, which may well lack an item or have no row left
+    finds_customers: bool = True  # statistics may follow, so a log's customers are worth reading
     # For new data that meets a result or a model:
     like: Items | None = None  # its items, with its schema
     needed: Collection[str] | None = None  # the columns that it speaks of
@@ -35,7 +37,15 @@ class Request(NamedTuple):
             name: getattr(saved, name) for name in ("encoding", "item_names", "missing", "as_is")
         }
         options = ReadOptions(**kept | options.given(ReadOptions))
-        return cls(options, is_table, is_table, like=items, needed=needed, every_row=every_row)
+        return cls(
+            options,
+            is_table,
+            is_table,
+            finds_customers=not every_row,
+            like=items,
+            needed=needed,
+            every_row=every_row,
+        )
 
     @property
     def saved(self) -> Schema | None:
@@ -60,11 +70,11 @@ class Request(NamedTuple):
             options.missing,
             options.split,
         )
-        return any(map(as_list, named))
+        return any(map(as_list, named)) or options.customer not in (None, "none")
 
     def mentions(self, column: str) -> bool:
         options = self.options
-        named = (options.basket, options.item, options.ignore, options.nominal)
+        named = (options.basket, options.item, options.ignore, options.nominal, options.customer)
         return any(column in listed(names, [column]) for names in named) or (
             self.saved is not None
             and column in [*self.saved.named("mined"), *self.saved.named("id")]

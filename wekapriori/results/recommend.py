@@ -120,10 +120,23 @@ def hide_one_item(data: Data, seed: int) -> tuple[Baskets, Array]:
     return replace(data, starts=starts, items=np.delete(data.items, place)), data.items.take(place)
 
 
-def hit_rate(found: Suggestions, items: Items, rest: Baskets, hidden: Array, n: int) -> HitRate:
+def hit_rate(
+    found: Suggestions,
+    items: Items,
+    item_counts: Array | None,
+    rest: Baskets,
+    hidden: Array,
+    n: int,
+) -> HitRate:
+    """`item_counts` are those of the rules' own data. Without them, those of `rest` serve."""
     known_as = np.array([-1 if item is None else item for item in map(items.item, rest.names)])
     n_hits = np.count_nonzero(found.item.take(found.offer) == known_as.take(hidden).take(found.row))
-    rank = np.argsort(-np.bincount(rest.items, minlength=len(rest.names)), kind="stable").argsort()
+    if item_counts is None:
+        rank = np.argsort(
+            -np.bincount(rest.items, minlength=len(rest.names)), kind="stable"
+        ).argsort()
+    else:  # an unknown item is never suggested
+        rank = np.append(np.argsort(-item_counts, kind="stable").argsort(), 2**40).take(known_as)
     of_hidden, rows = rank.take(hidden), rest.rows()
     outranks_hidden = rank.take(rest.items) < of_hidden.take(rows)
     n_passed_over = np.bincount(rows[outranks_hidden], minlength=len(rest))

@@ -1,11 +1,12 @@
 """A collection of rules."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, get_args
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, cast, get_args
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from wekapriori.base.arrays import Array, factorize, slices
 from wekapriori.base.data import Data, with_values
 from wekapriori.base.errors import (
     InputError,
+    ReadingNotice,
+    announce,
     check_choice,
     check_fraction,
     check_whole,
@@ -22,7 +25,7 @@ from wekapriori.base.errors import (
 from wekapriori.base.items import Items
 from wekapriori.base.keywords import method_takes
 from wekapriori.base.names import Names, name_of, printable
-from wekapriori.mine.count.rows import LocalRows
+from wekapriori.mine.count.rows import LocalRows, Rows
 from wekapriori.options import (
     Correction,
     FurtherMeasure,
@@ -31,13 +34,17 @@ from wekapriori.options import (
     ReadOptions,
     SortKey,
     SuggestOptions,
+    Tallied,
 )
 from wekapriori.read import Source
 from wekapriori.read.request import listed
 from wekapriori.results.collection import SMALL, Collection
 from wekapriori.results.itemsets import Itemsets, read_for, rows_for
+from wekapriori.results.tallies import Tallies
 from wekapriori.rules import measures
+from wekapriori.rules.customers import CustomerSums, customers_notice
 from wekapriori.rules.family import Family
+from wekapriori.rules.known import KnownRowsServe
 from wekapriori.rules.make import RuleBlock, RuleSource
 from wekapriori.select import significant
 from wekapriori.select.redundant import best_simpler_confidence
@@ -54,6 +61,7 @@ if TYPE_CHECKING:
 
 
 _BYTES_PER_SAVED_RULE = 700
+SHOWABLE = (*measures.MEASURES, *get_args(Tallied))
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,9 +90,10 @@ class Recommendation(NamedTuple):
 def _measure(name: str) -> property:
     def values(rules: "Rules") -> Array:
         measure, result = measures.MEASURES[name], np.empty(len(rules))
+        counts = rules._known_counts().take if name in measures.ON_KNOWN_ROWS else rules._counts
 
         def fill(block: slice) -> None:
-            result[block] = measure(rules._counts(block))
+            result[block] = measure(counts(block))
 
         with job.running(*rules._limits):
             for _ in threads.in_parallel(fill, slices(len(rules), 2**16)):
@@ -99,7 +108,7 @@ class Rules(Collection[Rule]):
 
     _NOUN = "rule"
     _IS_SHORTLIST = False
-    _WHY_EMPTY = "No rule reached the settings above. Try a lower support or confidence."
+    _why_empty = "No rule reached the settings above. Try a lower support or confidence."
 
     def __init__(self, premises: Itemsets, consequences: Itemsets, count: Array) -> None:
         self.premises, self.consequences, self._count = premises, consequences, count
@@ -107,6 +116,8 @@ class Rules(Collection[Rule]):
         self.extras: dict[str, Array] = {}  # further columns, such as p_value
         self.settings: Mapping[str, str] = {}  # how the rules were found
         self._measures = tuple(measures.USUAL)  # those that are shown and exported
+        self._tallies = Tallies({})
+        self._known_rows: KnownRowsServe = "tests"
 
     @property
     def _items(self) -> Items:
@@ -130,15 +141,31 @@ class Rules(Collection[Rule]):
 
     @property
     def premise_count(self) -> Array:
-        return self.premises.count
+        return self._counts().p.astype(np.int64)
 
     @property
     def consequence_count(self) -> Array:
-        return self.consequences.count
+        return self._counts().q.astype(np.int64)
 
     @property
     def support(self) -> Array:
-        return self._count / self.n_rows
+        return (
+            measures.support(self._counts())
+            if self._known_rows == "all"
+            else self._count / self.n_rows
+        )
+
+    @property
+    def n_known(self) -> Array:
+        """The number of rows that have a value in each of the rule's columns."""
+        return np.broadcast_to(self._known_counts().n, len(self)).astype(np.int64)
+
+    @property
+    def customers(self) -> Array:
+        """The number of customers who have a row with both sides."""
+        if (sums := self._tally("customers")) is None:
+            raise InputError("the rules' data has no customers; name their column with `customer`")
+        return CustomerSums(*sums.T).with_rule
 
     confidence, lift = _measure("confidence"), _measure("lift")
     leverage, conviction = _measure("leverage"), _measure("conviction")
@@ -153,26 +180,73 @@ class Rules(Collection[Rule]):
         """A copy that also shows and exports these measures; the ratios with their intervals."""
         rules = copy(self)
         for name in (word.replace("-", "_") for word in listed(names)):
-            check_choice("measures", name, SortKey)
-            with_interval = [
-                n for n in measures.MEASURES if n in (name, f"{name}_low", f"{name}_high")
-            ]
-            rules._measures = tuple(dict.fromkeys([*rules._measures, *with_interval]))
+            check_choice("measures", name, Literal[SortKey, Tallied])
+            added = [n for n in SHOWABLE if n in (name, f"{name}_low", f"{name}_high")]
+            if name in get_args(Tallied):
+                getattr(rules, name)  # counts it once, and not for each slice that is written
+            rules._measures = tuple(dict.fromkeys([*rules._measures, *added]))
+            rules = rules._with_n_known() if name in measures.ON_KNOWN_ROWS else rules
         return rules
+
+    def _with_n_known(self) -> Self:
+        return self.with_measures("n_known" if (self.n_known < self.n_rows).any() else None)
+
+    def _with_evidence(self) -> Self:
+        """A copy that shows what the tests rest on, where that is not simply all rows."""
+        return self._with_n_known().with_measures(
+            "customers" if self._tallies.n_customers else None
+        )
 
     def sentences(self) -> list[str]:
         """Each rule in words: what holds, in how many of how many cases, against what base rate."""
         return list(sentences(self._listing()))
 
     def _counts(self, at: slice = slice(None)) -> measures.Counts:
-        """The four counts behind every measure."""
+        """The four counts behind the confidence, the lift and the measures like them."""
+        if self._known_rows == "all" and (known := self._tally("known")) is not None:
+            return measures.Counts(self._count[at], *known[at].T)
         p, q = (side._store.counts.take(side._ids[at]) for side in self._sides)
         return measures.Counts(self._count[at], p, q, self.n_rows)
+
+    def _known_counts(self) -> measures.Counts:
+        known = self._tally("known")
+        return self._counts() if known is None else measures.Counts(self._count, *known.T)
+
+    def _customer_sums(self) -> CustomerSums | None:
+        """For a test, so the user is told who the customers are."""
+        announce(customers_notice(self._tallies.customer, self._tallies.n_customers))
+        sums = self._tally("customers") if self._tallies.judges_by_customers else None
+        return None if sums is None else CustomerSums(*sums.T)
+
+    def _tally(self, name: str) -> Array | None:
+        if self._tallies.is_waiting(name):
+            blocks = map(self._view, slices(len(self), 2**17) or [slice(0)])
+            with job.running(*self._limits):
+                self._check_room("counts for the tests", 80 * len(self))
+                sides = (
+                    (each.premises._members(), each.consequences._members()) for each in blocks
+                )
+                self._tallies = self._tallies.counted(name, sides)
+        return cast(Array | None, self._tallies.by_name.get(name))
+
+    def _tallied_on(self, rows: Rows) -> Self:
+        """Lets the rules take their tallies from these rows. A few take the known rows at once."""
+        self._tallies = Tallies.of(rows)
+        if len(self) <= SMALL:
+            self._tally("known")
+        return self
+
+    def __getstate__(self) -> dict[str, object]:
+        for name in self._tallies.by_name:
+            self._tally(name)
+        return super().__getstate__()
 
     def sort(self, by: Names = "confidence", *, descending: bool | Sequence[bool] = True) -> Self:
         """A copy sorted by one or more columns; ties by count, then by the premise."""
         keys = listed(by, self.extras)
-        shown = self.with_measures([key for key in keys if key in get_args(FurtherMeasure)])
+        shown = self.with_measures(
+            [key for key in keys if key in get_args(Literal[FurtherMeasure, Tallied])]
+        )
         return shown._sorted(keys, descending)
 
     def is_redundant(self) -> Array:
@@ -191,15 +265,16 @@ class Rules(Collection[Rule]):
             return self._family.size
 
     def p_values(self, correction: Correction = "none", n_tests: int | None = None) -> Array:
-        """Fisher's one-sided exact test, corrected by holm, bonferroni or bh for `n_tests` rules.
+        """Fisher's one-sided test on the known rows or, if it is weaker, the test by customers.
 
-        By default those are all that the search could have returned.
+        It is corrected by holm, bonferroni or bh for `n_tests` rules, by default for all that the
+        search could have returned.
         """
         check_whole("n_tests", n_tests, least=len(self))
         self._check_room("significance test", len(self) * 100)
         n_tests = len(self) if correction == "none" else n_tests or max(self.n_tests, len(self))
         with job.running(*self._limits):
-            p_values = significant.fisher(self._counts())
+            p_values = significant.p_values(self._known_counts(), self._customer_sums())
         return significant.adjusted(p_values, correction, float(n_tests))
 
     def significant(
@@ -207,8 +282,20 @@ class Rules(Collection[Rule]):
     ) -> Self:
         """The rules whose adjusted p-value is at most `alpha`, with it as the column p_value."""
         check_fraction("alpha", alpha)
+        tested = self._tested(alpha, correction, n_tests)
+        return tested[tested.extras["p_value"] <= alpha]
+
+    def _tested(self, alpha: float, correction: Correction, n_tests: int | None) -> Self:
+        """A copy with the column p_value, and a setting that says how that was adjusted."""
         p_values = self.p_values(correction, n_tests)
-        return self.with_columns(p_value=p_values)[p_values <= alpha]
+        rules = self._with_evidence().with_columns(p_value=p_values)
+        how = "not adjusted"
+        if correction != "none":
+            size = n_tests or max(self.n_tests, len(self))
+            family = f"{size:,}" if size < 10**12 else f"{size:.3g}"
+            how = f"adjusted by {correction} for {family} possible rules"
+        rules.settings = {**self.settings, "p_value": f"at most {alpha:g}, {how}"}
+        return rules
 
     def with_columns(self, **columns: object) -> Self:
         """A copy with further columns of numbers, truth values or text, one value for each rule.
@@ -240,19 +327,40 @@ class Rules(Collection[Rule]):
         """`evaluate`, beside the old figures and a test of the change in confidence."""
         new = self.evaluate(data, **options.given())
         old = {f"old_{name}": getattr(self, name) for name in ("count", "confidence", "lift")}
-        p_change = significant.of_change(self._counts(), new._counts())
+        p_change = self._p_change(new)
         corrected = significant.adjusted(p_change, "holm", len(self))
         new = new.with_columns(**old, p_change=p_change, p_change_holm=corrected)
         new.settings = {"rows": f"{new.n_rows:,}", "old rows": f"{self.n_rows:,}"}
         return new
+
+    def _p_change(self, new: Self) -> Array:
+        counts = [
+            each._counts() if self._known_rows == "nothing" else each._known_counts()
+            for each in (self, new)
+        ]
+        sums = [self._customer_sums(), new._customer_sums()]
+        if not any(sums):
+            return significant.of_change(*counts)
+        old_side, new_side = (
+            (c, s or CustomerSums.of_independent_rows(c)) for c, s in zip(counts, sums)
+        )
+        return significant.of_change_by_customer(old_side, new_side)
 
     def _with_holdout(self, data: Data | None) -> Self:
         """A copy with columns for what the rules are on these rows, which are loaded already."""
         if data is None:
             return self
         checked = self.evaluate(data)
-        names = ("count", "premise_count", "confidence", "lift")
-        return self.with_columns(**{f"holdout_{name}": getattr(checked, name) for name in names})
+        ratios = [name for name in self._measures if name in measures.ON_KNOWN_ROWS]
+        columns = {
+            name: getattr(checked, name)
+            for name in ("count", "premise_count", "confidence", "lift", *ratios)
+        }
+        with warnings.catch_warnings(
+            action="ignore", category=ReadingNotice
+        ):  # it is the same data
+            columns["p_value"] = checked.p_values("holm", len(self) or None)
+        return self.with_columns(**{f"holdout_{name}": values for name, values in columns.items()})
 
     def _counted_on(self, rows: LocalRows) -> Self:
         rules = copy(self)
@@ -260,6 +368,13 @@ class Rules(Collection[Rule]):
         counts = [rows.count(self._view(part)._members()) for part in slices(len(self), 2**18)]
         rules._count = np.concatenate([np.zeros(0, np.int64), *counts])
         rules.extras, rules.settings = {}, {}
+        rules._known_rows = "all" if self._known_rows == "all" else "tests"
+        rules._tallies = Tallies.of(rows)
+        rules._measures = tuple(
+            m for m in self._measures if m != "customers" or rules._tallies.n_customers
+        )
+        if len(self) <= SMALL or "n_known" in self._measures:
+            rules._tally("known")
         if not all(np.all(new == old) for new, old in zip(rules._counts(), self._counts())):
             rules._family = Family(len(self))  # on new rows, just these rules are put to the test
         return rules
@@ -288,7 +403,8 @@ class Rules(Collection[Rule]):
                 read_for(self._sides, baskets, options, every_row=True), options.seed
             )
             _, found = self._suggest(self._rows_to_advise(rest), options.n)
-            return hit_rate(found, self._items, rest, hidden, options.n or len(rest.names))
+            n = options.n or len(rest.names)
+            return hit_rate(found, self._items, self._tallies.best_sellers, rest, hidden, n)
 
     def _rows_to_advise(self, data: Data) -> LocalRows:
         """A table may lack the columns that are to be suggested."""
@@ -333,7 +449,12 @@ class Rules(Collection[Rule]):
         self._check_room("saved rules", _BYTES_PER_SAVED_RULE * len(self))
         items = self._items
         sides = [side._store.build(side._ids, range(len(items)), list) for side in self._sides]
-        columns = [*(itemsets.take(position) for itemsets, position in sides), *self._counts()[:3]]
+        columns = [*(itemsets.take(position) for itemsets, position in sides), self._count]
+        columns += [side.count for side in self._sides]
+        tallies, best_sellers = (
+            {name: cast(Array, self._tally(name)) for name in self._tallies.by_name},
+            self._tallies.best_sellers,
+        )
         return saved.as_json(
             saved.SavedRules(
                 version=saved.SavedRules.NEWEST,
@@ -347,17 +468,23 @@ class Rules(Collection[Rule]):
                 columns=list(map(saved.SavedColumn.of, items.attributes)),
                 rules=list(zip(*(column.tolist() for column in columns))),
                 extras=[saved.SavedExtra.of(*extra) for extra in self.extras.items()],
+                known_rows_serve=self._known_rows,
+                tallies={name: tally.T.tolist() for name, tally in tallies.items()},
+                customer=self._tallies.customer,
+                n_customers=self._tallies.n_customers,
+                item_counts=() if best_sellers is None else tuple(best_sellers.tolist()),
             )
         )
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A frame with mlxtend's column names and frozensets, and `count`."""
         self._check_room("data frame", len(self) * 100)
+        counts = self._counts()
         numbers = {
-            "antecedent support": self.premises.support,
-            "consequent support": self.consequences.support,
+            "antecedent support": counts.p / np.maximum(counts.n, 1),
+            "consequent support": counts.q / np.maximum(counts.n, 1),
             **{name: getattr(self, name) for name in ("support", "confidence", "lift")},
-            "representativity": np.ones(len(self)),  # no row is left out for its missing values
+            "representativity": np.ones(len(self)) * counts.n / self.n_rows,
             **{name: getattr(self, name) for name in ("leverage", "conviction")},
             "zhangs_metric": self.zhang,
             **{name: getattr(self, name) for name in ("jaccard", "certainty", "kulczynski")},
@@ -378,7 +505,15 @@ class Rules(Collection[Rule]):
             name: (s._store, s._ids) for name, s in zip(("premise", "consequence"), self._sides)
         }
         numbers: dict[str, Callable[[slice], Array]] = {n: partial(column, n) for n in names}
-        return Listing(len(self), sets, numbers, self.settings, self._headline(), self._WHY_EMPTY)
+        return Listing(
+            len(self),
+            sets,
+            numbers,
+            self.settings,
+            self._headline(),
+            self._why_empty,
+            self._known_rows == "all",
+        )
 
     def _headline(self) -> list[str]:
         """Compared rules show each figure beside its old one."""
@@ -388,7 +523,7 @@ class Rules(Collection[Rule]):
         return list(dict.fromkeys([*pairs, *self._measures[len(measures.USUAL) :], *self.extras]))
 
     def _column(self, name: str) -> Array:
-        return getattr(self, name) if name in measures.MEASURES else super()._column(name)
+        return getattr(self, name) if name in SHOWABLE else super()._column(name)
 
     @property
     def _sides(self) -> list[Itemsets]:
@@ -404,7 +539,7 @@ class Rules(Collection[Rule]):
     def _view(self, positions: Array | slice) -> Self:
         rules = copy(self)
         rules.premises, rules.consequences = (side._view(positions) for side in self._sides)
-        rules._count = self._count[positions]
+        rules._count, rules._tallies = self._count[positions], self._tallies.take(positions)
         rules.extras = {name: values[positions] for name, values in self.extras.items()}
         return rules
 
@@ -417,10 +552,12 @@ class Rules(Collection[Rule]):
         return [self._count.max(initial=0) - self._count, *ranks]
 
 
-def rules_of(source: RuleSource, block: RuleBlock) -> Rules:
+def rules_of(source: RuleSource, block: RuleBlock, rows: Rows | None = None) -> Rules:
+    """Without their `rows`, the rules are not to be tested."""
     premises = Itemsets(source.premises, block.premise)
     consequences = Itemsets(source.consequences, block.consequence)
-    return Rules(premises, consequences, block.count_of_both)._compacted()
+    rules = Rules(premises, consequences, block.count_of_both)._compacted()
+    return rules if rows is None else rules._tallied_on(rows)
 
 
 def _as_column(name: str, values: object, length: int) -> Array:

@@ -25,9 +25,15 @@ class Conjunction(NamedTuple):
 
 
 def best_conjunction(
-    selectors: Selectors, statistics: Array, scorer: Scorer, width: int, depth: int
+    selectors: Selectors,
+    statistics: Array,
+    scorer: Scorer,
+    width: int,
+    depth: int,
+    baseline: Array | None = None,
 ) -> Conjunction | None:
-    """`statistics` has the numbers to sum, as labels by statistics by rows.
+    """`statistics` has the numbers to sum, as labels by statistics by rows. Those of `baseline` are
+    summed over the rows that are known for a rule, and follow the others.
 
     Here the two rows that both selectors cover are worth 1 each, and the others -1:
 
@@ -44,7 +50,7 @@ def best_conjunction(
     beam, best = [Conjunction(0, label, ()) for label in range(len(statistics))], None
     for length in range(1, depth + 1):
         threads.checkpoint()
-        scores, is_acceptable = _extensions(beam, selectors, statistics, scorer, length)
+        scores, is_acceptable = _extensions(beam, selectors, statistics, baseline, scorer, length)
         for answer in _leaders(np.where(is_acceptable, scores, -np.inf), beam, 1):
             best = answer if best is None or answer.score > best.score else best
         # Neighbouring thresholds would fill the beam, so a rule goes on once with each column.
@@ -56,7 +62,12 @@ def best_conjunction(
 
 
 def _extensions(
-    beam: list[Conjunction], selectors: Selectors, statistics: Array, scorer: Scorer, length: int
+    beam: list[Conjunction],
+    selectors: Selectors,
+    statistics: Array,
+    baseline: Array | None,
+    scorer: Scorer,
+    length: int,
 ) -> tuple[Array, Array]:
     """What the scorer says of each rule of the beam with each further selector."""
     labels, within = np.array([rule.label for rule in beam]), statistics
@@ -65,16 +76,32 @@ def _extensions(
         within = statistics[labels] * covered[:, None]
     sums = within.reshape(-1, within.shape[2]) @ selectors.covers.T
     sums = sums.reshape(len(beam), -1, len(selectors.listed))
-    scores, is_acceptable = scorer(sums.transpose(1, 0, 2).astype(float), labels[:, None], length)
+    every = (
+        sums
+        if baseline is None
+        else np.hstack([sums, _over_known_rows(beam, selectors, baseline[labels])])
+    )
+    scores, is_acceptable = scorer(every.transpose(1, 0, 2).astype(float), labels[:, None], length)
     if length > 1:  # a further selector must narrow the rule, and so change some sum
         scores[np.isclose(sums, within.sum(axis=2, keepdims=True), 1e-6).all(axis=1)] = -np.inf
     return scores, is_acceptable
 
 
+def _over_known_rows(beam: list[Conjunction], selectors: Selectors, baseline: Array) -> Array:
+    """The sums for each rule of the beam with each further selector."""
+    if selectors.known is None:
+        return baseline.sum(axis=2, keepdims=True).repeat(len(selectors.listed), axis=2)
+    patterns, of_selector = selectors.known
+    is_known = patterns[of_selector.take(np.array([rule.selectors for rule in beam], int))].prod(
+        axis=1
+    )
+    return ((baseline * is_known[:, None]) @ patterns.T).take(of_selector, axis=2)
+
+
 def _leaders(scores: Array, beam: list[Conjunction], most: int) -> list[Conjunction]:
     """The best extensions. One can be reached from several rules of the beam, but counts once."""
     found: dict[tuple[int, tuple[int, ...]], Conjunction] = {}
-    for at in np.argsort(-scores, axis=None, kind="stable")[: 6 * most].tolist():
+    for at in np.argsort(-scores.round(3), axis=None, kind="stable")[: 6 * most].tolist():
         parent, added = divmod(at, scores.shape[1])
         members = tuple(sorted((*beam[parent].selectors, added)))
         rule = Conjunction(float(scores[parent, added]), beam[parent].label, members)

@@ -60,8 +60,9 @@ def frequent_by_length(
     """How many frequent itemsets there are of each length from 0 or, if very many, at most."""
     try:
         with budget.scope(min(budget.limit(), _MOST_MEMORY)):
-            fresh = rows.unindexed() if isinstance(rows, LocalRows) else rows
-            levels = mine(fresh, min_count, without=without, max_length=max_length).levels
+            levels = mine(
+                rows.unindexed(), min_count, without=without, max_length=max_length
+            ).levels
         return [level.size for level in levels]
     except MemoryBudgetError:
         frequent = np.setdiff1d((rows.item_counts >= min_count).nonzero()[0], without)

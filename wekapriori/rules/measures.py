@@ -14,7 +14,10 @@ class Counts(NamedTuple):
     r: Array
     p: Array
     q: Array
-    n: int
+    n: Array | int  # differs between rules where only their known rows count
+
+    def take(self, at: Array | slice) -> "Counts":
+        return Counts(*(np.broadcast_to(count, len(self.r))[at] for count in self))
 
 
 Measure = Callable[[Counts], Array]
@@ -32,16 +35,16 @@ def confidence(c: Counts) -> Array:
 
 
 def lift(c: Counts) -> Array:
-    return _divide(c.r * float(c.n), _product(c.p, c.q))
+    return _divide(_product(c.r, c.n), _product(c.p, c.q))
 
 
 def leverage(c: Counts) -> Array:
-    return _divide(c.r * float(c.n) - _product(c.p, c.q), float(c.n) ** 2)
+    return _divide(_product(c.r, c.n) - _product(c.p, c.q), _product(c.n, c.n))
 
 
 def conviction(c: Counts) -> Array:
     """Infinite at confidence 1."""
-    values = _divide(_product(c.p, c.n - c.q), (c.p - c.r) * float(c.n))
+    values = _divide(_product(c.p, c.n - c.q), _product(c.p - c.r, c.n))
     values[(c.r == c.p) & (c.p > 0)] = np.inf
     return values
 
@@ -86,11 +89,11 @@ def jaccard(c: Counts) -> Array:
 def zhang(c: Counts) -> Array:
     """Like the certainty, it is 0 where it has no value, as in mlxtend."""
     scale = np.maximum(_product(c.r, c.n - c.p), _product(c.p, c.q - c.r))
-    return (c.r * float(c.n) - _product(c.p, c.q)) / np.maximum(scale, 1)
+    return (_product(c.r, c.n) - _product(c.p, c.q)) / np.maximum(scale, 1)
 
 
 def certainty(c: Counts) -> Array:
-    return (c.r * float(c.n) - _product(c.p, c.q)) / np.maximum(_product(c.p, c.n - c.q), 1)
+    return (_product(c.r, c.n) - _product(c.p, c.q)) / np.maximum(_product(c.p, c.n - c.q), 1)
 
 
 _BOTH_SIDES = np.array([[-1.959963984540054], [1.959963984540054]])
@@ -109,6 +112,7 @@ MEASURES: dict[str, Measure] = {
     "relative_risk_low": lambda c: relative_risk_interval(c)[0],
     "relative_risk_high": lambda c: relative_risk_interval(c)[1],
 }
+ON_KNOWN_ROWS = [name for name in MEASURES if name.startswith(("odds_ratio", "relative_risk"))]
 
 
 def least_count(n_rows: int, min_support: float | None, min_count: int | None = None) -> int:
@@ -182,11 +186,11 @@ def _cells(c: Counts, corrected: bool = False) -> Array:
     return cells + 0.5 * (cells.min(axis=0) == 0) if corrected else cells
 
 
-def _product(a: Array, b: Array) -> Array:
+def _product(a: Array | int, b: Array | int) -> Array:
     return np.multiply(a, b, dtype=np.float64)
 
 
-def _divide(above: Array, below: Array | float) -> Array:
+def _divide(above: Array, below: Array | int) -> Array:
     """Counted on other rows, a side may never occur; its measures are then NaN."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return above / below

@@ -83,7 +83,7 @@ class RuleSearch:
         longest = max_length and int(room)
         mined = [level.size for level in source.premises.lattice.levels]
         rows, without, required = self._premise_rows, self._without, self.required
-        rows = rows.unindexed() if isinstance(rows, LocalRows) else rows
+        rows = rows.unindexed()
         is_targeted = self.labels is not None
         n_labels = int((self.rows.item_counts[self.labels or []] >= min_count).sum())
 

@@ -1,6 +1,6 @@
 """Selectors: the single conditions, such as age<=35, that a beam search combines into premises."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -8,8 +8,8 @@ import numpy as np
 
 from wekapriori.base import budget
 from wekapriori.base.arrays import Array, distinct
-from wekapriori.base.conditions import Condition, between, written
-from wekapriori.base.data import Baskets, Column, Data, Numeric
+from wekapriori.base.conditions import MISSING, Condition, between, written
+from wekapriori.base.data import Column, Data, Nominal, Numeric
 from wekapriori.discretize.wording import FEW_VALUES, roundest
 
 _QUANTILES, _TREE_LEAVES, _TREE_BOUNDARIES = 16, 4, 512
@@ -21,26 +21,34 @@ class Selector(NamedTuple):
     """A condition, and how to test it on rows that are coded like those it was made from."""
 
     condition: Condition
-    column: int  # or a basket's item
+    column: int
     label: int = -1
 
     def holds(self, data: Data) -> Array:
-        if isinstance(data, Baskets):
-            holds = np.zeros(len(data), bool)
-            entries = (data.items == self.column).nonzero()[0]
-            holds[data.starts.searchsorted(entries, "right") - 1] = True
-            return holds
         column = data.columns[self.column]
         if self.label < 0:
             return column.meets(self.condition, len(data))
         cells, is_negated = column.dense(len(data)), self.condition.tests[0][0] == "!="
         return (cells != self.label) & (cells >= 0) if is_negated else cells == self.label
 
+    def is_known(self, data: Data) -> Array:
+        column = data.columns[self.column]
+        is_absent = isinstance(column.attribute, Nominal) and column.attribute.missing_is_absent
+        return column.is_known(len(data)) | is_absent
+
 
 class Selectors(NamedTuple):
     listed: list[Selector]  # those of one column are adjacent
     covers: Array  # selectors by rows, as floats for a matrix product
     n_considered: int  # before the least informative were dropped
+    known: tuple[Array, Array] | None = None  # each column's rows with a value; each one's column
+
+    def heeding_blanks(self, data: Data) -> "Selectors":
+        _, firsts, of_selector = np.unique(
+            [s.column for s in self.listed], return_index=True, return_inverse=True
+        )
+        patterns = np.array([self.listed[at].is_known(data) for at in firsts.tolist()], np.float32)
+        return self if patterns.all() else self._replace(known=(patterns, of_selector))
 
 
 def stratified_sample(stratum: Array, most: int, seed: int) -> tuple[Array, Array]:
@@ -52,28 +60,29 @@ def stratified_sample(stratum: Array, most: int, seed: int) -> tuple[Array, Arra
     fair_shares = (most - rising.cumsum() + rising) / np.arange(len(sizes), 0, -1)
     chance = np.minimum(fair_shares.max() / np.maximum(sizes, 1), 1).take(stratum)
     rows = (np.random.default_rng(seed).random(len(stratum)) < chance).nonzero()[0]
-    return rows, 1 / chance.take(rows)
+    drawn = stratum.take(rows)
+    return rows, (sizes / np.maximum(np.bincount(drawn, minlength=len(sizes)), 1)).take(drawn)
 
 
 def selectors_of(
-    data: Data, classes: Array, is_allowed: Callable[[Selector], bool], zero_is_absent: bool = False
+    data: Data,
+    classes: Array,
+    is_allowed: Callable[[Selector], bool],
+    zero_is_absent: bool = False,
+    blanks_tell: bool = False,
 ) -> Selectors:
-    """`<=` and `>` for numbers, `=` and `!=` for labels, and the items of baskets."""
+    """`<=` and `>` for numbers, and `=` and `!=` for labels. Where `blanks_tell`, also "is
+    missing"."""
     most = int(np.clip(_MOST_CELLS // max(len(data), 1), _FEWEST_SELECTORS, _MOST_SELECTORS))
-    if isinstance(data, Baskets):
-        items = _most_informative(data.items, classes.take(data.rows()), classes, most).tolist()
-        of_items = (Selector(Condition(data.names[item], ()), item) for item in items)
-        selectors, n_considered = list(filter(is_allowed, of_items)), len(data.names)
-    else:
-        selectors = [
-            selector
-            for position, column in enumerate(data.columns)
-            if is_allowed(Selector(Condition(column.attribute.name, ()), position))
-            for selector in filter(
-                is_allowed, _of_column(position, column, classes, zero_is_absent)
-            )
-        ]
-        n_considered = len(selectors)
+    selectors = [
+        selector
+        for position, column in enumerate(data.columns)
+        if is_allowed(Selector(Condition(column.attribute.name, ()), position))
+        for selector in filter(
+            is_allowed, _of_column(position, column, classes, zero_is_absent, blanks_tell)
+        )
+    ]
+    n_considered = len(selectors)
     if len(selectors) > most:
         totals = np.bincount(classes)
         tables = [np.bincount(classes[s.holds(data)], minlength=len(totals)) for s in selectors]
@@ -91,14 +100,30 @@ def all_hold(selectors: Iterable[Selector], data: Data) -> Array:
     return reduce(np.logical_and, (s.holds(data) for s in selectors), np.ones(len(data), bool))
 
 
+def without_implied(selectors: Selectors, chosen: Sequence[int]) -> list[Selector]:
+    """A conjunction without each selector that the others imply, as x>7 does x>6."""
+    kept = list(chosen)
+    for at in chosen:
+        others = [other for other in kept if other != at]
+        if others and (selectors.covers[others].prod(axis=0) <= selectors.covers[at]).all():
+            kept = others
+    return [selectors.listed[at] for at in kept]
+
+
 def _of_column(
-    position: int, column: Column, classes: Array, zero_is_absent: bool
+    position: int, column: Column, classes: Array, zero_is_absent: bool, blanks_tell: bool
 ) -> Iterator[Selector]:
-    attribute, cells = column.attribute, column.dense(len(classes))
+    attribute, cells, n_known = column.attribute, column.dense(len(classes)), len(classes)
+    if blanks_tell and (isinstance(attribute, Numeric) or not attribute.missing_is_absent):
+        n_known = int(column.is_known(len(classes)).sum())
+    if has_blanks := 0 < n_known < len(classes) - 1:
+        yield Selector(Condition(attribute.name, MISSING), position)
     if isinstance(attribute, Numeric):
-        yield from (
-            Selector(condition, position) for condition in _thresholds(attribute, cells, classes)
-        )
+        for condition in _thresholds(attribute, cells, classes):
+            # One that nearly all values meet would only stand for having a value.
+            n_outside = n_known - column.meets(condition, len(cells)).sum() if has_blanks else 0
+            if not has_blanks or n_outside > min(0.1 * n_known, len(cells) - n_known):
+                yield Selector(condition, position)
         return
     labels = _most_informative(
         cells[cells >= 0], classes[cells >= 0], classes, _MOST_LABELS
@@ -115,7 +140,7 @@ def _of_column(
 
 
 def _most_informative(codes: Array, class_of_each: Array, classes: Array, most: int) -> Array:
-    """Of the labels or items that occur twice, those whose classes differ most from the rest's."""
+    """Of the labels that occur twice, those whose classes differ most from the rest's."""
     counts, totals = np.bincount(codes), np.bincount(classes)
     recurring = (counts > 1).nonzero()[0]
     if len(recurring) <= most:

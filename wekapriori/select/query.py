@@ -12,8 +12,16 @@ from wekapriori.base.names import as_list
 from wekapriori.mine.count.rows import Rows
 from wekapriori.options import RuleOptions, WekaMetric
 from wekapriori.rules.family import Family
+from wekapriori.rules.known import may_have_blanks
 from wekapriori.rules.make import RuleBlock, RuleSource
-from wekapriori.rules.measures import MEASURES, Counts, best_possible, least_confidence, least_count
+from wekapriori.rules.measures import (
+    MEASURES,
+    ON_KNOWN_ROWS,
+    Counts,
+    best_possible,
+    least_confidence,
+    least_count,
+)
 from wekapriori.rules.search import RuleSearch
 from wekapriori.select.redundant import without_redundant
 from wekapriori.select.top_k import Cutoff, Ranking, TopK, by_sides
@@ -37,7 +45,8 @@ class RuleQuery:
         self._measure = MEASURES["support" if options.sort_key == "count" else options.sort_key]
         # The test of significance judges all rules, so with it nothing can be skipped.
         self._drops_redundant = options.non_redundant and options.alpha is None
-        self._stops_early = bool(options.top) and options.alpha is None
+        needs_known_rows = options.sort_key in ON_KNOWN_ROWS and may_have_blanks(rows)
+        self._stops_early = bool(options.top) and options.alpha is None and not needs_known_rows
 
     def answer(self) -> Answer:
         """For the best few, high counts are tried first, since they are far quicker to mine."""

@@ -161,6 +161,7 @@ def _note_the_search(rules: Rules, miner: CycleMiner, cycle: Cycle, n_cycles: in
     # The data chose the last cycle, so any cycle's rules could have been the answer: the number
     # of tests is multiplied by that of the possible cycles.
     most_cycles = math.ceil(max(options.upper_bound, 1) / options.delta) + 1 if options.delta else 1
+    rules._tallied_on(miner.rows)
     rules._family = miner.search.family(cycle.top.source, cycle.min_count).times(most_cycles)
     rules.settings = {
         **support_setting(cycle.min_count, miner.rows.n_rows),

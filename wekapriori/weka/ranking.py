@@ -26,7 +26,11 @@ WEKA_METRICS: dict[str, Measure] = {
 def chi_square(c: Counts) -> Array:
     """Pearson's statistic of the rule's 2 x 2 table; 0 if a row or column of it is empty."""
     p, q = c.p.astype(float), c.q.astype(float)
-    return c.n * (c.r * float(c.n) - p * q) ** 2 / np.maximum(p * (c.n - p) * (q * (c.n - q)), 1)
+    return (
+        c.n
+        * (c.r.astype(float) * c.n - p * q) ** 2
+        / np.maximum(p * (c.n - p) * (q * (c.n - q)), 1)
+    )
 
 
 @cache

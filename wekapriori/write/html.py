@@ -11,7 +11,7 @@ from string import Template
 from wekapriori.base.arrays import Array, factorize
 from wekapriori.base.store import ItemsetStore
 from wekapriori.write.listing import Listing
-from wekapriori.write.text import shown_numbers
+from wekapriori.write.text import endings, noun_of, shown_numbers
 
 MAX_RULES = 250_000
 
@@ -20,11 +20,12 @@ _SCRIPTS = ("rules", "words", "filters", "table", "scatter", "graph", "start")
 
 def page(listing: Listing) -> Iterator[str]:
     """Each column goes as its distinct values and each rule's choice of them."""
-    shown, consequences = slice(0, MAX_RULES), listing.itemsets["consequence"][0]
+    shown = slice(0, MAX_RULES)
+    texts, choice = endings(listing, shown)
     content = {
         "total": listing.size,
-        "nRows": consequences.n_rows,
-        "noun": "baskets" if consequences.items.are_baskets else "rows",
+        "noun": noun_of(listing),
+        "endings": {"values": texts, "choice": choice.tolist()},
         "settings": list(listing.settings.items()),
         "whyEmpty": listing.why_empty,
         "sides": {

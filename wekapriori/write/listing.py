@@ -24,6 +24,7 @@ class Listing(NamedTuple):
     settings: Mapping[str, str] = {}
     headline: Sequence[str] = ()  # the numbers to show where there is no room for all
     why_empty: str = ""
+    on_known_rows: bool = False  # each rule's counts are of its known rows
 
     def take(self, at: Array) -> "Listing":
         """A few members."""

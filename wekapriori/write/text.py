@@ -3,11 +3,26 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
+import numpy as np
+
+from wekapriori.base.arrays import Array, distinct_rows, factorize
 from wekapriori.base.names import printable
 from wekapriori.write.listing import Listing, Piece, formatted, lines
 
 _ONLY_IN_EXPORTS = ("premise_count", "consequence_count", "holdout_premise_count")
+_IN_ENDINGS = (
+    "consequence_count",
+    "n_known",
+    "expected_by_size",
+    "old_confidence",
+    "estimated_confidence",
+    "holdout_count",
+    "holdout_premise_count",
+    "holdout_lift",
+    "holdout_p_value",
+)
 
 
 def shown_numbers(listing: Listing) -> Sequence[str]:
@@ -83,25 +98,63 @@ def notebook_table(listing: Listing, caption: str) -> str:
 def sentences(listing: Listing) -> Iterator[str]:
     """Each rule in words."""
     (store, premises), (outcomes, consequences) = listing.itemsets.values()
-    noun = "baskets" if store.items.are_baskets else "rows"
-    columns = {name: column(slice(None)).tolist() for name, column in listing.numbers.items()}
     sides = zip(store.listed(premises, list), outcomes.listed(consequences, list))
-    for (premise, consequence), numbers in zip(sides, zip(*columns.values())):
-        rule = dict(zip(columns, numbers))
-        count, cases = rule["count"], rule["premise_count"]
-        base_rate = rule["consequence_count"] / outcomes.n_rows
-        text = (
-            f"Of the {cases:,} {noun} with {_all_of(premise)}, {count:,} "
+    counts = zip(
+        *(listing.numbers[name](slice(None)).tolist() for name in ("count", "premise_count"))
+    )
+    texts, choice = endings(listing, slice(None))
+    for (premise, consequence), (count, cases), at in zip(sides, counts, choice.tolist()):
+        yield printable(
+            f"Of the {cases:,} {noun_of(listing)} with {_all_of(premise)}, {count:,} "
             f"({percent(count / max(cases, 1))}) {'has' if count == 1 else 'have'} "
-            f"{_all_of(consequence)}, against {percent(base_rate)} of all"
+            f"{_all_of(consequence)}, {texts[at]}"
         )
-        if "expected_by_size" in rule:
-            text += f" and {percent(rule['expected_by_size'])} of {noun} as large"
-        if "holdout_count" in rule:
-            text += f"; held out, {rule['holdout_count']:,} of {rule['holdout_premise_count']:,}"
-        if "estimated_confidence" in rule:
-            text += f". Expect about {percent(rule['estimated_confidence'])} on new {noun}"
-        yield printable(f"{text}.")
+
+
+def noun_of(listing: Listing) -> str:
+    return "baskets" if listing.itemsets["premise"][0].items.are_baskets else "rows"
+
+
+def endings(listing: Listing, at: slice) -> tuple[list[str], Array]:
+    """What the sentences say after their counts: the distinct texts, and each rule's choice."""
+    names = [name for name in _IN_ENDINGS if name in listing.numbers]
+    names += ["confidence"] * ("holdout_count" in names)
+    columns = [factorize(listing.numbers[name](at)) for name in names]
+    rows, choice = distinct_rows(np.column_stack([codes for _, codes in columns]))
+    figures = zip(*(values.take(codes).tolist() for (values, _), codes in zip(columns, rows.T)))
+    return [_ending(dict(zip(names, each)), listing) for each in figures], choice
+
+
+def _ending(rule: dict[str, Any], listing: Listing) -> str:
+    noun, n_rows = noun_of(listing), listing.itemsets["consequence"][0].n_rows
+    n_counted = rule.get("n_known", n_rows) if listing.on_known_rows else n_rows
+    base_rate = rule["consequence_count"] / max(n_counted, 1)
+    text = f"against {percent(base_rate)} of all"
+    if n_counted < n_rows:
+        text += f" {n_counted:,} rows with no blank in these columns"
+    if "expected_by_size" in rule:
+        text += f" and {percent(rule['expected_by_size'])} of {noun} as large"
+    if not math.isnan(rule.get("old_confidence", math.nan)):
+        text += f". In the rules' own data it was {percent(rule['old_confidence'])}"
+    if "estimated_confidence" in rule:
+        text += f". Expect about {percent(rule['estimated_confidence'])} on new {noun}"
+    if "holdout_count" in rule:
+        text += f". {_held_out(rule, base_rate)}"
+    return f"{text}."
+
+
+def _held_out(rule: dict[str, Any], base_rate: float) -> str:
+    """The figure on the rows that were kept aside, and what to make of it."""
+    count, cases = rule["holdout_count"], rule["holdout_premise_count"]
+    if not cases:
+        return "No held-out row has the premise, so it is untested"
+    gain = count / cases * (1 - 1 / rule["holdout_lift"]) if count else -1
+    keeps_its_gain = gain >= 0.6 * (rule["confidence"] - base_rate)
+    if rule.get("holdout_p_value", 0) <= 0.05:
+        verdict = "confirmed" if keeps_its_gain else "confirmed, but weaker"
+    else:
+        verdict = "alike, but too few to confirm it" if keeps_its_gain else "not confirmed"
+    return f"Held out, {percent(count / cases)} ({count:,} of {cases:,}): {verdict}"
 
 
 def percent(share: float) -> str:

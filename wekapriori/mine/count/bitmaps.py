@@ -60,6 +60,20 @@ def count_bits(bitmaps: Array) -> Array:
     return np.asarray(bits.astype(np.float32) @ np.ones(width, np.float32), np.int64)
 
 
+def count_by_run(bitmaps: Array, ends: Array) -> Array:
+    """For each bitmap, its number of rows in each run of rows. `ends` are where the runs end.
+
+    >>> count_by_run(np.array([[0b11011]], np.uint64), np.array([2, 3, 5]))
+    array([[2, 0, 2]], dtype=int32)
+    """
+    word = (ends - 1) >> 6
+    from_end_on = ~np.uint64(1) << ((ends - 1) & 63).astype(np.uint64)
+    totals = np.bitwise_count(bitmaps).cumsum(axis=1, dtype=np.int32).take(word, axis=1)
+    totals -= np.bitwise_count(bitmaps.take(word, axis=1) & from_end_on)
+    totals[:, 1:] -= totals[:, :-1].copy()
+    return totals
+
+
 def count_both(first: Array, of_first: Array, second: Array, of_second: Array) -> Array:
     """How many rows are in both `first[of_first[i]]` and `second[of_second[i]]`."""
     counts = np.empty(len(of_first), np.int64)

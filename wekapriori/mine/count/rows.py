@@ -1,7 +1,7 @@
 """Rows and counters, as the search sees them, and the choice among the counters."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from functools import cached_property
 from typing import Protocol
@@ -60,6 +60,12 @@ class Rows(Protocol):
 
     def counter(self, items: Array) -> PairCounter: ...
 
+    def unindexed(self) -> "Rows":
+        """The same rows, without what a search has built on them."""
+
+    def summed(self, count: "Callable[[LocalRows], Array]") -> Array:
+        """The sum of what a function counts in each part of the rows."""
+
 
 class LocalRows(ABC):
     """Nominal data in this process. `local_rows` makes the kind that suits the data."""
@@ -85,8 +91,14 @@ class LocalRows(ABC):
         rows._bitmap_of, rows._reserved = {}, _reserve_index()
         return rows
 
+    def summed(self, count: "Callable[[LocalRows], Array]") -> Array:
+        return count(self.unindexed())
+
     def take(self, rows: Array) -> "LocalRows":
         return type(self)(self.data.take(rows), self.items)
+
+    def in_order_of(self, keys: Array) -> "LocalRows":
+        return _BasketRows(self.as_baskets().take(keys.argsort(kind="stable")), self.items)
 
     def given(self, items: Sequence[int]) -> "LocalRows":
         return self.take(self.hold_all(items).nonzero()[0]) if items else self

@@ -3,6 +3,7 @@
 For new data that meets a result or a model these are not guessed, but taken from its schema.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
@@ -11,9 +12,10 @@ from typing import Literal
 
 import numpy as np
 
+from wekapriori.base import conditions
 from wekapriori.base.conditions import Form
 from wekapriori.base.errors import InputError, shown
-from wekapriori.base.names import exact_number, name_of
+from wekapriori.base.names import as_list, exact_number, name_of
 from wekapriori.base.schema import ColumnSchema, ColumnType
 from wekapriori.read import grammar
 from wekapriori.read.guess.evidence import Evidence, Profile
@@ -27,6 +29,10 @@ _KINDS: dict[int, ColumnType] = {
 }
 _ANY_KIND = grammar.NUMBER | grammar.DATE | grammar.TIME
 _MARKS: dict[Literal[".", ","], int] = {".": grammar.POINT, ",": grammar.COMMA}
+_CODE = re.compile(
+    r"(?:.* )?(?:id|code|zip|zipcode|postcode|plz|fips|sku|isbn)|id .*|"
+    r"(?:user|customer|account|store|product|member|patient) ?(?:id|no|nr|number)"
+)
 _MOST_STRAY_WORDS, _MANY_NUMBERS = 3, 20
 
 
@@ -82,11 +88,20 @@ class Types:
         if saved := self._saved_type(column):
             return saved
         if evidence.grid.kind(column.position) != "lists" and (type := self._number_type(column)):
-            return type
+            return "code" if type == "number" and self._is_named_as_code(column) else type
         if self._may_split(column) and several_choices(evidence, column):
             return "choices"
         self._refuse_stray_words(column)
         return "label"
+
+    def _is_named_as_code(self, column: Profile) -> bool:
+        """No ZIP code is above another. Whoever cuts or compares the column thinks otherwise."""
+        if self._options.as_is or not (_CODE.fullmatch(column.words) and column.is_whole):
+            return False
+        request = self._evidence.request
+        texts = (*as_list(self._options.where), *request.spoken_of)
+        tests = filter(None, (conditions.parse(str(text), [column.title]) for text in texts))
+        return column.title not in request.cut_columns and all(test.is_equality for test in tests)
 
     def _may_split(self, column: Profile) -> bool:
         """A class is never split. Unless one is named, a classifier takes the last column."""

@@ -12,6 +12,8 @@ const TERMS = {
   estimated_confidence: "The confidence to expect on new cases",
   expected_by_size: "The confidence that the sizes of these baskets would give by themselves",
   new_rows: "The cases of this rule that no rule above it has",
+  n_known: "The cases with no blank in the rule's columns, on which its tests and ratios rest",
+  customers: "The customers who have a case with both sides",
   odds_ratio: "The odds of the consequence with the premise, over its odds without",
   relative_risk: "The share with the consequence with the premise, over that share without",
   kulczynski: "The mean of the confidences in both directions",
@@ -63,17 +65,9 @@ function sentence(rule) {
   const [premise, consequence] = SIDES.map((side) => itemsOf(side, rule)).map((set) =>
     set.length > 1 ? `${set.slice(0, -1).join(", ")} and ${set.at(-1)}` : set[0]);
   const [count, cases, noun] = [own("count"), own("premise_count"), content.noun];
-  let text = `Of the ${grouped(cases)} ${noun} with ${premise}, ${grouped(count)} `
+  return `Of the ${grouped(cases)} ${noun} with ${premise}, ${grouped(count)} `
     + `(${percent(count / Math.max(cases, 1))}) ${count === 1 ? "has" : "have"} ${consequence}, `
-    + `against ${percent(own("consequence_count") / content.nRows)} of all`;
-  if ("expected_by_size" in content.numbers) text += ` and ${percent(own("expected_by_size"))} of ${noun} as large`;
-  if ("holdout_count" in content.numbers) {
-    text += `; held out, ${grouped(own("holdout_count"))} of ${grouped(own("holdout_premise_count"))}`;
-  }
-  if ("estimated_confidence" in content.numbers) {
-    text += `. Expect about ${percent(own("estimated_confidence"))} on new ${noun}`;
-  }
-  return `${text}.`;
+    + content.endings.values[content.endings.choice[rule]];
 }
 
 function coverage() {
