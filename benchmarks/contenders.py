@@ -68,6 +68,11 @@ def pyfim_itemsets(path: str, count: str, kind: str = "all", method: str = "fpgr
     )
 
 
+def pyfim_once(path: str, count: str, method: str) -> Job:
+    """With no summary, for the time of a whole process."""
+    return pyfim_itemsets(path, count, "all", method)[0], len
+
+
 def rusket_itemsets(path: str, count: str, kind: str = "all", method: str = "fpgrowth") -> Job:
     import rusket
 
@@ -223,6 +228,10 @@ def wekapriori_call(expression: str, setup: str = "None") -> Job:
 
 def main(name: str, repeats: str, *arguments: str) -> None:
     call, summarize = globals()[name](*arguments)
+    if name in ("wekapriori_itemsets", "wekapriori_rules", "wekapriori_frame"):
+        from wekapriori.mine.choice import load_kernels
+
+        load_kernels()
     seconds: list[float] = []
     gc.disable()  # it would slow the peers that make millions of tuples
     while len(seconds) < int(repeats) and sum(seconds) < 2:

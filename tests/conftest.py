@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pytest
 
 from wekapriori.cli import main
+from wekapriori.mine.choice import Choice
 
 ROOT = Path(__file__).parents[1]
 
@@ -55,6 +56,26 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def force(monkeypatch):
+    """Make all later jobs use one algorithm."""
+
+    def force(algorithm, in_tiny_slices=True):
+        def prefers_compiled(self, levels, at_any_cost=False):
+            return algorithm == "compiled"
+
+        monkeypatch.setattr(Choice, "prefers_compiled", prefers_compiled)
+        if algorithm == "compiled" and in_tiny_slices:
+            for name, value in {
+                "WORK_PER_SLICE": 300,
+                "FOUND_PER_SLICE": 40,
+                "FIRST_ROOM": 8,
+            }.items():
+                monkeypatch.setattr(f"wekapriori.mine.depth._{name}", value)
+
+    return force
 
 
 @pytest.fixture

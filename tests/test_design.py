@@ -27,8 +27,9 @@ def test_the_layers():
 
 
 @pytest.fixture
-def counted(monkeypatch):
+def counted(monkeypatch, force):
     """The number of candidates that are counted, by their length."""
+    force("apriori")
     sizes, count = np.zeros(20, int), DenseCounter.count
 
     def spy(self, tree):

@@ -19,8 +19,9 @@ from wekapriori.weka.versions import VERSIONS
 SEEDS = range(12)
 
 
-@pytest.fixture(params=["whole", "in blocks", "sparse"], autouse=True)
-def engine(request, monkeypatch):
+@pytest.fixture(params=["whole", "in blocks", "sparse", "compiled"], autouse=True)
+def engine(request, monkeypatch, force):
+    force("compiled" if request.param == "compiled" else "apriori")
     if request.param != "whole":
         request.getfixturevalue("tiny_blocks")
     if request.param == "sparse":
@@ -219,16 +220,22 @@ def test_a_support_is_the_exact_ceiling():
     assert [len(wa.find_itemsets(baskets, s)) for s in (0, 0.07, 0.0701, 1)] == [2, 2, 1, 0]
 
 
-@pytest.mark.parametrize("kind", ["closed", "maximal"])
-def test_one_long_basket_is_one_condensed_itemset(kind):
-    found = wa.find_itemsets([list(range(300))], min_count=1, kind=kind, max_memory="20M")
-    assert found.length.tolist() == [300]
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("by", ["lift", "confidence"])
+def test_the_top_rules_of_columns_that_imply_each_other(seed, by):
+    rng = np.random.default_rng(seed)
+    causes = rng.random((60, 4)) < 0.6
+    marks = np.column_stack([causes[:, rng.choice(4, 2)].any(axis=1) for _ in range(8)])
+    options = {"min_count": 2, "min_confidence": 0.5, "by": by, "min_length": 1 + seed % 4}
+    options["max_length"] = [None, 4, 5][seed % 3]
+    every = wa.find_rules(marks, **options)
+    for top in (1, 10, 200):
+        assert list(wa.find_rules(marks, top=top, **options)) == list(every[:top])
 
 
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("kind", ["closed", "maximal"])
-def test_condensed_itemsets_of_a_wide_catalogue(seed, kind, monkeypatch):
-    monkeypatch.setattr("wekapriori.mine.depth._PAIRS_PER_BLOCK", 50)
+def test_condensed_itemsets_of_a_wide_catalogue(seed, kind):
     rng = np.random.default_rng(seed)
     baskets = [set((900 * rng.random(5) ** 4).astype(int).tolist()) for _ in range(3000)]
     every = {frozenset(s.items): s.count for s in wa.find_itemsets(baskets, min_count=2)}
@@ -262,17 +269,6 @@ def test_pruning_for_top_and_non_redundant_loses_nothing(seed, by, monkeypatch):
         table, by=by, top=5 if seed % 4 < 2 else None, non_redundant=True, **options
     )
     assert list(lean) == list(every.non_redundant()[: 5 if seed % 4 < 2 else None])
-
-
-def test_constant_columns_get_an_answer_or_are_named():
-    baskets = [[f"i{n:02}" for n in range(17)]] * 2
-    assert str(wa.apriori(baskets).rules[0]) == "i01 ==> i00"
-    with pytest.raises(wa.MemoryBudgetError, match="ignore='i00,i01,"):
-        wa.find_rules(baskets, 0.5, max_memory="40M")
-    with pytest.raises(wa.MemoryBudgetError, match="at least 128,878,020"):
-        wa.find_rules(baskets, 0.5, max_memory="2G")
-    with pytest.raises(wa.InputError, match=r"only to tie.*i16"):
-        wa.find_rules(baskets, 0.5, top=10)
 
 
 @pytest.mark.parametrize("n", [3, 12, 60])

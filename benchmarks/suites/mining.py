@@ -1,5 +1,8 @@
 """Itemsets and rules at a fixed support, beside each peer's best method."""
 
+import subprocess
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 import generate
@@ -10,6 +13,7 @@ LARGE = "journey-types 30, journey-categories 100, journey-products 10, accident
 CLOSED = "mushroom 81, mushroom 8, chess 1279, connect-10k 5000, accidents-10k 1500, t40-10k 50, journey-products 5"  # fmt: skip # noqa: E501
 MAXIMAL = "mushroom 81, chess 959, connect-10k 3000, accidents-10k 1500, retail 3"
 FRAMES = "chess 2557, mushroom 2031, connect-10k 9800, accidents-10k 4000, t40-10k 150, groceries 5"
+WHOLE = "groceries 5, chess 1598, retail 5, journey-types 30, journey-categories 100"
 METHODS = ("fpgrowth", "eclat")
 
 
@@ -29,6 +33,7 @@ def run(setup: Setup) -> None:
         ["mlxtend", "rusket"],
     )
 
+    _whole_processes(setup)
     heading("Two million baskets, from a file to a file of rules", "wekapriori", "pyfim", "ratio")
     path, setup = (
         setup.made("2m.dat", generate.baskets, 2 * 10**6, 10_000),
@@ -38,6 +43,30 @@ def run(setup: Setup) -> None:
     ours = setup.process(WEKAPRIORI, "rules", "-t", path, *options)
     theirs = _best(setup, "pyfim", "file", (path, 200))
     row(ours, theirs, times(ratio(ours, theirs)))
+
+
+def _whole_processes(setup: Setup) -> None:
+    """Starting, reading a file and mining, so that loading and compiling the search count too."""
+    heading("All itemsets, as whole processes", "job", "wekapriori", "pyfim", "ratio")
+    ours = "import sys, wekapriori as w; w.find_itemsets(sys.argv[1], min_count=int(sys.argv[2]))"
+    script, ratios = Path(__file__).parents[1] / "contenders.py", []
+    for path, count in _jobs(setup, WHOLE):
+        own, theirs = setup.process(sys.executable, "-c", ours, path, count), None
+        with suppress(subprocess.CalledProcessError):  # it is not installed
+            theirs = min(
+                setup.process(setup.peers, script, "pyfim_once", 1, path, count, method)
+                for method in METHODS
+            )
+        ratios.append(ratio(own, theirs))
+        row(f"{path.name.partition('.')[0]} {count}", own, theirs, times(ratios[-1]))
+    print_mean(ratios)
+
+    heading("The cost of the compiled search", "step", "whole process")
+    imports = "from wekapriori.mine.choice import load_kernels"
+    fresh = "env", f"NUMBA_CACHE_DIR={setup.scratch / 'kernels'}", sys.executable, "-c"
+    row("importing only", setup.process(*fresh, imports))
+    row("compiling", setup._replace(repeats=1).process(*fresh, f"{imports}; load_kernels()"))
+    row("loading", setup.process(*fresh, f"{imports}; load_kernels()"))
 
 
 def _jobs(setup: Setup, listed: str) -> list[tuple[Path, int]]:

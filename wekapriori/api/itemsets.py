@@ -4,9 +4,8 @@ import numpy as np
 
 from wekapriori.base import budget
 from wekapriori.base.keywords import takes
-from wekapriori.mine.count.rows import LocalRows
-from wekapriori.mine.depth import condensed
-from wekapriori.mine.lattice import of_kind
+from wekapriori.mine.condensed import condensed
+from wekapriori.mine.lattice import LatticeStore
 from wekapriori.mine.levels import mine
 from wekapriori.options import ItemsetOptions
 from wekapriori.prepare import binning_for, job_for, request_for, rows_from
@@ -28,9 +27,7 @@ def find_itemsets(data: Source, options: ItemsetOptions) -> Itemsets:
         rows = rows_from(data, request_for(options), binning_for(options))
         count = least_count(rows.n_rows, options.min_support, options.min_count)
         without = rows.items.zeros() if options.zero_as_missing else None
-        if kind != "all" and isinstance(rows, LocalRows):
-            store = condensed(rows, count, kind == "maximal", without, max_length)
-            return Itemsets(store, np.arange(len(store), dtype=np.int32))
-        longest = max_length and max_length + (kind != "all")
-        lattice = mine(rows, count, without=without, max_length=longest)
-        return Itemsets(*of_kind(lattice, kind, max_length))[:]
+        if kind != "all":
+            return Itemsets(*condensed(rows, count, kind, without, max_length))[:]
+        store = LatticeStore(mine(rows, count, without=without, max_length=max_length))
+        return Itemsets(store, np.arange(1, len(store), dtype=np.int32))[:]

@@ -190,15 +190,15 @@ class Baskets:
         if "" in names:
             is_item = np.array(list(map(bool, names)), bool).take(items)
             rows, items = (rows, items) if is_item.all() else (rows[is_item], items[is_item])
-        number = {name: i for i, name in enumerate(sorted(set(names) - {""}))}
-        bits = len(number).bit_length()
+        rising, number = _sorted_names(names)
+        bits = len(rising).bit_length()
         keys = rows.astype(index_type(max(n_rows << bits, 2**15))) << bits
-        keys |= np.array([number.get(name, 0) for name in names], np.int32).take(items)
+        keys |= number.take(items)
         keys.sort()
         keys = keys if (is_new := is_run_start(keys)).all() else keys[is_new]
         starts = keys.searchsorted(np.arange(n_rows + 1, dtype=keys.dtype) << bits)
         keys &= 2**bits - 1
-        return cls(tuple(number), starts, keys.astype(index_type(len(number))))
+        return cls(rising, starts, keys.astype(index_type(len(rising))))
 
     def __len__(self) -> int:
         return len(self.starts) - 1
@@ -231,6 +231,17 @@ class Baskets:
             customers=taken(self.customers, rows),
             origin=None,
         )
+
+
+def _sorted_names(names: Sequence[str]) -> tuple[tuple[str, ...], Array]:
+    """The distinct names but "", rising, and each name's position among them."""
+    order = np.array(sorted(range(len(names)), key=names.__getitem__), np.intp)
+    rising = np.fromiter(names, object, len(names)).take(order)
+    is_new = is_run_start(rising)
+    is_new[:1] &= rising[:1] != ""
+    position = np.empty(len(names), np.int32)
+    position[order] = is_new.cumsum() - 1
+    return tuple(rising[is_new].tolist()), position
 
 
 def taken(values: Array | None, rows: Array | None) -> Array | None:

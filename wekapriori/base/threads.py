@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from itertools import chain
@@ -56,7 +56,7 @@ def in_parallel(work: Callable[[Block], Result], blocks: Iterable[Block]) -> Ite
 
     Threads cost more than they save on little work, so they start only once blocks prove slow.
     """
-    n_threads = min(allowed(), budget.limit() // _BUDGET_PER_THREAD)
+    n_threads = _usable()
     blocks, seconds = iter(blocks), 0.0
     for done, block in enumerate(blocks):
         expected = seconds * max(length_hint(blocks) / max(done, 1), 1)
@@ -68,6 +68,16 @@ def in_parallel(work: Callable[[Block], Result], blocks: Iterable[Block]) -> Ite
         result = work(block)
         seconds += time.perf_counter() - start
         yield result
+
+
+def at_once(work: Callable[[Block], Result], blocks: Sequence[Block]) -> Iterator[Result]:
+    """`in_parallel`, for blocks that are known to be slow."""
+    n_threads = min(_usable(), len(blocks))
+    return _on_threads(n_threads, work, blocks) if n_threads > 1 else map(work, blocks)
+
+
+def _usable() -> int:
+    return min(allowed(), budget.limit() // _BUDGET_PER_THREAD)
 
 
 def _on_threads(

@@ -103,7 +103,7 @@ class _Grower(NamedTuple):
             if not (rule := self._next_rule(rule_by_row, expected, of_row, weight, repeats_a_line)):
                 return
             premises.append(without_implied(self.selectors, rule.selectors))
-            holds = self.selectors.covers[list(rule.selectors)].all(axis=0)
+            holds = np.asarray(self.selectors.covers[list(rule.selectors)].all(axis=0))
             repeats_a_line |= self._repeating(premises[-1], holds)
             rule_by_row = np.vstack([rule_by_row, holds])
 

@@ -1,7 +1,7 @@
 """Keep a search within its limits, and stop a hopeless one early."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from wekapriori.mine.support import SupportCounter
 _MAX_ITEMSETS = 2**31 - 1  # ids are 32 bits wide
 _FEW_CANDIDATES = 2**16
 _BYTES_PER_PAIR = 48
+BYTES_PER_NODE = 32  # of the search's tree: as it is found, in its level, and in a result
 _MOST_NAMED = 60
 
 
@@ -50,7 +51,7 @@ class Forecast:
             support,
             budget.Reservation("itemsets"),
         )
-        self._max_length, self._max_candidates = max_length, max_candidates
+        self.max_length, self._max_candidates = max_length, max_candidates
 
     def check_next_level(self) -> None:
         self._reserve(0, 0, self._certain_bytes())
@@ -71,6 +72,29 @@ class Forecast:
             progress.report(f"level {len(self._levels)}: {size:,} itemsets")
             yield block
 
+    def of_tree(self, with_links: bool) -> Callable[[Array], None]:
+        """What watches the depth-first search, which tells its number of itemsets of each
+        length."""
+        reserved = budget.Reservation("itemsets")
+
+        def watch(sizes: Array) -> None:
+            if sizes[2:].max(initial=0) > self._max_candidates:
+                raise TooManyItemsetsError
+            longest = min(len(sizes) - 1, 64)  # all its subsets are yet to come
+            size = max(int(sizes.sum()), 2**longest - 1)
+            n_links = int(sizes @ np.arange(len(sizes))) * with_links
+            reserved.resize(size * BYTES_PER_NODE + 4 * n_links if size <= _MAX_ITEMSETS else 2**62)
+            progress.report(f"{sizes.sum():,} itemsets")
+
+        return watch
+
+    def check_candidates(self) -> None:
+        """After the depth-first search, refuse just what Apriori would have refused."""
+        if self._max_candidates < math.inf:
+            merged = (level for k, level in enumerate(self._levels) if 2 <= k < self.max_length)
+            if any(level.n_later.sum() > self._max_candidates for level in merged):
+                raise TooManyItemsetsError
+
     def n_bytes(self) -> int:
         """The levels so far, with what a result derives from them."""
         return sum(level.nbytes + 16 * level.size for level in self._levels)
@@ -84,7 +108,7 @@ class Forecast:
         before, last = self._levels[-2:]
         if last.n_later.sum() < _FEW_CANDIDATES:
             return 0
-        most, room = 0.0, min(self._max_length - len(self._levels) + 1, 62)
+        most, room = 0.0, min(self.max_length - len(self._levels) + 1, 62)
         for group in self._support.deciding:
             prefix_count = before.counts[group].take(last.prefix)
             loss = prefix_count - last.counts[group]

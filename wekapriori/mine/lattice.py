@@ -1,15 +1,15 @@
 """The frequent itemsets, level by level, as a few arrays each."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from wekapriori.base.arrays import Array, distinct_rows, later_in_run
+from wekapriori.base import budget
+from wekapriori.base.arrays import Array, distinct_rows, index_type, later_in_run
 from wekapriori.base.items import Items
 from wekapriori.base.store import ItemsetStore, in_order
-from wekapriori.options import Kind
 
 
 @dataclass(eq=False, repr=False)
@@ -19,7 +19,9 @@ class Level:
     links: Array  # k rows; row j: where the itemset without its j-th item is in the level before
     item: Array  # the last item, as a position in the lattice's `order`
     counts: Array  # row 0: the count; then the joint count with each target, or 0 if it is rare
-    is_implied: Array  # for each count, whether it equals that of one of the itemset's subsets
+    # For each count, whether it equals that of one of the itemset's subsets. The depth-first search
+    # leaves this empty, and has only the last row of the links; see `Lattice.link`.
+    is_implied: Array = field(default_factory=lambda: np.zeros((0, 0), bool))
 
     @classmethod
     def of_items(cls, totals: Array, counts: Array) -> list["Level"]:
@@ -86,11 +88,23 @@ def levels_under(members: Array) -> tuple[list[Level], Array]:
 
 def members_of(levels: Sequence[Level], places: Array) -> Array:
     """The items of some itemsets of the last level, a row for each, as positions in `order`."""
-    members = np.empty((len(places), len(levels) - 1), np.int32)
-    for slot in reversed(range(len(levels) - 1)):
-        members[:, slot] = levels[slot + 1].item.take(places)
-        places = levels[slot + 1].prefix.take(places)
-    return members
+    members = np.empty((len(levels) - 1, len(places)), np.int32)
+    for level, slot in zip(levels[:0:-1], members[::-1]):
+        level.item.take(places, out=slot, mode="wrap")  # the usual mode makes a copy first
+        places = level.prefix.take(places).astype(np.intp)
+    return members.T
+
+
+def is_condensed(levels: Sequence[Level], length: int, kind: str) -> Array:
+    """Which itemsets of a length are closed (no superset has their count) or maximal (none is
+    frequent)."""
+    counts = levels[length].counts[0]
+    is_kept = np.ones(len(counts), bool)
+    for supersets in levels[length + 1 : length + 2]:
+        for link in supersets.links:
+            absorbed = link[counts.take(link) == supersets.counts[0]] if kind == "closed" else link
+            is_kept[absorbed] = False
+    return is_kept
 
 
 def spelt(levels: Sequence[Level], links: Array | None = None) -> list[str]:
@@ -116,6 +130,28 @@ class Lattice:
     def n_rows(self) -> int:
         return int(self.levels[0].counts[0, 0])
 
+    def link(self) -> None:
+        """Make the links that the depth-first search left out."""
+        unlinked = [k for k, level in enumerate(self.levels) if len(level.links) < k]
+        n_bytes = sum(4 * k * self.levels[k].size for k in unlinked)
+        budget.Reservation(
+            "itemsets", n_bytes, min_support="a higher support", max_length="a lower `max_length`"
+        )
+        for k in unlinked:
+            from wekapriori.mine.depth.levels import link
+
+            self.levels[k].links = link(self.levels[k - 1], self.levels[k], self.levels[k - 2].size)
+
+    def is_implied(self, length: int, group: int) -> Array:
+        """Which itemsets of a level have the count of one of their subsets."""
+        before, level = self.levels[length - 1 : length + 1]
+        if not len(level.is_implied):
+            is_implied = np.zeros(level.size, bool)
+            for link in level.links:
+                is_implied |= before.counts[0].take(link) == level.counts[0]
+            level.is_implied = is_implied[None]
+        return level.is_implied[group]
+
     @cached_property
     def starts(self) -> Array:
         """Each level's first id, and lastly the number of ids."""
@@ -128,7 +164,9 @@ class Lattice:
 
     @cached_property
     def lengths(self) -> Array:
-        return np.arange(len(self.levels), dtype=np.int8).repeat(np.diff(self.starts))
+        return np.arange(len(self.levels), dtype=index_type(len(self.levels))).repeat(
+            np.diff(self.starts)
+        )
 
     @cached_property
     def tree(self) -> tuple[Array, Array]:
@@ -171,14 +209,3 @@ class LatticeStore(ItemsetStore):
     @property
     def nbytes(self) -> int:
         return sum(level.nbytes for level in self.lattice.levels)
-
-
-def of_kind(lattice: Lattice, kind: Kind, max_length: int | None) -> tuple[ItemsetStore, Array]:
-    """A store, and the ids of all, the closed or the maximal itemsets in it."""
-    is_kept = [np.ones(level.size, bool) for level in lattice.levels]
-    for subsets, level, keeps_subset in zip(lattice.levels, lattice.levels[1:], is_kept):
-        for link in level.links if kind != "all" else ():
-            has_equal_count = subsets.counts[0].take(link) == level.counts[0]
-            keeps_subset[link[has_equal_count] if kind == "closed" else link] = False
-    by_id = np.concatenate(is_kept[: max_length and max_length + 1])
-    return LatticeStore(lattice), by_id[1:].nonzero()[0].astype(np.int32) + 1

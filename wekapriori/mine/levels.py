@@ -1,16 +1,21 @@
 """Apriori's loop: from each level of frequent itemsets, make the next."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import cast
 
 from wekapriori.base import budget, progress, threads
 from wekapriori.base.arrays import Array, slices_by_weight
-from wekapriori.mine.count.rows import Rows
+from wekapriori.base.errors import MemoryBudgetError
+from wekapriori.mine.choice import Choice
+from wekapriori.mine.count.rows import LocalRows, Rows
 from wekapriori.mine.forecast import Forecast
 from wekapriori.mine.lattice import Lattice, Level
 from wekapriori.mine.merge import merge_prefixes
 from wekapriori.mine.prune import SubsetTable, prune_by_subsets
 from wekapriori.mine.support import SupportCounter
+from wekapriori.options import Kind
 
 _CANDIDATES_PER_BLOCK, _COUNTS_PER_BLOCK = 2**16, 2**22
 
@@ -24,6 +29,7 @@ def mine(
     max_length: int | None = None,
     max_candidates: int | None = None,
     only_free: bool = False,
+    with_links: bool = False,
 ) -> Lattice:
     """All itemsets that `min_count` rows hold, made of any items but those in `without`.
 
@@ -37,23 +43,58 @@ def mine(
         support = SupportCounter(rows, targets, min_count, without)
         levels = support.single_items()
         forecast = Forecast(levels, support, max_length or math.inf, max_candidates or math.inf)
-        progress.report(f"level 1: {levels[1].size:,} itemsets")
-
-        while levels[-1].n_later.any() and len(levels) <= (max_length or math.inf):
-            forecast.check_next_level()
-            if len(levels) == 2:  # every pair is a candidate, and a counter finds them faster whole
-                blocks = support.frequent_pairs(levels, forecast.check_pairs)
-            else:
-                blocks = _next_level(levels, support)
-            if only_free:
-                blocks = (block.where(~block.is_implied[0]) for block in blocks)
-            level = Level.join(forecast.watching(blocks))
-            if not level.size:
-                break
-            levels.append(level)
+        may_hand_over = isinstance(rows, LocalRows) and not (targets or only_free)
+        choice = Choice(rows.n_rows, levels[1].counts[0], max_length or math.inf)
+        for _ in apriori(levels, support, forecast, only_free):
+            if may_hand_over and choice.prefers_compiled(levels):
+                may_hand_over = False
+                with suppress(MemoryBudgetError), budget.scope():  # Apriori knows what to advise
+                    levels[:] = compiled(
+                        rows, support, forecast.of_tree(with_links), "all", max_length
+                    )
+                    forecast.check_candidates()
+                    break
 
     budget.Reservation("itemsets", forecast.n_bytes())
-    return Lattice(rows.items, support.order, tuple(levels))
+    lattice = Lattice(rows.items, support.order, tuple(levels))
+    if with_links:
+        lattice.link()
+    return lattice
+
+
+def apriori(
+    levels: list[Level], support: SupportCounter, forecast: Forecast, only_free: bool = False
+) -> Iterator[None]:
+    """Add level after level. It yields before each, so that the caller can hand the job over."""
+    progress.report(f"level 1: {levels[1].size:,} itemsets")
+    while levels[-1].n_later.any() and len(levels) <= forecast.max_length:
+        yield
+        forecast.check_next_level()
+        if len(levels) == 2:  # every pair is a candidate, and a counter finds them faster whole
+            blocks = support.frequent_pairs(levels, forecast.check_pairs)
+        else:
+            blocks = _next_level(levels, support)
+        if only_free:
+            blocks = (block.where(~block.is_implied[0]) for block in blocks)
+        level = Level.join(forecast.watching(blocks))
+        if not level.size:
+            return
+        levels.append(level)
+
+
+def compiled(
+    rows: Rows,
+    support: SupportCounter,
+    watch: Callable[[Array], None],
+    kind: Kind,
+    max_length: int | None,
+) -> list[Level]:
+    from wekapriori.mine.depth import depth_first
+
+    baskets = cast(LocalRows, rows).as_baskets()
+    return depth_first(
+        baskets, support.order, support.single_items(), support.min_count, kind, max_length, watch
+    )
 
 
 def _next_level(levels: list[Level], support: SupportCounter) -> Iterator[Level]:

@@ -177,9 +177,9 @@ class Cells(NamedTuple):
     @classmethod
     def of(cls, objects: Sequence[Any]) -> "Cells":
         try:
-            values, codes, _ = numbered([objects])
+            values, codes = numbered([objects])
         except TypeError:  # such as lists, which cannot be hashed
-            values, codes, _ = numbered([list(map(_text, objects))])
+            values, codes = numbered([list(map(_text, objects))])
         return cls(Objects(values), codes)
 
     @classmethod
@@ -239,7 +239,7 @@ def merged(parts: Sequence[Values]) -> tuple[Values, Array]:
     elif len({part.form for part in arrays}) == 1 and len(arrays) == sum(map(bool, parts)):
         whole = Numbers(np.concatenate([_widened(part) for part in arrays]), arrays[0].form)
     else:
-        objects, code, _ = numbered([part.objects for part in parts])
+        objects, code = numbered([part.objects for part in parts])
         quotes_text = all(getattr(part, "quotes_text", False) for part in parts)
         return Objects(objects, quotes_text, all(part.is_declared for part in parts)), code
     is_small = texts and len(whole) <= _MOST_MERGED

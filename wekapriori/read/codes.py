@@ -17,16 +17,22 @@ _LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], np.uint64)
 _ODD_CONSTANT = 0x9E3779B97F4A7C15
 
 
-def numbered(rows: Sequence[Collection[Hashable]]) -> tuple[list[Any], Array, Array]:
-    """The distinct values by first appearance, the number of each value, and each row's length."""
-    lengths = np.fromiter(map(len, rows), np.intp, len(rows))
+def lengths_of(rows: Sequence[Collection[Any]]) -> Array:
+    return np.fromiter(map(len, rows), np.intp, len(rows))
+
+
+def numbered(
+    rows: Sequence[Collection[Hashable]], lengths: Array | None = None
+) -> tuple[list[Any], Array]:
+    """The distinct values by first appearance, and the number of each value."""
+    lengths = lengths_of(rows) if lengths is None else lengths
     number: dict[Hashable, int] = defaultdict(count().__next__)
     packed = []
-    for block in slices_by_weight(lengths, 2**12):  # these calls loop in C, and stay in cache
+    for block in slices_by_weight(lengths, 2**13):  # these calls loop in C, and stay in cache
         values: list[Hashable] = reduce(iadd, rows[block], [])
         codes = itemgetter(*values)(number) if len(values) > 1 else [number[values[0]]]
         packed.append(struct.pack(f"{len(values)}i", *codes))
-    return list(number), np.frombuffer(b"".join(packed), np.intc).astype(np.intp), lengths
+    return list(number), np.frombuffer(b"".join(packed), np.intc).astype(np.intp)
 
 
 def by_first_appearance(codes: Array) -> tuple[Array, Array]:
@@ -57,7 +63,7 @@ def distinct_spans(raw: bytes, begins: Array, ends: Array) -> tuple[bytes, Array
     lengths = ends - begins
     if lengths.max(initial=0) > _LONGEST_IN_BULK:
         spans = [raw[begin:end] for begin, end in zip(begins.tolist(), ends.tolist())]
-        unique, codes, _ = numbered([spans])
+        unique, codes = numbered([spans])
         return b"\0".join([*unique, b""]), codes
     # The eight bytes that start at every offset, as overlapping 64-bit words.
     words = np.ndarray(len(raw) + 1, "<u8", raw + bytes(8), strides=(1,))

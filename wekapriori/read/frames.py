@@ -169,7 +169,7 @@ def _encoded(cells: "nw.Series[Any]") -> Cells:
         return Cells.of_array(_numbers(cells))
     # Whole numbers with nulls come here too, since long ids would merge as floats.
     declared, (values, codes) = _categories(cells), _factorized(cells)
-    listed, code, _ = numbered([[*declared, *values, None]])
+    listed, code = numbered([[*declared, *values, None]])
     return Cells(Objects(listed, is_declared=bool(declared)), code[len(declared) :].take(codes))
 
 

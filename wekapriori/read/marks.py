@@ -11,7 +11,7 @@ from wekapriori.base.errors import shown
 from wekapriori.base.names import name_of
 from wekapriori.read import grammar
 from wekapriori.read.cells import Cells, Objects, Values
-from wekapriori.read.codes import numbered
+from wekapriori.read.codes import lengths_of, numbered
 
 TRUTHS = {"true": 1, "t": 1, "wahr": 1, "vrai": 1, "false": 0, "f": 0, "falsch": 0, "faux": 0}
 ANSWERS = {"yes": 1, "y": 1, "x": 1, "\u2713": 1, "\u2714": 1, "no": 0, "n": 0}
@@ -59,7 +59,8 @@ def items_in(cell: str, separator: str) -> list[str]:
 def split_lists(cells: Cells, separator: str) -> Cells:
     """The items in a column of lists, with their rows. Each distinct text is split once."""
     cells = cells.distinct()
-    names, items, lengths = numbered([items_in(text, separator) for text in cells.values.texts])
+    lists = [items_in(text, separator) for text in cells.values.texts]
+    names, items = numbered(lists, lengths := lengths_of(lists))
     rows, entries = ranges(
         (lengths.cumsum() - lengths).take(cells.codes), lengths.take(cells.codes)
     )

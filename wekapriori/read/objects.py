@@ -15,7 +15,7 @@ from wekapriori.base.errors import InputError
 from wekapriori.base.names import as_list, name_of
 from wekapriori.base.schema import DECLARED_BASKETS
 from wekapriori.read.cells import Cells, Objects, is_collection
-from wekapriori.read.codes import numbered
+from wekapriori.read.codes import lengths_of, numbered
 from wekapriori.read.grid import Segment
 from wekapriori.read.marks import bad_mark, marks
 from wekapriori.read.request import Request
@@ -186,10 +186,8 @@ def open_rows(rows: list[Any], request: Request) -> ColumnSegment | Baskets:
     options = request.options
     if options.layout in (None, "baskets") and not (as_list(options.basket) or request.needs_table):
         cells = items_of(rows)
-        names = [
-            v if type(v) is str and v.isascii() else name_of(v) or "" for v in cells.values.objects
-        ]
-        schema = replace(DECLARED_BASKETS, has_integers=any(map(is_integer, cells.values.objects)))
+        names, has_integers = _names_of(cells.values.objects)
+        schema = replace(DECLARED_BASKETS, has_integers=has_integers)
         return replace(
             Baskets.of(names, cast(Array, cells.rows), cells.codes, len(rows)), schema=schema
         )
@@ -199,14 +197,24 @@ def open_rows(rows: list[Any], request: Request) -> ColumnSegment | Baskets:
     return _open_matrix(matrix, request)
 
 
+def _names_of(values: Sequence[Any]) -> tuple[Sequence[str], bool]:
+    """The items' names, and whether some were given as integers."""
+    types = set(map(type, values))
+    if types == {int}:
+        return list(map(str, values)), True
+    if types == {str} and "".join(values).isascii():
+        return values, False
+    return [name_of(value) or "" for value in values], any(map(is_integer, values))
+
+
 def items_of(baskets: list[Any]) -> Cells:
     """The items of some collections, with their rows. None or NaN for a basket is an empty one."""
     if not set(map(type, baskets)) <= {list, tuple, set, frozenset}:
         baskets = list(map(_as_list, baskets))
-    lengths = np.fromiter(map(len, baskets), np.intp, len(baskets))
+    lengths = lengths_of(baskets)
     budget.Reservation("data", BYTES_PER_ITEM * int(lengths.sum()))
     try:
-        values, codes, _ = numbered(baskets)
+        values, codes = numbered(baskets, lengths)
     except TypeError as error:
         raise InputError(f"an item must be text or a number: {error}") from None
     rows = np.arange(len(baskets), dtype=count_type(len(baskets))).repeat(lengths)

@@ -10,10 +10,11 @@ from wekapriori.read.guess.evidence import SAMPLED_ROWS
 from wekapriori.read.guess.header import Header, find_header
 from wekapriori.read.guess.saved import share_known
 from wekapriori.read.objects import BasketSegment, ColumnSegment, Declared
-from wekapriori.read.parts import Parts, SheetPart, TextPart
+from wekapriori.read.parts import Parts
 from wekapriori.read.request import MAX_COLUMNS, Request
 from wekapriori.read.text.delimited import BLANKS, EXERCISE, WHOLE_LINES, Dialect
 from wekapriori.read.text.dialect import Row, are_words_items, find_dialect, has_separator
+from wekapriori.read.text.parts import SheetPart, TextPart
 
 
 class Opening(NamedTuple):

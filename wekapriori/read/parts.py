@@ -4,61 +4,18 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain
-from typing import Any
-
-import numpy as np
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from wekapriori.base.data import Baskets, Table
 from wekapriori.read import sources
-from wekapriori.read.objects import ColumnSegment, open_object
 from wekapriori.read.request import Request
-from wekapriori.read.text.chunks import Chunk, chunks_of, composed
-from wekapriori.read.text.delimited import Dialect
-from wekapriori.read.text.dialect import Row, first_rows
-from wekapriori.read.text.fields import Fields
+from wekapriori.read.text.chunks import Chunk, chunks_of
 
+if TYPE_CHECKING:  # each kind of part is imported when a source needs it
+    from wekapriori.read.objects import ColumnSegment
+    from wekapriori.read.text.parts import TextPart
 
-class TextPart:
-    """Lines of text. Chunks that were looked at are held until they are read."""
-
-    def __init__(self, chunks: Iterator[Chunk]) -> None:
-        self._held: list[Chunk] = []
-        self._rest = map(composed, chunks)
-
-    def peek(self) -> Iterator[Chunk]:
-        yield from list(self._held)
-        for chunk in self._rest:
-            self._held.append(chunk)
-            yield chunk
-
-    @property
-    def first_chunk(self) -> Chunk:
-        return next(self.peek(), Chunk("\n", 1))
-
-    def first_rows(self, dialect: Dialect, most: int) -> list[Row]:
-        return first_rows(self.first_chunk, dialect, most)
-
-    def blocks(self, dialect: Dialect) -> Iterator[Chunk | Fields]:
-        held, self._held = self._held, []
-        return dialect.whole_records(chain(held, self._rest))
-
-
-class SheetPart(TextPart):
-    """A workbook's sheet: rows like those of a text, whose cells are apart already."""
-
-    def __init__(self, rows: list[list[Any]]) -> None:
-        super().__init__(iter(()))
-        self._fields = Fields.of_rows(rows, range(1, len(rows) + 1))
-
-    def first_rows(self, dialect: Dialect, most: int) -> list[Row]:
-        rows = self._fields.rows(np.arange(min(most, len(self._fields.lines))))
-        return [Row(line, cells) for line, cells in enumerate(rows, 1)]
-
-    def blocks(self, dialect: Dialect) -> Iterator[Chunk | Fields]:
-        return iter([self._fields])
-
-
-Part = TextPart | ColumnSegment | Table | Baskets
+Part: TypeAlias = "TextPart | ColumnSegment | Table | Baskets"
 
 
 class Parts:
@@ -91,8 +48,11 @@ def open_part(origin: Any, request: Request) -> Part:
 
             return Frame(read_parquet(origin, request) if suffix else origin, request)
         if not sources.is_file(origin):
+            from wekapriori.read.objects import open_object
+
             return open_object(origin, request)
         if suffix in sources.WORKBOOK_SUFFIXES:
+            from wekapriori.read.text.parts import SheetPart
             from wekapriori.read.workbooks import read_sheet
 
             return SheetPart(read_sheet(origin, request))
@@ -110,6 +70,8 @@ def _open_text(chunks: Iterator[Chunk], suffix: str, request: Request) -> Part:
         from wekapriori.read.documents import read_json
 
         return read_json(chunks, request)
+    from wekapriori.read.text.parts import TextPart
+
     return TextPart(chunks)
 
 

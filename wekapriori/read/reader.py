@@ -21,12 +21,13 @@ from wekapriori.read.guess.customers import possible_customers
 from wekapriori.read.guess.evidence import numbered_run, words_of
 from wekapriori.read.guess.header import Header
 from wekapriori.read.opening import Opening, as_segment
-from wekapriori.read.parts import Part, TextPart
+from wekapriori.read.parts import Part
 from wekapriori.read.request import Request, listed, positions
 from wekapriori.read.text.chunks import Chunk
 from wekapriori.read.text.delimited import Dialect
 from wekapriori.read.text.dialect import find_dialect
 from wekapriori.read.text.fields import Fields
+from wekapriori.read.text.parts import TextPart
 from wekapriori.read.text.rows import Deferred, DeferredSegment, RowSegment, n_bytes_of, narrowed
 
 _MOST_ROWS_ABOVE = 30

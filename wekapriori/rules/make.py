@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -13,15 +14,17 @@ from wekapriori.base.errors import InputError, either
 from wekapriori.base.store import FlatStore, ItemsetStore
 from wekapriori.mine.count.rows import Rows
 from wekapriori.mine.forecast import to_ignore
-from wekapriori.mine.lattice import Lattice, LatticeStore, members_of
+from wekapriori.mine.lattice import Lattice, LatticeStore, is_condensed, members_of
 from wekapriori.mine.prune import SubsetTable
 from wekapriori.rules.measures import Counts
 
 Chosen = TypeVar("Chosen")
+Task = Callable[[], Iterator["RuleBlock"]]
 
 _RULES_PER_BLOCK = 2**16
 _MOST_TIED = 2**26
 _BYTES_PER_RULE = 32  # in its block, and joined
+NO_ITEMSETS = np.zeros(0, np.int32)  # they only break Weka's ties, so they may be left out
 
 
 class RuleBlock(NamedTuple):
@@ -34,8 +37,9 @@ class RuleBlock(NamedTuple):
 
     @classmethod
     def join(cls, blocks: Iterable["RuleBlock"]) -> "RuleBlock":
-        nothing = cls(*[np.zeros(0, np.int32)] * 4)
-        return cls(*map(np.concatenate, zip(nothing, *blocks)))
+        columns = list(zip(cls(*[np.zeros(0, np.int32)] * 4), *blocks))
+        is_large = sum(map(len, columns[0])) > 2**20
+        return cls(*(threads.at_once if is_large else map)(np.concatenate, columns))
 
     @property
     def size(self) -> int:
@@ -55,6 +59,8 @@ class PruningBounds:
     min_confidence: float
     # From some itemsets' counts and their length, whether they may hold a rule that is wanted.
     may_qualify: Callable[[Array, int], Array] | None = None
+    only_free: bool = False  # no consequence may have the count of one of its subsets
+    only_closed: bool = False  # no itemset may have the count of one of its supersets
 
 
 class RuleSource(NamedTuple):
@@ -62,7 +68,7 @@ class RuleSource(NamedTuple):
 
     premises: LatticeStore
     consequences: ItemsetStore
-    tasks: list[Callable[[], Iterator[RuleBlock]]]
+    tasks: dict[int, list[Task]]  # by the length of their itemsets
     bounds: PruningBounds
     allowed_premises: Array | None = None  # by id
 
@@ -74,14 +80,15 @@ class RuleSource(NamedTuple):
     def blocks(self, choose: Callable[[RuleBlock], Chosen]) -> Iterator[Chosen]:
         """What `choose` makes of each block. It runs on the job's threads."""
 
-        def run(task: Callable[[], Iterator[RuleBlock]]) -> list[Chosen]:
+        def run(task: Task) -> list[Chosen]:
             allowed = self.allowed_premises
             return [
                 choose(b if allowed is None else b.where(allowed.take(b.premise))) for b in task()
             ]
 
-        for done, chosen in enumerate(threads.in_parallel(run, self.tasks)):
-            progress.report(f"making rules: {done / len(self.tasks):.0%}")
+        tasks = list(chain(*self.tasks.values()))
+        for done, chosen in enumerate(threads.in_parallel(run, tasks)):
+            progress.report(f"making rules: {done / len(tasks):.0%}")
             yield from chosen
 
     def refuse_endless_ties(self) -> None:
@@ -115,7 +122,7 @@ class RuleSource(NamedTuple):
         reserved = budget.Reservation("rules", 0, **remedies, ignore=self._items_to_ignore())
         reserved.resize(at_least * _BYTES_PER_RULE, f"there are at least {at_least:,}")
         for block in self.blocks(choose):
-            blocks.append(block._replace(itemset=np.zeros(0, np.int32)))  # it only breaks ties
+            blocks.append(block._replace(itemset=NO_ITEMSETS))
             size += block.size
             reserved.resize(size * _BYTES_PER_RULE, f"stopped at {size:,} rules")
         return RuleBlock.join(blocks)
@@ -134,11 +141,11 @@ def split_rules(
     splitter = _Splitter(
         lattice, PruningBounds(min_confidence), max_consequence, 0 if required else 1
     )
-    tasks: list[Callable[[], Iterator[RuleBlock]]] = []
+    tasks: dict[int, list[Task]] = {}
     for length in range(splitter.shortest_premise + 1, len(lattice.levels)):
-        most_splits = length if max_consequence == 1 else max(length, 2**length // 8)
-        blocks = slices(lattice.levels[length].size, _RULES_PER_BLOCK // most_splits)
-        tasks += [partial(splitter.splits, length, block) for block in blocks]
+        most_splits = length / 2 if max_consequence == 1 else max(length, 2**length // 8)
+        blocks = slices(lattice.levels[length].size, int(_RULES_PER_BLOCK / most_splits))
+        tasks[length] = [partial(splitter.splits, length, block) for block in blocks]
     return RuleSource(
         LatticeStore(lattice, -1, required), LatticeStore(lattice), tasks, splitter.bounds
     )
@@ -171,7 +178,7 @@ def class_rules(
     premises = LatticeStore(lattice, 0, required)
     premises.n_rows = rows.n_rows
     return RuleSource(
-        premises, labels, [partial(make, b) for b in blocks], PruningBounds(min_confidence)
+        premises, labels, {0: [partial(make, b) for b in blocks]}, PruningBounds(min_confidence)
     )
 
 
@@ -196,25 +203,46 @@ class _Splitter:
         self.levels, self.starts = lattice.levels, lattice.starts.tolist()
         self.bounds, self.shortest_premise = bounds, shortest_premise
         self.max_consequence = max_consequence or len(self.levels)
+        self.is_implied = lattice.is_implied
+        self.is_closed = cache(lambda k: is_condensed(lattice.levels, k, "closed"))
         self.table_of_merges = cache(lambda k: SubsetTable(*lattice.levels[k : k + 2]))
 
     def splits(self, length: int, block: slice) -> Iterator[RuleBlock]:
         """The rules of some itemsets. Dropping an itemset's j-th item gives its j-th link."""
         level = self.levels[length]
         counts, may_qualify = level.counts[-1, block], self.bounds.may_qualify
-        if may_qualify and not may_qualify(counts, length).any():
+        is_wanted = may_qualify(counts, length) if may_qualify else True
+        if self.bounds.only_closed:
+            is_wanted = is_wanted & self.is_closed(length)[block]
+        if not np.any(is_wanted):
             return iter(())
-        premises = np.ascontiguousarray(level.links[:, block].T)
-        kept = self._confident(counts[:, None], length - 1, premises)
-        kept = kept[may_qualify(counts, length).take(kept // length)] if may_qualify else kept
+        itemsets, premises = np.arange(block.start, block.stop), level.links[:, block]
+        is_rule = (
+            self.levels[length - 1].counts[-1].take(premises)
+            <= self._most_premise(counts) * is_wanted
+        )
+        if 2 * len(some := is_rule.any(axis=0).nonzero()[0]) < len(counts):
+            itemsets, counts, premises, is_rule = (
+                array.take(some, axis=-1) for array in (itemsets, counts, premises, is_rule)
+            )
+        items = members_of(self.levels[: length + 1], itemsets).T
+        if self.max_consequence == 1:  # nothing grows, so the order is free
+            premises, items = premises + self.starts[length - 1], items + self.starts[1]
+            counts = np.tile(counts, (length, 1))[is_rule]
+            return iter([RuleBlock(premises[is_rule], items[is_rule], counts, NO_ITEMSETS)])
+        kept = np.flatnonzero(is_rule.T)
         row = kept // length
-        itemset, slot = row + block.start, kept - row * length
-        if 4 * len(kept) < len(counts):
-            items = members_of(self.levels[: length + 1], itemset)[np.arange(len(kept)), slot]
-        else:
-            every = np.arange(block.start, block.stop)
-            items = members_of(self.levels[: length + 1], every).take(kept)
-        return self._grow(length, 1, _Splits(itemset, premises.take(kept), items, slot, row))
+        slot = kept - row * length
+        at = slot * len(counts) + row
+        return self._grow(
+            length, 1, _Splits(itemsets.take(row), premises.take(at), items.take(at), slot, row)
+        )
+
+    def _most_premise(self, counts: Array) -> Array:
+        """For each count, the highest count of a premise with which it is confident enough."""
+        least, limit = max(self.bounds.min_confidence, 1e-30), np.iinfo(counts.dtype).max - 1
+        nearest = np.rint(np.minimum(counts / least, limit)).clip(1)
+        return (nearest - (counts / nearest < least)).astype(counts.dtype)
 
     def _grow(self, length: int, size: int, splits: _Splits) -> Iterator[RuleBlock]:
         """These rules, whose consequences have `size` items, and all that grow from them.
@@ -244,6 +272,9 @@ class _Splitter:
             parents = splits.consequence.take(a), splits.consequence.take(b)
             consequence = self.table_of_merges(size).find(*parents).astype(np.int32, copy=False)
             grown = _Splits(splits.itemset.take(a), premise, consequence, slot, a)
+            if self.bounds.only_free:
+                is_free = ~self.is_implied(size + 1, 0).take(consequence)
+                grown = _Splits(*(array[is_free] for array in grown))
             yield from self._grow(length, size + 1, grown)
 
     def _confident(self, counts: Array, premise_length: int, premises: Array) -> Array:

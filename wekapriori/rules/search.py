@@ -132,6 +132,7 @@ class RuleSearch:
             without=np.arange(len(self.rows.items)) if max_length == 0 else self._without,
             max_length=max_length,
             max_candidates=max_candidates,
+            with_links=True,
             only_free=only_free and self.labels is not None,
         )
         if self.labels is not None:
@@ -142,6 +143,6 @@ class RuleSearch:
         if not (len(self._not_in_premise) or only_free):
             return source
         allowed = ~source.premises.has_any(self._not_in_premise)
-        for start, level in zip(lattice.starts[2:], lattice.levels[2:] if only_free else ()):
-            allowed[start : start + level.size] &= ~level.is_implied[-1]
+        for k in range(2, len(lattice.levels) if only_free else 0):
+            allowed[lattice.starts[k] : lattice.starts[k + 1]] &= ~lattice.is_implied(k, -1)
         return source._replace(allowed_premises=allowed)

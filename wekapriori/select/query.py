@@ -84,10 +84,12 @@ class RuleQuery:
         is_filtered = bool(
             options.thresholds or options.min_length or only_free or as_list(options.exclude)
         )
-        if has_every_split and (is_filtered or options.top):
+        makes_only_the_best = self._stops_early and not self._drops_redundant
+        skips_ties = makes_only_the_best and (options.min_length or 0) <= 4
+        if has_every_split and (is_filtered or options.top) and not skips_ties:
             source.refuse_endless_ties()
-        if self._stops_early and not self._drops_redundant:
-            block = self._top(source, count)
+        if makes_only_the_best:
+            block = self._top(source, count, has_every_split)
         else:
             is_forecast = has_every_split and not is_filtered
             at_least = source.n_certain(self._min_confidence()) if is_forecast else 0
@@ -121,13 +123,15 @@ class RuleQuery:
         values = self._measure(counts)
         return np.where(np.isnan(values), -1, values)  # a ratio without a value comes last
 
-    def _top(self, source: RuleSource, count: int) -> RuleBlock:
+    def _top(self, source: RuleSource, count: int, has_every_split: bool) -> RuleBlock:
         """The first rules in the order of `Rules.sort`. Each new cutoff prunes what follows."""
         bounds, by = source.bounds, self.options.sort_key
+        may_lead = np.ones(self.n_rows + 1, bool)  # by count
 
         def prune(cutoff: Cutoff, _: RuleBlock) -> None:
-            bounds.may_qualify = lambda counts, _: cutoff.admits(
-                counts, best_possible(self._measure, counts, self.n_rows)
+            bounds.may_qualify = lambda counts, _: (
+                may_lead.take(counts)
+                & cutoff.admits(counts, best_possible(self._measure, counts, self.n_rows))
             )
             if by in get_args(WekaMetric):
                 implied = least_confidence(by, cutoff.value, count / self.n_rows)
@@ -135,4 +139,15 @@ class RuleQuery:
 
         qualifies = partial(self._qualifies, source)
         ranking = Ranking(self.options.top or 0, self._values, qualifies, by_sides, prune)
+        if by == "lift" and has_every_split and source.allowed_premises is None:
+            # Filling up a premise until the rule's itemset is closed keeps its count and cannot
+            # lower
+            # its lift. So the best rules have the counts of the best of these, which are far fewer.
+            bounds.only_closed = bounds.only_free = True
+            counts = TopK(source, ranking).ranked().count_of_both
+            may_lead[:], may_lead[counts] = False, True
+            bounds.only_closed = bounds.only_free = False
+            prune(Cutoff(), RuleBlock.join([]))
+        if self.options.max_consequence != 1:
+            ranking = ranking._replace(shorter_first_from=self.options.min_length or 2)
         return TopK(source, ranking).ranked()

@@ -1,7 +1,7 @@
 """The best k rules of a source, by a measure and then by count, without holding all of them."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +24,8 @@ class Ranking(NamedTuple):
     tie_keys: Callable[[RuleSource, RuleBlock], list[Array]]  # for equal values and counts
     # Is told each new cutoff and the rules that reach it, so that it can prune the source.
     on_cutoff: Callable[["Cutoff", RuleBlock], None] = lambda *_: None
+    # From this length on, a rule with a needless item ranks just below the same rule without it.
+    shorter_first_from: float = math.inf
 
 
 def by_sides(source: RuleSource, block: RuleBlock) -> list[Array]:
@@ -62,7 +64,7 @@ class TopK:
         self._blocks, self._values = [RuleBlock.join([])], [np.zeros(0)]
         size, limit = 0, 2 * ranking.k + _SPARE_RULES
         reserved = budget.Reservation("rules", top="a lower `num_rules`")
-        for n_qualified, block, values in source.blocks(self._rate) if ranking.k > 0 else ():
+        for n_qualified, block, values in self._rated() if ranking.k > 0 else ():
             self.n_qualified += n_qualified
             self._blocks.append(block)
             self._values.append(values)
@@ -72,6 +74,23 @@ class TopK:
                 leaders = self._raise_cutoff()[0]
                 ranking.on_cutoff(self._cutoff, leaders)
                 size, limit = leaders.size, 2 * leaders.size + _SPARE_RULES
+
+    def _rated(self) -> Iterator[tuple[int, RuleBlock, Array]]:
+        """A rule with a needless item ties with one that is an item shorter, and ranks below it. So
+        unless a leader has that length, such rules need not be made. They can be billions."""
+        source, tasks = self.source, self.source.tasks
+        if self.ranking.shorter_first_from > max(tasks, default=0):
+            yield from source.blocks(self._rate)
+            return
+        for length in tasks:
+            yield from source._replace(tasks={length: tasks[length]}).blocks(self._rate)
+            leaders = self.ranked()
+            if leaders.size == self.ranking.k and self._cutoff.value > -math.inf:
+                self.ranking.on_cutoff(self._cutoff, leaders)
+            lengths = source.premises.lattice.lengths.take(leaders.itemset)
+            source.bounds.only_free = (
+                length >= self.ranking.shorter_first_from and length not in lengths
+            )
 
     @property
     def is_full(self) -> bool:

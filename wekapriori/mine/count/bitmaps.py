@@ -74,16 +74,6 @@ def count_by_run(bitmaps: Array, ends: Array) -> Array:
     return totals
 
 
-def count_both(first: Array, of_first: Array, second: Array, of_second: Array) -> Array:
-    """How many rows are in both `first[of_first[i]]` and `second[of_second[i]]`."""
-    counts = np.empty(len(of_first), np.int64)
-    for block in slices(len(counts), _WORDS_IN_CACHE // first.shape[1]):
-        both = first.take(of_first[block], axis=0)
-        both &= second.take(of_second[block], axis=0)
-        counts[block] = count_bits(both)
-    return counts
-
-
 def count_tree(bitmaps: Array, tree: Tree) -> Array:
     """How many rows hold each itemset of the tree. Itemsets with one prefix share its work.
 

@@ -40,7 +40,7 @@ class DenseCounter:
     def count(self, tree: Tree) -> Array:
         return count_tree(self._bitmaps, tree)
 
-    def project(self, first: Array, second: Array, width: int, also_earlier: bool = False) -> Array:
+    def project(self, first: Array, second: Array, width: int) -> Array:
         source = self._bitmaps.view(np.uint8)
         projected = np.zeros((len(first), 8 * width), np.uint8)
         for run in run_slices(first):

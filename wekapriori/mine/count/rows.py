@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from wekapriori.base import budget
-from wekapriori.base.arrays import Array, distinct, positions_in, slices
+from wekapriori.base.arrays import Array, distinct, index_type, positions_in, slices
 from wekapriori.base.data import Baskets, Binned, Column, Nominal, Table
 from wekapriori.base.items import Items
 from wekapriori.mine.count.bitmaps import Tree, count_bits, from_occurrences, n_words, pack, unpack
@@ -211,6 +211,18 @@ class _TableRows(LocalRows):
         return np.concatenate(rows), np.concatenate(which)
 
     def as_baskets(self) -> Baskets:
+        if 4 * self.item_counts.sum() > self.n_rows * len(self.data.columns):  # no need to sort
+            cells = np.empty((self.n_rows, len(self.data.columns)), index_type(len(self.items)))
+            for at, column in enumerate(self.data.columns):
+                cells[:, at] = (
+                    np.append(self.items.in_column(at), -1)
+                    .astype(cells.dtype)
+                    .take(column.dense(self.n_rows))
+                )
+            has_item = cells >= 0
+            return Baskets(
+                self.items.names, np.append(0, has_item.sum(axis=1).cumsum()), cells[has_item]
+            )
         row, item = self.occurrences(np.arange(len(self.items)))
         starts = np.append(0, np.bincount(row, minlength=self.n_rows).cumsum())
         return Baskets(self.items.names, starts, item.take(row.argsort(kind="stable")))

@@ -1,7 +1,6 @@
 """The counter for sparse data, whose full bitmaps would be nearly all zeros."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
@@ -67,14 +66,13 @@ class SparseCounter:
     def prepared(self, pairs: Array, n_candidates: float) -> ProjectedCounter:
         return ProjectedCounter(pairs, self._item_counts, self.project)
 
-    def project(self, first: Array, second: Array, width: int, also_earlier: bool = False) -> Array:
-        """`also_earlier` says that a second item may come before its first."""
+    def project(self, first: Array, second: Array, width: int) -> Array:
         firsts, nth_first = factorize(first)
 
         def project_block(block: slice) -> Array:
             pairs = slice(*nth_first.searchsorted([block.start, block.stop]))
             wanted = (nth_first[pairs] - block.start) * self._n_items + second[pairs]
-            keys, occurrence, nth_row = self._companions(firsts[block], also_earlier)
+            keys, occurrence, nth_row = self._companions(firsts[block])
             which = Lookup(wanted, len(firsts[block]) * self._n_items).find(keys)
             hits = (which >= 0).nonzero()[0]
             rows = nth_row.take(occurrence.take(hits))
@@ -85,15 +83,7 @@ class SparseCounter:
         blocks = slices_by_weight(weights, _PAIRS_PER_BLOCK)
         return np.concatenate(list(threads.in_parallel(project_block, blocks)))
 
-    @cached_property
-    def _earlier(self) -> Array:
-        """Like `_later`, how many lower items are in the row of each occurrence."""
-        is_last = np.zeros(len(self._items), bool)
-        is_last[self._places[self._later == 0]] = True
-        from_the_end = later_in_run(is_last[::-1].cumsum())
-        return from_the_end[::-1].astype(self._later.dtype).take(self._places)
-
-    def _companions(self, firsts: Array, also_earlier: bool = False) -> tuple[Array, Array, Array]:
+    def _companions(self, firsts: Array) -> tuple[Array, Array, Array]:
         """Pair each occurrence of the items `firsts` with the higher items in its row.
 
         Returns each pair's key (position in `firsts` * number of items + companion), each pair's
@@ -102,10 +92,7 @@ class SparseCounter:
         threads.checkpoint()
         starts = self._item_starts.take(firsts)
         first, entry = ranges(starts, self._item_counts.take(firsts))
-        back = self._earlier.take(entry).astype(np.intp) + 1 if also_earlier else 0
-        occurrence, place = ranges(
-            self._places.take(entry) + 1 - back, self._later.take(entry) + back
-        )
+        occurrence, place = ranges(self._places.take(entry) + 1, self._later.take(entry))
         key_type = count_type(len(firsts) * self._n_items)
         keys = (first * self._n_items).astype(key_type).take(occurrence)
         keys += self._items.take(place)

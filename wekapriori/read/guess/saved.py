@@ -65,12 +65,19 @@ def _has_the_saved_columns(evidence: Evidence, items: Items) -> bool:
     others = [column for column, role in pairs if role != "mined" and column.counts_from is None]
     if not mined or any(share_known(items, column.counts) > 0.5 for column in others):
         return False
-    if saved.layout != "slots" or evidence.grid.n_rows <= 3:
-        return True
-    is_regular = mined[0].counts_from is not None or not evidence.raggedness
-    has_no_items = share_known(items, mined[0].counts) < 0.5
-    ids_recur = any(role == "id" and c.n_distinct < 0.8 * c.n_filled for c, role in pairs)
-    return not (is_regular and (has_no_items or ids_recur))
+    ids = [column for column, role in pairs if role == "id"]
+    return saved.layout != "slots" or not _are_no_slots(evidence, items, mined[0], ids)
+
+
+def _are_no_slots(evidence: Evidence, items: Items, first: Profile, ids: list[Profile]) -> bool:
+    """The first slot holds a new id or lists, or the ids recur as in a log."""
+    is_regular = first.counts_from is not None or not evidence.raggedness
+    ids_recur = any(column.n_distinct < 0.8 * column.n_filled for column in ids)
+    return (
+        evidence.grid.n_rows > 3
+        and is_regular
+        and (ids_recur or share_known(items, first.counts) < 0.5)
+    )
 
 
 def _by_roles(evidence: Evidence, saved: Schema) -> Reading:

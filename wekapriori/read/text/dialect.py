@@ -54,13 +54,16 @@ def exercise(lines: list[str], is_basket_file: bool) -> Dialect | None:
     numbers = sorted(int(match["number"]) for match in found)
     counts_up = len({b - a for a, b in pairwise(numbers)}) == 1
     has_heading = len(body) < len(lines)
-    is_listed = has_lists or (
-        any(" " in match["items"].strip() for match in found)
-        and all(re.fullmatch(r"[\w .'-]*", match["items"]) for match in found)
-    )
+    is_listed = has_lists or _have_blanks_between([match["items"] for match in found])
     is_sure = is_marked or (has_heading and bool(re.search("(?i)items|bought", lines[0])))
     is_so = (is_sure and is_listed) or (has_lists and (counts_up or has_heading))
     return Dialect(EXERCISE) if is_so else None
+
+
+def _have_blanks_between(lists: list[str]) -> bool:
+    return any(" " in each.strip() for each in lists) and not re.search(
+        r"[^\w .'-]", "".join(lists)
+    )
 
 
 def one_column_with_decimal_commas(lines: list[str], is_basket_file: bool) -> Dialect | None:

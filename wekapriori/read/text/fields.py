@@ -8,7 +8,7 @@ import numpy as np
 
 from wekapriori.base.arrays import Array, factorize, ranges
 from wekapriori.read.cells import Cells, Objects, Texts, Values
-from wekapriori.read.codes import distinct_spans, numbered
+from wekapriori.read.codes import distinct_spans, lengths_of, numbered
 
 
 class Fields(NamedTuple):
@@ -22,7 +22,7 @@ class Fields(NamedTuple):
 
     @classmethod
     def of_rows(cls, rows: Sequence[Sequence[Any]], lines: Iterable[int]) -> "Fields":
-        values, codes, lengths = numbered(rows)
+        values, codes = numbered(rows, lengths := lengths_of(rows))
         return cls(
             Objects(values, quotes_text=False),
             codes,
