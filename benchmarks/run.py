@@ -16,7 +16,16 @@ from pathlib import Path
 
 from measure import Setup
 
-SUITES = ["descent", "mining", "load", "classifier", "shortlist", "features", "cluster"]
+SUITES = [
+    "descent",
+    "mining",
+    "load",
+    "classifier",
+    "shortlist",
+    "recommender",
+    "features",
+    "cluster",
+]
 
 
 def main() -> int:

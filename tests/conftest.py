@@ -2,6 +2,8 @@ import json
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from wekapriori.cli import main
@@ -59,6 +61,25 @@ def write(tmp_path):
 
 
 @pytest.fixture
+def shop():
+    """A log in no order, and a catalogue that lacks its last product."""
+    rng = np.random.default_rng(0)
+    baskets, ids = rng.integers(1000, 1300, 1500), np.arange(17)
+    log = {
+        "basket_id": baskets,
+        "household_id": baskets % 70,
+        "product_id": 100 + rng.choice(18, 1500),
+    }
+    products = {
+        "product_id": 100 + ids,
+        "name": ["twin", "twin", *(f"product {n}" for n in ids[2:])],
+        "category": [f"c{n % 6}" for n in ids],
+        "department": [f"d{n % 3}" for n in ids],
+    }
+    return pd.DataFrame(log | {"sales": rng.integers(1, 900, 1500) / 100}), pd.DataFrame(products)
+
+
+@pytest.fixture
 def force(monkeypatch):
     """Make all later jobs use one algorithm."""
 
@@ -93,6 +114,9 @@ def tiny_blocks(monkeypatch):
         "mine.levels._CANDIDATES_PER_BLOCK": 30,
         "rules.make._RULES_PER_BLOCK": 60,
         "mine.count.rows._OCCURRENCES_PER_BLOCK": 500,
+        "recommender.pairs._PAIRS_PER_BLOCK": 200,
+        "recommender.ridge._CELLS_PER_BLOCK": 500,
+        "results.points._OFFERS_PER_BLOCK": 300,
         "weka.ranking._MARGIN": 4,
         "select.top_k._SPARE_RULES": 2,
         "write.listing._LINES_PER_JOIN": 3,

@@ -127,7 +127,7 @@ def test_counts_pass_32_bits(client):
 def test_faults_get_one_line(client, fails, parts, monkeypatch):
     joined = ["-t", parts, "--cluster", client.scheduler.address]
     assert "cannot be exact" in fails(*joined, "--discretize", "mdl")
-    assert "one process" in fails(*joined, "--layout", "pairs")
+    assert "one process" in fails(*joined, "--customer", "n")
     with (parts / "p15.csv").open("a") as file:
         file.write("1,2\n")
     assert "p15.csv: line 91" in fails(*joined)
@@ -231,3 +231,38 @@ def test_blanks_count_on_a_cluster_as_in_one_process(client, run, write):
     alone = run(*command)
     assert "n_known" in alone.out
     assert run(*command, "--cluster", client.scheduler.address) == alone
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "-M 0.05 -C 0.3",
+        "itemsets --min-count 9 --where sales>1 --where 103",
+        "rules --min-count 15 --min-confidence 0.3 --measures customers --alpha 1 --correction "
+        "none",
+        "rules --min-count 15 --min-confidence 0.3 --label name --across department --value sales",
+        "rules --min-count 50 --min-confidence 0.3 --item category,department",
+    ],
+)
+def test_a_log_whose_baskets_span_the_partitions(client, run, shop, tmp_path, command):
+    log, products = shop
+    log["household_id"] = log.household_id.astype("Int64").mask(log.basket_id % 9 == 0)
+    products.to_csv(tmp_path / "products.csv", index=False)
+    (tmp_path / "log").mkdir()
+    for number, rows in enumerate([log[:700], log[:0], log[700:701], log[701:]]):
+        rows.to_csv(tmp_path / f"log/{number}.csv", index=False)
+    command = *command.split(), "-t", tmp_path / "log", "--join", tmp_path / "products.csv"
+    alone, shared = run(*command), run(*command, "--cluster", client.scheduler.address)
+    assert alone.out.count("\n") > 10
+    assert (shared.out, shared.err) == (alone.out, alone.err)
+
+
+def test_a_log_in_a_dask_frame(client, shop):
+    options = {"min_count": 15, "min_confidence": 0.3, "by": "lift"}
+    with pytest.warns(wa.ReadingNotice):
+        alone = wa.find_rules(shop[0], **options)
+        shared = wa.find_rules(dask.dataframe.from_pandas(shop[0], npartitions=40), **options)
+        assert (list(shared), shared.p_values().tolist()) == (
+            list(alone),
+            alone.p_values().tolist(),
+        )

@@ -181,6 +181,7 @@ def test_a_workbook_has_numbers_and_items_as_text(tmp_path):
         1,
         0,
         "inf",
+        "Of the 3 baskets with =1+1, 3 (100%) have 007, against 100% of all.",
     ]
     assert ["minimum confidence", "0"] in book.get_sheet_by_name(
         "Settings", load_merged_cells=False

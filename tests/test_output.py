@@ -83,7 +83,7 @@ def test_a_signal_leaves_no_draft(tmp_path, name):
     assert (done.returncode, list(tmp_path.iterdir())) == (-getattr(signal, name), [])
 
 
-@pytest.mark.parametrize("suffix", ["tex", "parquet", "tsv", "docx", "csv.zip"])
+@pytest.mark.parametrize("suffix", ["tex", "feather", "tsv", "docx", "csv.zip"])
 def test_a_suffix_never_gets_another_format(run, fails, tmp_path, suffix):
     file = tmp_path / f"r.{suffix}"
     assert "csv, json" in fails("-t", LENSES, "-o", file)

@@ -27,6 +27,7 @@ _HOMES = {
     "Rules": "results.rules",
     "best_rules": "best",
     "Shortlist": "best.shortlist",
+    "fit_recommender": "recommender",
     "explain": "classroom.explain",
     "train_classifier": "classify.training",
     "cross_validate": "classify.training",
@@ -57,6 +58,7 @@ if TYPE_CHECKING:
     from wekapriori.classify.training import train_classifier as train_classifier
     from wekapriori.classroom.explain import explain as explain
     from wekapriori.read import load as load
+    from wekapriori.recommender import fit_recommender as fit_recommender
     from wekapriori.results.itemsets import Itemset as Itemset
     from wekapriori.results.itemsets import Itemsets as Itemsets
     from wekapriori.results.rules import Rule as Rule

@@ -21,7 +21,7 @@ FurtherMeasure = Literal[
     "odds_ratio", "relative_risk", "kulczynski", "imbalance", "jaccard", "zhang", "certainty"
 ]
 SortKey = Literal["count", "support", WekaMetric, FurtherMeasure]
-Tallied = Literal["n_known", "customers"]
+Tallied = Literal["n_known", "customers", "value"]
 Cuts = str | Sequence[str] | Mapping[str, Sequence[object]] | None
 Plot = Literal["graph", "scatter", "matrix"]
 
@@ -60,7 +60,12 @@ Metric = Annotated[
 class ReadOptions(Options, section="input"):
     layout: Annotated[Layout | None, Option("the data's shape; by default it is guessed")] = None
     basket: Annotated[Names, _names("in a log, the columns that name a basket")] = None
-    item: Annotated[Names, _names("the column that holds the items", "COL")] = None
+    item: Annotated[Names, _names("the column that holds the items; several are levels")] = None
+    join: Annotated[Any, Option("a second table in which each row is looked up", "FILE")] = None
+    on: Annotated[
+        str | None, Option("the column to look up; COL=COL if the two names differ", "COL")
+    ] = None
+    label: Annotated[str | None, Option("the column that names items mined by id", "COL")] = None
     customer: Annotated[
         str | None, Option("whose row it is; in a log it is found by its name", "COL|none")
     ] = None
@@ -149,6 +154,12 @@ class SearchOptions(MiningOptions):
     target: Annotated[Names, _repeatable("the consequence: an item, or any of a column")] = None
     require: Annotated[Names, _repeatable("an item that every premise has")] = None
     exclude: Annotated[Names, _repeatable("an item or column that no premise has")] = None
+    across: Annotated[
+        str | None, Option("keep rules whose two sides share no value of this column", "COL")
+    ] = None
+    value: Annotated[str | None, Option("a column of amounts to add up for each rule", "COL")] = (
+        None
+    )
     max_length: Annotated[
         int | None, Option("the most items in both sides together", "L", least=2)
     ] = None
@@ -180,7 +191,14 @@ class RuleOptions(SupportOptions, SearchOptions):
         int | None, Option("correct for so many rules, not for all possible ones", "K")
     ] = None
     top: Annotated[int | None, Option("keep only the first so many rules", "N", "--top -N")] = None
-    by: Annotated[SortKey | None, Option("sort by count or by any measure", "MEASURE")] = None
+    by: Annotated[
+        SortKey | Literal["value"] | None, Option("sort by count, value or any measure", "MEASURE")
+    ] = None
+
+    def check(self) -> None:
+        super().check()
+        if self.by == "value" and not self.value:
+            raise InputError("`by='value'` needs a column of amounts; name it with `value`")
 
     @property
     def thresholds(self) -> dict[str, float]:
@@ -395,9 +413,20 @@ class EvaluateOptions(ReadOptions):
             raise InputError("name the saved rules with `rules`")
 
 
-class RecommendOptions(EvaluateOptions):
+class RecommendOptions(ReadOptions):
+    rules: Annotated[
+        str, Option("rules that --save wrote; by default a recommender is fitted", "RULES.json")
+    ] = ""
+    save: Annotated[str, Option("save the recommender", "RULES.json")] = ""
     top: Annotated[int, Option("the most suggestions for a basket", "N", "-N")] = 5
+    per_item: Annotated[bool, Option("suggest for each item, and not for each basket")] = False
     hit_rate: Annotated[bool, Option("hide an item of each basket, and look for it")] = False
+
+    def check(self) -> None:
+        if self.rules and self.save:
+            raise InputError("give `rules` or `save`, not both")
+        if self.per_item and self.hit_rate:
+            raise InputError("give `per_item` or `hit_rate`, not both")
 
 
 class ClassifyOptions(ValidationOptions):

@@ -37,6 +37,8 @@ def request_for(options: InputOptions, **needs: Any) -> Request:
         keeps_zeros=bool(options.given().get("zero_as_missing") or cuts),
         spoken_of=(*options.names_in("class_column", "target", "require", "exclude"), *cuts),
         cut_columns=tuple(cuts),
+        value=options.given().get("value"),
+        across=options.given().get("across"),
     )
     return request._replace(**needs)
 

@@ -116,6 +116,9 @@ class SavedRules(Saved, tag="wekapriori-rules"):
     customer: str | None = None
     n_customers: Count = 0
     item_counts: tuple[Count, ...] = ()  # of baskets
+    labels: list[str] = []  # the names of items that were mined by id
+    values: tuple[float, ...] | None = None  # of the rules
+    base_points: tuple[float, ...] | None = None  # of a recommender's items
 
     @staticmethod
     def migrated(document: dict[str, Any]) -> dict[str, Any]:

@@ -38,6 +38,7 @@ def find_rules(data: Source, options: RuleOptions) -> Rules:
             rules = _significant(rules, options.alpha, options)
         if options.by or options.top:
             rules = rules.sort(options.sort_key)[: options.top]
+        rules = rules.with_measures(options.value and "value")
         return rules.with_measures(options.measures)._with_holdout(held_out)
 
 
@@ -66,6 +67,8 @@ def _settings(options: RuleOptions) -> dict[str, str]:
         "target": ", ".join(map(str, as_list(options.target))),
         "required": ", ".join(map(str, as_list(options.require))),
         "excluded": ", ".join(map(str, as_list(options.exclude))),
+        "across": options.across,
+        "value": options.value,
         "fewest items": options.min_length,
         "most items": options.max_length,
         "most consequences": options.max_consequence,
@@ -77,7 +80,7 @@ def _settings(options: RuleOptions) -> dict[str, str]:
 
 def _remedies(options: RuleOptions) -> dict[str, str | None]:
     has_one_consequence = options.max_consequence == 1 or as_list(options.target)
-    needs_all_rules = options.non_redundant or options.alpha is not None
+    needs_all_rules = options.non_redundant or options.alpha is not None or options.by == "value"
     return {
         "max_consequence": None if has_one_consequence else "`max_consequence=1`",
         "top": None if needs_all_rules else "a lower `top`" if options.top else "`top`",

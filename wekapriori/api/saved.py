@@ -8,6 +8,7 @@ import numpy as np
 
 from wekapriori.base import job
 from wekapriori.base.arrays import Array, padded
+from wekapriori.base.catalogue import Catalogue
 from wekapriori.base.items import Items
 from wekapriori.base.store import FlatStore
 from wekapriori.best.shortlist import Shortlist
@@ -29,7 +30,9 @@ def load_rules(file: str | os.PathLike[str]) -> Rules:
 def _rules(saved: SavedRules) -> Rules:
     attributes = tuple(column.attribute() for column in saved.columns)
     names = tuple(attribute.name for attribute in attributes) or tuple(saved.items)
-    items = Items(names, attributes, saved.schema)
+    require(len(saved.labels) in (0, len(names)), "an item has no label")
+    catalogue = Catalogue(dict.fromkeys(zip(names, saved.labels), 1), {}, {})
+    items = Items(names, attributes, saved.schema, catalogue)
     premises, consequences, *counts = zip(*saved.rules) if saved.rules else [()] * 5
     r, p, q = np.array(counts, np.int64)
     require(
@@ -73,9 +76,17 @@ def _tallies(saved: SavedRules, r: Array, n_items: int) -> Tallies:
         "the customers are wrong",
     )
     require(len(saved.item_counts) in (0, n_items), "an item has no count")
+    if saved.values is not None or "value" in saved.measures:
+        by_name["value"] = np.array(saved.values, float).reshape(len(r), 1)
+    if saved.base_points is not None:
+        are_pairs = all(len(rule[0]) == len(rule[1]) == 1 for rule in saved.rules)
+        has_points = any(each.name == "points" and each.is_real for each in saved.extras)
+        is_whole = len(saved.base_points) == len(saved.item_counts) == n_items
+        require(are_pairs and has_points and is_whole, "the points are wrong")
     return Tallies(
         by_name,
         saved.customer,
         saved.n_customers,
         np.array(saved.item_counts) if saved.item_counts else None,
+        None if saved.base_points is None else np.array(saved.base_points),
     )

@@ -85,6 +85,11 @@ def later_in_run(values: Array) -> Array:
     return run_ends - np.arange(1, len(values) + 1)
 
 
+def earlier_in_run(values: Array) -> Array:
+    """How many members of its run come before each position."""
+    return later_in_run(values[::-1])[::-1]
+
+
 def ranges(starts: Array, lengths: Array) -> tuple[Array, Array]:
     """Lay ranges end to end. Returns each member's range, and the member.
 
@@ -164,6 +169,23 @@ def order_by(keys: Sequence[Array]) -> Array:
             words[-1] |= key
             free_bits -= bits
     return words[0].argsort() if len(words) == 1 else np.lexsort(words[::-1])
+
+
+def falling_within(groups: Array, scores: Array) -> Array:
+    """The order by rising groups, and then by falling scores, as 32-bit floats tell them apart.
+
+    Ties keep their order. Sorting packed keys is several times faster than any `argsort`.
+
+    >>> falling_within(np.array([0, 0, 0, 1]), np.array([-2.0, 0.5, -1.0, 9.0])).tolist()
+    [1, 2, 0, 3]
+    """
+    bits = (-scores).astype(np.float32).view(np.int32).astype(np.int64)
+    rank = np.where(bits < 0, ~bits, bits + 2**31)  # rises with the float
+    n_bits = len(scores).bit_length()
+    if int(groups.max(initial=0)).bit_length() + 32 + n_bits > 63:
+        return ((groups.astype(np.int64) << 32) | rank).argsort(kind="stable")
+    keys = (groups.astype(np.int64) << 32 | rank) << n_bits | np.arange(len(scores))
+    return np.sort(keys) & 2**n_bits - 1
 
 
 def distinct_rows(rows: Array) -> tuple[Array, Array]:

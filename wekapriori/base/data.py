@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, Type
 import numpy as np
 
 from wekapriori.base.arrays import Array, index_type, is_run_start, positions_in, ranges
+from wekapriori.base.catalogue import NO_CATALOGUE, Catalogue
 from wekapriori.base.conditions import Condition, Form, parse, written
 from wekapriori.base.errors import InputError, shown, unknown_name
 from wekapriori.base.names import name_of
@@ -128,6 +129,9 @@ class Table(Generic[AttributeType]):
     schema: Schema = DECLARED_TABLE
     ids: tuple[Column, ...] = ()  # columns that only tell the rows apart
     customers: Array | None = None  # each row's, as a number, or -1 for none
+    row_values: Array | None = None  # the amounts in the column `value`
+
+    catalogue: ClassVar[Catalogue] = NO_CATALOGUE
 
     def __len__(self) -> int:
         return self.n_rows
@@ -156,7 +160,12 @@ class Table(Generic[AttributeType]):
         columns = tuple(column.take(rows, new_row) for column in self.columns)
         ids = tuple(column.take(rows, new_row) for column in self.ids)
         return replace(
-            self, columns=columns, ids=ids, n_rows=len(rows), customers=taken(self.customers, rows)
+            self,
+            columns=columns,
+            ids=ids,
+            n_rows=len(rows),
+            customers=taken(self.customers, rows),
+            row_values=taken(self.row_values, rows),
         )
 
 
@@ -172,6 +181,9 @@ class Baskets:
     schema: Schema = DECLARED_BASKETS
     ids: tuple[Column, ...] = ()
     customers: Array | None = None
+    row_values: Array | None = None
+    entry_values: Array | None = None  # a log has an amount for each entry of `items` instead
+    catalogue: Catalogue = NO_CATALOGUE
     origin: Any = None  # their source's cells, from which a later job can read them otherwise
 
     # Baskets have no columns, so a step that goes through the columns of any data passes them by.
@@ -229,7 +241,21 @@ class Baskets:
             items=items,
             ids=ids,
             customers=taken(self.customers, rows),
+            row_values=taken(self.row_values, rows),
+            entry_values=taken(self.entry_values, entries),
             origin=None,
+        )
+
+    def renumbered(self, names: tuple[str, ...], number: Array) -> "Baskets":
+        """With item i as `names[number[i]]`, or left out if its number is -1."""
+        items = number.take(self.items)
+        kept = (items >= 0).nonzero()[0]
+        return replace(
+            self,
+            names=names,
+            starts=kept.searchsorted(self.starts),
+            items=items.take(kept),
+            entry_values=taken(self.entry_values, kept),
         )
 
 

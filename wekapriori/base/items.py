@@ -9,6 +9,7 @@ import numpy as np
 
 from wekapriori.base import conditions
 from wekapriori.base.arrays import Array, distinct
+from wekapriori.base.catalogue import NO_CATALOGUE, Catalogue
 from wekapriori.base.data import Binned, Nominal, column_named
 from wekapriori.base.errors import unknown_name
 from wekapriori.base.names import Names, as_list, name_of, printable
@@ -20,15 +21,17 @@ class Items:
     """Items are numbered in Weka's order: by column, then by label.
 
     Baskets have no `attributes`; each of their items counts as a column with the one label 0.
+    The column's name is the item's id, which is also its name unless the catalogue has labels.
     """
 
     column_names: tuple[str, ...]
     attributes: tuple[Nominal, ...] = ()
     schema: Schema = DECLARED_TABLE  # that of the data
+    catalogue: Catalogue = NO_CATALOGUE
 
     @classmethod
     def of(cls, data: Binned) -> "Items":
-        return cls(data.names, data.attributes, data.schema)
+        return cls(data.names, data.attributes, data.schema, data.catalogue)
 
     @classmethod
     def of_attributes(
@@ -40,7 +43,7 @@ class Items:
         return int(self.starts[-1])
 
     def __reduce__(self) -> tuple[type["Items"], tuple[Any, ...]]:
-        return Items, (self.column_names, self.attributes, self.schema)  # not what is cached
+        return Items, (self.column_names, self.attributes, self.schema, self.catalogue)
 
     @property
     def are_baskets(self) -> bool:
@@ -61,15 +64,20 @@ class Items:
     @cached_property
     def names(self) -> tuple[str, ...]:
         if self.are_baskets:
-            return self.column_names
+            ids = self.column_names
+            return self.catalogue.names_of(ids) if self.catalogue.labels else ids
         return tuple(name for attribute in self.attributes for name in attribute.item_names)
 
     @cached_property
     def values(self) -> tuple[object, ...]:
         """The items as the user gave them: whole numbers where they were such."""
-        if not (self.are_baskets and self.schema.has_integers):
+        if not (self.are_baskets and self.schema.has_integers) or self.catalogue.labels:
             return self.names
         return tuple(int(n) if re.fullmatch(r"0|-?[1-9]\d*", n) else n for n in self.names)
+
+    @cached_property
+    def without_labels(self) -> "Items":
+        return Items(self.column_names, self.attributes, self.schema)
 
     @cached_property
     def printed_names(self) -> tuple[str, ...]:
@@ -105,6 +113,8 @@ class Items:
         condition = conditions.parse(str(name_of(value)), [a.name for a in self.attributes])
         if condition and (item := self.item(str(condition))) is not None:
             return np.array([item])
+        if self.schema.has_levels and value in self.schema.named("mined"):
+            return np.flatnonzero([name.startswith(f"{value}=") for name in self.names])
         if (position := column_named(self.column_names, value)) is not None:
             return np.concatenate(
                 [*map(self.in_column, self._columns_called(self.column_names[position]))]
@@ -135,7 +145,7 @@ class Items:
         exact = {name: item for item, name in enumerate(self.names)}
         odd = [name for name in exact if not (name.isascii() and name.isprintable())]
         forms = {str(form(name)): exact[name] for name in odd for form in (name_of, printable)}
-        return forms | exact
+        return (self.without_labels._number if self.catalogue.labels else {}) | forms | exact
 
 
 def _implying(attribute: Nominal, condition: conditions.Condition) -> Array:

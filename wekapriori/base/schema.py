@@ -42,7 +42,12 @@ class Schema:
     line_columns: tuple[str, ...] = ()  # those of a log's conditions that vary within baskets
     ignored_items: tuple[str, ...] = ()
     customer: str | None = None  # the column, or "none" if the user wants none
+    on: str | None = None  # the column that was looked up in a second table
+    joined: tuple[str, ...] = ()  # the columns that came from that table
+    value: str | None = None  # the column of amounts
+    has_levels: bool = False  # a log's items are named column=value
     # What results need to know
+    source: str = ""  # the file's name, without its folder
     is_declared: bool = False  # as in ARFF, so that nothing was guessed
     has_integers: bool = False  # as items, which a data frame of results gives back as such
     needs_values: tuple[str, ...] = ()  # rows without a value in these columns were left out

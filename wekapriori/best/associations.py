@@ -3,8 +3,10 @@
 import numpy as np
 
 from wekapriori.base import budget
+from wekapriori.base.arrays import Array, distinct_rows
 from wekapriori.base.data import Data
 from wekapriori.base.names import as_list
+from wekapriori.base.store import in_order
 from wekapriori.best.candidates import Z_95, Candidates, CandidateSearch
 from wekapriori.best.chance import (
     FALSE_RULES_FIRST,
@@ -29,6 +31,7 @@ from wekapriori.options import BestOptions, RuleOptions
 from wekapriori.rules.family import Family
 from wekapriori.rules.measures import lift, wilson_lower_bound
 from wekapriori.rules.search import RuleSearch
+from wekapriori.rules.value import excess_value, rule_values
 from wekapriori.write.text import percent
 
 _MOST_OVERLAP = 0.6
@@ -47,6 +50,11 @@ class Associations:
         search = RuleSearch.by_name(
             rows, options.target, options.require, options.exclude, options.zero_as_missing
         )
+        if options.across:  # of an item with no value, nobody can say that it is in another group
+            grouped = {id for id, _ in rows.items.catalogue.groups}
+            search.leave_out(np.flatnonzero([id not in grouped for id in rows.items.column_names]))
+        if rows.data.schema.has_levels:  # such a department says little, and has most of the money
+            search.leave_out(np.flatnonzero(2 * rows.item_counts > rows.n_rows))
         self._search = CandidateSearch(search, self._judge, given_count(options, len(data)))
 
     def shortlist(self) -> Shortlist:
@@ -54,6 +62,7 @@ class Associations:
         candidates = self._significant(search.promising(longest_rule(options)))
         picks = _pick(rows, candidates, options.num_rules, self._restatements)
         shortlist = self._as_shortlist(candidates.take(np.array(picks, int)))
+        shortlist = shortlist._ranked_by_value(rows)
         shortlist._family = Family(int(max(candidates.family_size.max(initial=0), len(picks))))
         is_raised = search.count_of_longer > search.min_count and longest_rule(options) > 2
         settings = {
@@ -61,6 +70,7 @@ class Associations:
             "--min-count": str(search.min_count),
             "least count of longer rules": str(search.count_of_longer) * is_raised,
             "--max-length": str(longest_rule(options)),
+            "--across": options.across or "",
             "left out, as one restates the other": "; ".join(self._restatements.found),
             **binning_settings(rows.items, coarse_binning(options)),
         }
@@ -147,9 +157,10 @@ class Associations:
 def _pick(rows: LocalRows, candidates: Candidates, n: int, restatements: Restatements) -> list[int]:
     """The positions of up to `n` rules, chosen greedily.
 
-    A rule scores by how far its confidence surely exceeds the expected one. Each pick halves the
-    scores of the rules with its consequence, and removes those that share an item and most of
-    their rows with it. A rule that covers no new row is passed over.
+    A rule scores by how far its confidence surely exceeds the expected one or, where there are
+    amounts, by its value beyond chance. Each pick halves the
+    scores of the rules with its consequence (by value, with any of its items), and removes those
+    that share an item and most of their rows with it. A rule that covers no new row is passed over.
     """
     members = np.column_stack([candidates.premises, candidates.consequence])
     counts = candidates.counts.r
@@ -157,6 +168,8 @@ def _pick(rows: LocalRows, candidates: Candidates, n: int, restatements: Restate
     covers, uncovered = rows.all_covers(members), rows.everywhere()
     gain = wilson_lower_bound(counts, candidates.counts.p, Z_95) - candidates.expected
     merit = gain * counts**_SIZE_EXPONENT * _LENGTH_DISCOUNT ** (members >= 0).sum(axis=1)
+    if is_by_value := rows.data.schema.value is not None:
+        merit = _merit_by_value(rows, candidates, members)
     scores = np.where(gain > 0, merit, -np.inf)
     picks: list[int] = []
     while len(picks) < n and scores.max(initial=-np.inf) > -np.inf:
@@ -173,6 +186,19 @@ def _pick(rows: LocalRows, candidates: Candidates, n: int, restatements: Restate
             overlap = count_bits(covers[related] & covers[leader])
             smaller = np.minimum(counts[related], counts[leader])
             scores[related[overlap >= _MOST_OVERLAP * smaller]] = -np.inf
-            scores[candidates.consequence == candidates.consequence[leader]] /= 2
+            has_its_consequence = candidates.consequence == candidates.consequence[leader]
+            scores[related if is_by_value else has_its_consequence] /= 2
         scores[leader] = -np.inf
     return picks
+
+
+def _merit_by_value(rows: LocalRows, candidates: Candidates, members: Array) -> Array:
+    """Rules of the same items have the same value, so only the most confident of them counts."""
+    r, p, *_ = candidates.counts
+    values = rule_values(candidates.premises, candidates.consequence[:, None], rows)[:, 0]
+    itemsets, of_rule = distinct_rows(in_order(members))
+    highest = np.zeros(len(itemsets))
+    np.maximum.at(highest, of_rule, r / p)
+    excess = excess_value(values, r, p, candidates.expected)
+    discount = _LENGTH_DISCOUNT ** (2 * (members >= 0).sum(axis=1))  # any further item adds value
+    return np.where(r / p == highest.take(of_rule), excess * discount, -np.inf)

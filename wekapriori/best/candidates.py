@@ -1,7 +1,7 @@
 """The first step to associations: mine the rules that have some lift and no needless item."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -9,12 +9,13 @@ from wekapriori.base.arrays import Array, slices
 from wekapriori.best.chance import LEAST_LIFT, Judge, p_value_of_excess
 from wekapriori.best.shortlist import LEAST_COUNT
 from wekapriori.mine.count.bitmaps import n_words
-from wekapriori.mine.count.rows import Rows
+from wekapriori.mine.count.rows import LocalRows, Rows
 from wekapriori.mine.forecast import TooManyItemsetsError
 from wekapriori.rules.known import may_have_blanks
 from wekapriori.rules.make import RuleBlock, RuleSource
 from wekapriori.rules.measures import Counts, lift, wilson_lower_bound
 from wekapriori.rules.search import RuleSearch
+from wekapriori.rules.value import excess_value, mean_amounts
 from wekapriori.select.redundant import best_simpler_confidence
 
 Z_95 = 1.645  # for a one-sided 95% bound
@@ -123,7 +124,7 @@ class CandidateSearch:
         block = source.collect(may_have_lift)
         if not has_blanks:
             return block, source.counts(block)
-        counts = self._judge.known.counts(*_sides(source, block), source.counts(block))
+        counts = self._judge.known.counts(*source.sides(block), source.counts(block))
         return block.where(has_lift := lift(counts) > 1), counts.take(has_lift)
 
     def _promising(self, source: RuleSource, fewest_in_premise: int = 0) -> Candidates:
@@ -136,7 +137,7 @@ class CandidateSearch:
         improves = wilson_lower_bound(counts.r, counts.p, Z_95) * counts.n / counts.q > simpler
         is_long_enough = source.premises.lengths(block.premise) >= fewest_in_premise
         kept = np.flatnonzero(improves & is_long_enough & (lift(counts) >= LEAST_LIFT))
-        kept = kept.take(np.argsort(-_strength(counts.take(kept)), kind="stable"))
+        kept = kept.take(self._by_promise(source, block.take(kept), counts.take(kept)))
         most = int(
             np.clip(
                 _MOST_BITMAP_WORDS // n_words(self._search.rows.n_rows), _FEWEST_RULES, _MOST_RULES
@@ -156,8 +157,16 @@ class CandidateSearch:
                 break
         return Candidates.join(found)
 
+    def _by_promise(self, source: RuleSource, block: RuleBlock, counts: Counts) -> Array:
+        """The order of strength or, with amounts, of about the value beyond chance."""
+        if (amounts := mean_amounts(cast(LocalRows, self._search.rows))) is None:
+            return np.argsort(-_strength(counts), kind="stable")
+        values = counts.r * amounts.take(np.hstack(source.sides(block))).sum(axis=1)
+        excess = excess_value(values, counts.r, counts.p, counts.q / counts.n)
+        return np.argsort(-excess, kind="stable")
+
     def _candidates(self, source: RuleSource, block: RuleBlock, counts: Counts) -> Candidates:
-        search, (premises, consequences) = self._search, _sides(source, block)
+        search, (premises, consequences) = self._search, source.sides(block)
         n_items = max(int((search.rows.item_counts >= LEAST_COUNT).sum()), 2)
         lengths = source.premises.lengths(block.premise) - len(search.required)
         # Premises times consequences, doubled for each item as a further guard against long rules.
@@ -175,10 +184,6 @@ class CandidateSearch:
             np.array(sizes).take(lengths),
             expected,
         )
-
-
-def _sides(source: RuleSource, block: RuleBlock) -> tuple[Array, Array]:
-    return source.premises.members(block.premise), source.consequences.members(block.consequence)
 
 
 def _strength(counts: Counts) -> Array:

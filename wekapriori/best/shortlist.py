@@ -17,6 +17,7 @@ from wekapriori.prepare import binning_for
 from wekapriori.results.itemsets import Itemsets
 from wekapriori.results.rules import Rules
 from wekapriori.rules.measures import USUAL, least_count
+from wekapriori.rules.value import excess_value
 from wekapriori.write.text import as_text
 
 LEAST_COUNT, _MAX_LENGTH = 3, 4
@@ -54,6 +55,16 @@ class Shortlist(Rules):
     def _with_new_rows(self, rows: LocalRows) -> Self:
         covered_so_far = count_bits(np.bitwise_or.accumulate(rows.all_covers(self._members())))
         return self.with_columns(new_rows=np.diff(covered_so_far, prepend=0))
+
+    def _ranked_by_value(self, rows: LocalRows) -> Self:
+        """With the value that each rule has beyond chance, and in that order."""
+        if rows.data.schema.value is None:
+            return self
+        rules, (r, p, q, n) = self.with_measures("value"), self._counts()
+        expected = self.extras.get("expected_by_size", q / np.maximum(n, 1))
+        excess = excess_value(rules.value, r, p, expected).round(6)
+        ranked = rules.with_columns(excess_value=excess)[np.argsort(-excess, kind="stable")]
+        return ranked._with_new_rows(rows)
 
     def _headline(self) -> list[str]:
         names = dict.fromkeys([*_FIRST_COLUMNS, *self._measures[len(USUAL) :], *self.extras])

@@ -112,7 +112,7 @@ def _subgroups(
         : options.num_rules
     ]
     shortlist._family = Family(max(found.family_size, len(shortlist)))
-    return shortlist._with_new_rows(rows)
+    return shortlist._with_new_rows(rows)._ranked_by_value(rows)
 
 
 def _associations(data: Data, rows: LocalRows, options: BestOptions) -> Shortlist:

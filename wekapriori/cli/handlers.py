@@ -1,16 +1,12 @@
 """Each command: one call of the library, advice where it found little, and the text to write."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 import wekapriori as wa
 from wekapriori.base import budget
-from wekapriori.base.arrays import ranges
-from wekapriori.base.data import Column, Numeric, Table
+from wekapriori.base.data import Table
 from wekapriori.base.errors import InputError, either, shown
 from wekapriori.base.items import Items
 from wekapriori.cli.parser import command_line, with_flags
@@ -36,8 +32,7 @@ from wekapriori.options import (
     VersionOptions,
 )
 from wekapriori.prepare import binned_rows, loaded, request_for
-from wekapriori.read import load_for_job, sources
-from wekapriori.results.itemsets import read_for
+from wekapriori.read import load_for_job
 from wekapriori.write import output
 
 Pieces = Iterable[str | bytes]
@@ -71,11 +66,7 @@ class Call:
             self.notices.append(f"binned {', '.join(names[:5])}{more} {how}; {advice}")
 
     def render(self, result: "wa.Rules | wa.Itemsets") -> Pieces:
-        """A page names its data, but not the folder, since it may be passed on."""
-        file = self.source.path if isinstance(self.source, sources.ClusterFiles) else self.source
-        listing = result._listing()
-        settings = {"data": os.path.basename(sources.file_name(file)), **listing.settings}
-        return output.render(listing._replace(settings=settings), self.format, self.plot)
+        return output.render(result._listing(), self.format, self.plot)
 
 
 def apriori(call: Call, options: AprioriOptions) -> Pieces:
@@ -167,28 +158,9 @@ def evaluate(call: Call, options: EvaluateOptions) -> Pieces:
 
 
 def recommend(call: Call, options: RecommendOptions) -> Pieces:
-    """A record for each suggestion, and an empty one for a basket with none."""
-    from wekapriori.write.records import Coded, records, with_input_columns
+    from wekapriori.cli import suggestions
 
-    saved = wa.load_rules(options.rules)
-    if options.hit_rate:
-        return [f"{saved.hit_rate(call.source, options.top, **options.given(ReadOptions))}\n"]
-    data = read_for(saved._sides, call.source, options, every_row=True)
-    applicable, found = saved._suggest(saved._rows_to_advise(data), options.top)
-    made, choice = applicable._distinct_recommendations(found)
-    sizes = np.bincount(found.row, minlength=len(data))
-    row, place = ranges(np.zeros(len(data), int), np.maximum(sizes, 1))
-    chosen = np.full(len(row), -1)
-    chosen[sizes.take(row) > 0] = choice
-    fields = {
-        "rank": Coded([*range(1, int(sizes.max()) + 1), None], np.where(chosen < 0, -1, place)),
-        "item": Coded([*(each.item for each in made), None], chosen),
-        "confidence": Coded([*(each.confidence for each in made), None], chosen),
-        "lift": Coded([*(each.rule.lift for each in made), None], chosen),
-        "rule": Coded([*(str(each.rule) for each in made), None], chosen),
-    }
-    ids = data.ids or [Column(Numeric("basket"), np.arange(1.0, len(data) + 1))]
-    return records(len(row), with_input_columns(ids, len(data), row, fields), call.format)
+    return suggestions.recommend(call, options)
 
 
 def classify(call: Call, options: ClassifyOptions) -> Pieces:
@@ -199,7 +171,7 @@ def classify(call: Call, options: ClassifyOptions) -> Pieces:
     call.notices.extend(model.notices)
     score = None
     if options.test:
-        score = model.evaluate(options.test)
+        score = model.evaluate(options.test, join=options.join, on=options.on)
     elif options.folds:
         score = wa.cross_validate(data, folds=options.folds, seed=options.seed, **keywords)
     if call.format == "json":

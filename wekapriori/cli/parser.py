@@ -12,7 +12,7 @@ from wekapriori.base.keywords import Keyword, Options
 from wekapriori.base.names import as_list
 
 _APRIORI, FPGROWTH = "weka.associations.Apriori", "weka.associations.FPGrowth"
-_RULE_FORMATS = "text csv json html xlsx png svg pdf"
+_RULE_FORMATS = "text csv json html xlsx parquet png svg pdf"
 
 
 class Command(NamedTuple):
@@ -48,7 +48,7 @@ COMMANDS = {
         "itemsets",
         "list all, closed or maximal itemsets at a fixed support",
         (options.ItemsetOptions, options.ClusterOptions),
-        "text csv json xlsx",
+        "text csv json xlsx parquet",
         ["arff/letters.basket --min-count 2 --kind closed"],
     ),
     "rules": Command(
@@ -80,7 +80,7 @@ COMMANDS = {
         "suggest items for each basket, with the rule behind each",
         (options.RecommendOptions,),
         "csv json",
-        ["carts.csv --rules rules.json -N 3"],
+        ["arff/till.csv --per-item --save rules.json", "carts.csv --rules rules.json -N 3"],
     ),
     "classify": Command(
         "classify",

@@ -53,14 +53,14 @@ def _is_terminal(stream: Any) -> bool:
 def _check_format(format: str, file: str, plot: str | None) -> None:
     if plot and format not in output.PICTURES:
         raise InputError("--plot needs a picture to write, as in -o rules.png")
-    if format in ("xlsx", *output.PICTURES) and file == "-" and _is_terminal(sys.stdout):
+    if format in ("xlsx", "parquet", *output.PICTURES) and file == "-" and _is_terminal(sys.stdout):
         raise InputError(f"{format} is not for a terminal; name a file with -o")
 
 
 def _check_files(given: dict[str, Any], outputs: list[str]) -> None:
     if given["data"] == "-" and sys.stdin is None:
         raise InputError("standard input is closed; name a file with -t")
-    inputs = [given[name] for name in ("data", "test", "model", "rules") if name in given]
+    inputs = [given[name] for name in ("data", "test", "model", "rules", "join") if name in given]
     files.check_outputs(_behind(outputs, sys.stdout), _behind(inputs, sys.stdin, expand=True))
 
 

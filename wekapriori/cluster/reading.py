@@ -18,10 +18,12 @@ from distributed import Client
 
 from wekapriori.base import progress
 from wekapriori.base.arrays import Array, distinct
+from wekapriori.base.catalogue import Catalogue
 from wekapriori.base.data import Attribute, Baskets, Data, Nominal, Numeric, Table
 from wekapriori.base.errors import InputError, announce, shown, unknown_name
 from wekapriori.base.items import Items
 from wekapriori.base.schema import Schema
+from wekapriori.cluster.shuffle import together
 from wekapriori.cluster.tasks import Task, each, gathered
 from wekapriori.discretize import Binning
 from wekapriori.discretize.conform import conform
@@ -31,8 +33,9 @@ from wekapriori.read import Source, grammar, sources
 from wekapriori.read.build import Builder, Spellings, WordCounts
 from wekapriori.read.columns import in_rising_order, nominal, respellings
 from wekapriori.read.decide import decide
-from wekapriori.read.grid import Grid
+from wekapriori.read.grid import Grid, column_names
 from wekapriori.read.guess.evidence import Profile
+from wekapriori.read.lookup import Lookup
 from wekapriori.read.opening import Opening, find_opening
 from wekapriori.read.parts import Parts, open_part
 from wekapriori.read.pipeline import notice, spelling_notes, summary_of_baskets, summary_of_table
@@ -51,6 +54,7 @@ class _Survey(NamedTuple):
     extents: dict[str, Extent]  # of each numeric column
     items: dict[str, bool]  # of baskets, and whether each occurs
     schema: Schema
+    catalogue: Catalogue
 
 
 def read_partitions(
@@ -60,20 +64,30 @@ def read_partitions(
     request = request._replace(is_partition=True)
     partitions, opening = _partitions(client, source, request)
     progress.report(f"loading {len(partitions):,} partitions")
-    reads = each(client, _read, partitions, opening, request)
+    lookup = None
+    if request.options.join is not None:
+        lookup = Lookup(request, column_names(opening.header.cells))
+        request = request._replace(options=request.options.replace(join=None))
+    reads = each(client, _read, partitions, opening, request, lookup)
     digests: list[Read] = gathered(
         each(client, _digest, reads, max(_DIGEST_ROWS // len(reads), 200))
     )
     segments = [segment for digest in digests for segment in digest.grid.segments if segment.n_rows]
     whole = Read(
-        Grid(segments, opening.header.cells),
+        Grid(segments, digests[0].grid.heading),
         np.zeros(0, int),
         [],
         any(d.has_totals for d in digests),
+        digests[0].on,
+        digests[0].joined,
     )
     schema, notes = decide(whole, opening, request)
-    if schema.layout == "log":
-        raise InputError("a log needs one process, since a basket could span several partitions")
+    if lookup:
+        n_not_found = sum(digest.n_not_found for digest in digests)
+        notes[:0] = lookup.notes(whole.on, n_not_found, sum(gathered(each(client, _n_rows, reads))))
+    if schema.layout != "log" and request.options.customer not in (None, "none"):
+        raise InputError("on a cluster, `customer` serves only a log; run this in one process")
+    schema = replace(schema, source=sources.title(source))
     _check_strings(source, whole.grid, schema)
 
     counts: WordCounts = defaultdict(Counter)
@@ -81,6 +95,8 @@ def read_partitions(
         for key, words in partition_counts.items():
             counts[key].update(words)
     spellings = {key: respellings(words) for key, words in counts.items()}
+    if schema.layout == "log":
+        reads, request = together(client, reads, schema, request)
     parts = each(client, _built, reads, schema, request, spellings)
     surveys: list[_Survey] = gathered(each(client, _survey, parts))
     parts = [part for part, survey in zip(parts, surveys) if survey.n_rows]
@@ -124,7 +140,10 @@ def _items(surveys: Sequence[_Survey], binning: Binning) -> Items:
     schema = surveys[0].schema
     if schema.layout != "table":
         return Items(
-            tuple(sorted({name for survey in surveys for name in survey.items})), (), schema
+            tuple(sorted({name for survey in surveys for name in survey.items})),
+            (),
+            schema,
+            Catalogue.joined(survey.catalogue for survey in surveys),
         )
     versions: dict[str, list[Attribute]] = {}
     for attribute in (attribute for survey in surveys for attribute in survey.attributes):
@@ -184,8 +203,13 @@ def _head(partition: Any) -> Any:
     return partition.head(1) if hasattr(partition, "head") else list(partition)[:1]
 
 
-def _read(origin: Any, opening: Opening, request: Request) -> Read:
-    return read_grid([(origin, open_part(origin, request))], opening, request)
+def _read(origin: Any, opening: Opening, request: Request, lookup: Lookup | None) -> Read:
+    read = read_grid([(origin, open_part(origin, request))], opening, request)
+    return lookup.joined(read) if lookup else read
+
+
+def _n_rows(read: Read) -> int:
+    return read.grid.n_rows - len(read.blank)
 
 
 def _digest(read: Read, n_first: int) -> Read:
@@ -239,7 +263,12 @@ def _survey(data: Data) -> _Survey:
         else np.zeros(0, bool)
     )
     return _Survey(
-        len(data), data.attributes, extents, dict(zip(data.names, occurs.tolist())), data.schema
+        len(data),
+        data.attributes,
+        extents,
+        dict(zip(data.names, occurs.tolist())),
+        data.schema,
+        data.catalogue,
     )
 
 

@@ -133,7 +133,7 @@ def _at_least(pairs: tuple[Array, Array], min_count: int) -> tuple[Array, Array]
 
 
 def _sum(parts: list[Array]) -> Array:
-    return np.stack(parts, dtype=np.int64).sum(axis=0)
+    return np.stack(parts).sum(axis=0, dtype=np.result_type(np.int64, *parts))
 
 
 def _sum_by_key(parts: list[tuple[Array, Array]]) -> tuple[Array, Array]:

@@ -15,7 +15,7 @@ from wekapriori.base.data import (
     Data,
     Nominal,
     Numeric,
-    Table,
+    with_columns,
 )
 from wekapriori.base.errors import InputError, shown, some_of
 from wekapriori.base.items import Items
@@ -33,10 +33,7 @@ def conform(data: Data, items: Items, needed: Collection[int] | None = None) -> 
     if isinstance(data, Baskets):
         known_as = map(items.item, data.names)
         number = np.array([-1 if item is None else item for item in known_as], np.int32)
-        renumbered = number.take(data.items)
-        known = (renumbered >= 0).nonzero()[0]
-        starts = known.searchsorted(data.starts)
-        return replace(data, names=items.names, starts=starts, items=renumbered.take(known))
+        return data.renumbered(items.column_names, number)
 
     by_name = _by_name(data)
     empty = np.broadcast_to(np.int8(-1), len(data))
@@ -50,7 +47,7 @@ def conform(data: Data, items: Items, needed: Collection[int] | None = None) -> 
             columns.append(conformed(column, attribute, len(data)))
         else:
             raise InputError(f"the data has no column {shown(attribute.name)}, which is needed")
-    return Table(tuple(columns), len(data), data.name, schema=data.schema, customers=data.customers)
+    return with_columns(replace(data, notices=(), ids=()), columns)
 
 
 def conformed(column: Column, wanted: Nominal, n_rows: int) -> Column[Nominal]:

@@ -10,10 +10,10 @@ from wekapriori.base.arrays import Array
 from wekapriori.base.errors import MemoryBudgetError
 from wekapriori.base.store import ItemsetStore
 from wekapriori.mine.choice import Choice
-from wekapriori.mine.count.rows import LocalRows, Rows
+from wekapriori.mine.count.rows import Rows
 from wekapriori.mine.forecast import BYTES_PER_NODE, Forecast
 from wekapriori.mine.lattice import Lattice, LatticeStore, Level, is_condensed
-from wekapriori.mine.levels import apriori, compiled
+from wekapriori.mine.levels import apriori, can_be_searched, compiled
 from wekapriori.mine.support import SupportCounter
 from wekapriori.options import Kind
 
@@ -48,25 +48,25 @@ def condensed(
 def _few_levels(rows: Rows, support: SupportCounter, max_length: float) -> list[Level] | None:
     """All frequent itemsets, or None if the compiled search should take over."""
     levels = support.single_items()
-    choice, is_local = (
+    choice, may_search = (
         Choice(rows.n_rows, levels[1].counts[0], max_length),
-        isinstance(rows, LocalRows),
+        can_be_searched(rows),
     )
     try:
         for _ in apriori(levels, support, Forecast(levels, support, max_length, math.inf)):
             is_many = sum(level.size for level in levels[1:]) > _FEW or (
                 len(levels) > 2 and levels[-1].n_later.sum() > 16 * _FEW
             )
-            if is_local and choice.prefers_compiled(levels, at_any_cost=is_many):
+            if may_search and choice.prefers_compiled(levels, at_any_cost=is_many):
                 return None
     except MemoryBudgetError:
-        if is_local and choice.prefers_compiled(levels, at_any_cost=True):
+        if may_search and choice.prefers_compiled(levels, at_any_cost=True):
             return None
         raise
     is_many = sum(level.size for level in levels[1:]) > _FEW
     return (
         None
-        if is_local and is_many and choice.prefers_compiled(levels, at_any_cost=True)
+        if may_search and is_many and choice.prefers_compiled(levels, at_any_cost=True)
         else levels
     )
 

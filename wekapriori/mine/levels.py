@@ -43,7 +43,7 @@ def mine(
         support = SupportCounter(rows, targets, min_count, without)
         levels = support.single_items()
         forecast = Forecast(levels, support, max_length or math.inf, max_candidates or math.inf)
-        may_hand_over = isinstance(rows, LocalRows) and not (targets or only_free)
+        may_hand_over = can_be_searched(rows) and not (targets or only_free)
         choice = Choice(rows.n_rows, levels[1].counts[0], max_length or math.inf)
         for _ in apriori(levels, support, forecast, only_free):
             if may_hand_over and choice.prefers_compiled(levels):
@@ -80,6 +80,11 @@ def apriori(
         if not level.size:
             return
         levels.append(level)
+
+
+def can_be_searched(rows: Rows) -> bool:
+    """The compiled search needs all rows in this process, and keeps no relatives apart."""
+    return isinstance(rows, LocalRows) and not rows.items.catalogue.relatives
 
 
 def compiled(

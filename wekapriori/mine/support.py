@@ -10,6 +10,7 @@ from wekapriori.base.arrays import Array, count_type, distinct, is_run_start
 from wekapriori.mine.count.bitmaps import Tree, TreeLevel
 from wekapriori.mine.count.rows import Counter, PairCounter, Rows
 from wekapriori.mine.lattice import Level
+from wekapriori.mine.relations import Relations
 
 _ALL_ROWS = 0
 
@@ -64,6 +65,12 @@ class SupportCounter:
                 watch(size := size + len(block[0]))
             found.append([np.concatenate(part) for part in zip(*blocks)])
 
+        if self.items.catalogue.relatives:  # without their pairs, no longer itemset holds them
+            are_related = Relations(self.items).are_relatives
+            found = [
+                [part[~are_related(*self.order.take(np.divmod(pair[0], n_items)))] for part in pair]
+                for pair in found
+            ]
         keys = self._pair_keys = distinct(np.concatenate([group_keys for group_keys, _ in found]))
         budget.Reservation(
             "counts for each target",

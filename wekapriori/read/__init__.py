@@ -63,6 +63,11 @@ def _load(source: Source, request: Request) -> Data:
     if not len(data):
         raise InputError(f"{sources.prefix_of(source)}there are no data rows")
     budget.Reservation("data", data.nbytes)
+    if data is not source:
+        name = (
+            source.schema.source if isinstance(source, Table | Baskets) else sources.title(source)
+        )
+        data = replace(data, schema=replace(data.schema, source=name))
     if (request.options.customer or (request.saved and request.saved.customer)) == "none":
         notices = () if data is source else data.notices
         return replace(

@@ -12,7 +12,6 @@ from wekapriori.base import budget
 from wekapriori.base.arrays import Array, distinct, factorize, index_type, positions_in
 from wekapriori.base.conditions import Condition
 from wekapriori.base.data import (
-    FEWEST_CUSTOMERS,
     Baskets,
     Column,
     Data,
@@ -36,15 +35,16 @@ from wekapriori.read.columns import (
     reordered,
     respellings,
 )
+from wekapriori.read.details import Coded, amounts_in, catalogue_of, with_entry_values
 from wekapriori.read.grammar import NO_ITEMS
-from wekapriori.read.guess.customers import named_customer, possible_customers
+from wekapriori.read.guess.customers import chosen_customer, named_customer, possible_customers
 from wekapriori.read.guess.evidence import Profile, words_of
 from wekapriori.read.guess.logs import QUANTITY
 from wekapriori.read.marks import bad_mark, marks, split_lists
 from wekapriori.read.narrow import meets_condition, narrowed_baskets, no_row_left, without_items
 from wekapriori.read.objects import BYTES_PER_ITEM, is_integer
 from wekapriori.read.reader import Read
-from wekapriori.read.request import Request, columns_named
+from wekapriori.read.request import Request, columns_named, one_column
 
 # By column, or under None for the items of baskets: how often each word occurs; its new spelling.
 WordCounts = dict[str | None, Counter[str]]
@@ -60,6 +60,7 @@ class Builder:
         self._request, self._spellings, self._grid = request, spellings, read.grid
         self.word_counts: WordCounts = {}
         self.respelt: dict[str, str] = {}
+        self.customer_codes: dict[int, Array] = {}  # each basket's, by the columns that may serve
         if len(read.blank) and not self._keeps_blank_rows(read):
             self._grid = read.grid.without(read.blank)
 
@@ -79,6 +80,7 @@ class Builder:
             schema=self.schema,
             ids=self._ids(rows),
             customers=customers,
+            row_values=self._row_values(rows),
         )
 
     def _with_role(self, role: str) -> list[int]:
@@ -160,9 +162,7 @@ class Builder:
             return {}
         if like is not None:
             words = list(filter(None, labels))
-            known = (
-                like.names if key is None else [*like.labels_of(key), *_values_tested(like, key)]
-            )
+            known = like.without_labels.names if key is None else _labels_known(like, key)
             return {
                 word: same for word, same in zip(words, as_known(words, known, is_code)) if same
             }
@@ -225,9 +225,9 @@ class Builder:
         """The customer of each of these rows. In a log, they are the baskets' first lines."""
         request, names, is_log = self._request, self._grid.names, self.schema.layout == "log"
         named = named_customer(request, names)
-        found = {}
+        found = self.customer_codes
         for at in possible_customers(request, names) if is_log else named:
-            codes = self._customer_codes(at)
+            codes = customer_codes(self._grid.column(at), self.schema)
             found[at] = codes if rows is None else codes.take(rows)
             if (
                 is_log
@@ -240,21 +240,17 @@ class Builder:
                         "add it to `basket`, or name another `customer`"
                     )
                 del found[at]
-        # Of several, such as a household and its member, the one that groups the most.
         sizes = {at: len(distinct(codes)) for at, codes in found.items()}
-        usable = [at for at in found if named or 2 < sizes[at] < len(found[at])]
-        if not usable:
+        n_rows = self._grid.n_rows if rows is None else len(rows)
+        if (best := chosen_customer(sizes, n_rows, bool(named))) is None:
             earlier = getattr(self._grid.segments[0], "table", None)  # loaded, and now narrowed
             return None if earlier is None else taken(earlier.customers, rows)
-        best = min(usable, key=lambda at: (sizes[at] < FEWEST_CUSTOMERS, sizes[at]))
         self.schema = replace(self.schema, customer=names[best])
         return found[best]
 
-    def _customer_codes(self, position: int) -> Array:
-        cells = self._grid.column(position).distinct()
-        is_nobody = cells.values.examined[1] & grammar.UNFILLED > 0
-        is_nobody |= is_among(cells.values, self.schema.missing or ())
-        return np.where(is_nobody, -1, np.arange(len(is_nobody), dtype=np.int32)).take(cells.codes)
+    def _row_values(self, rows: Array | None) -> Array | None:
+        column = next((c for c in self.schema.columns if c.name == self.schema.value), None)
+        return None if column is None else taken(amounts_in(self._grid, column), rows)
 
     # Rows
 
@@ -283,31 +279,66 @@ class Builder:
     # Baskets
 
     def _baskets(self, is_kept: Array) -> Baskets:
-        names, rows, items = self._marked() if self.schema.layout == "onehot" else self._items()
+        is_log = self.schema.layout == "log"
+        names, lines, items = self._marked() if self.schema.layout == "onehot" else self._items()
         first_rows = None if is_kept.all() else is_kept.nonzero()[0]
         basket_of_row = None if first_rows is None else positions_in(first_rows, len(is_kept))
-        if self.schema.layout == "log":
+        if is_log:
             self._note_returns(is_kept)
             basket_of_row, first_rows = self._grouped(is_kept)
-        if basket_of_row is not None:
-            rows = basket_of_row.take(rows)
-            rows, items = (rows, items) if is_kept.all() else (rows[rows >= 0], items[rows >= 0])
+        if not is_kept.all():
+            counts = is_kept.take(lines)
+            lines, items = lines[counts], items[counts]
+        rows = lines if basket_of_row is None else basket_of_row.take(lines)
         budget.Reservation("data", BYTES_PER_ITEM // 2 * len(items))
-        baskets = Baskets.of(
-            names, rows, items, len(is_kept) if first_rows is None else len(first_rows)
-        )
+        baskets = Baskets.of(names, rows, items, len(is_kept if first_rows is None else first_rows))
+        customers = self._customers(first_rows, basket_of_row)
+        baskets = replace(baskets, ids=self._ids(first_rows), customers=customers)
+        if is_log:
+            return self._with_details(baskets, lines, rows, Coded(names, items))
+        baskets = replace(baskets, row_values=self._row_values(first_rows))
         is_padded_frame = self.schema.layout == "slots" and not (
             self.schema.separator or self._with_role("id")
         )
-        customers = self._customers(first_rows, basket_of_row)
-        baskets = replace(baskets, ids=self._ids(first_rows), customers=customers)
         if is_padded_frame and not (self._request.options.layout or self._request.every_row):
             return baskets.take(baskets.sizes().nonzero()[0])  # as in the frame's file
         return baskets
 
+    def _with_details(self, baskets: Baskets, lines: Array, rows: Array, items: Coded) -> Baskets:
+        """Each occurrence of an item has its line and its basket. They come level by level."""
+        if (amounts := self._row_values(lines)) is not None:
+            baskets = with_entry_values(baskets, rows, items, amounts)
+        n_levels = len(self._with_role("mined")) if self.schema.has_levels else 1
+        levels = [Coded(items.texts, codes) for codes in np.split(items.codes, n_levels)]
+
+        def detail(name: str | None, keyword: str) -> Coded | None:
+            if (position := one_column(name, self._grid.names, keyword)) is None:
+                return None
+            cells = self._grid.column(position).distinct()
+            is_blank = is_among(cells.values, ["?", *NO_ITEMS, *(self.schema.missing or ())])
+            texts = ["" if blank else text for text, blank in zip(cells.values.texts, is_blank)]
+            return Coded(texts, cells.codes.take(lines[: len(levels[0].codes)]))
+
+        labels = detail(self._request.options.label, "label")
+        groups = detail(self._request.across, "across")
+        return replace(baskets, catalogue=catalogue_of(levels, labels, groups))
+
+    def _levels(self) -> tuple[list[str], Array, Array]:
+        names, codes = list[str](), []
+        for position in self._with_role("mined"):
+            cells, schema = self._grid.column(position).distinct(), self.schema.columns[position]
+            labels = zip(self._labels(schema.name, cells, schema), cells.counts().tolist())
+            codes.append(cells.codes + np.int32(len(names)))
+            names += [
+                f"{schema.name}={label}" if label and count else "" for label, count in labels
+            ]
+        return names, np.tile(np.arange(self._grid.n_rows), len(codes)), np.concatenate(codes)
+
     def _items(self) -> tuple[list[str], Array, Array]:
         """The items' names, and the row and the number of each occurrence."""
         mined, grid = self._with_role("mined"), self._grid
+        if self.schema.has_levels:
+            return self._levels()
         if self.schema.layout == "lists":
             cells = self._listed_in(mined[0])
         elif self.schema.layout == "slots" or len(mined) > 1:
@@ -412,9 +443,19 @@ def _first_to_differ(of_line: Array, of_basket: Array, basket_of_line: Array) ->
     return int(differs.argmax()) if differs.any() else None
 
 
-def _values_tested(items: Items, column: str) -> list[str]:
-    """The labels that conditions such as plan!=basic name."""
+def customer_codes(cells: Cells, schema: Schema) -> Array:
+    """Codes into the distinct values, with -1 for nobody."""
+    cells = cells.distinct()
+    is_nobody = cells.values.examined[1] & grammar.UNFILLED > 0
+    is_nobody |= is_among(cells.values, schema.missing or ())
+    return np.where(is_nobody, -1, np.arange(len(is_nobody), dtype=np.int32)).take(cells.codes)
+
+
+def _labels_known(items: Items, column: str) -> list[str]:
+    """A column's labels, with those that only a condition such as plan!=basic names."""
+    if items.schema.has_levels:
+        return [n.removeprefix(f"{column}=") for n in items.names if n.startswith(f"{column}=")]
     tests = (
         c.tests for a in items.attributes if a.name == column and not a.form for c in a.conditions
     )
-    return [text for each in tests for _, text in each]
+    return [*items.labels_of(column), *(text for each in tests for _, text in each)]

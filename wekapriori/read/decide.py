@@ -11,6 +11,7 @@ from wekapriori.base.errors import InputError, shown, some_of, unknown_name
 from wekapriori.base.names import as_list, name_of
 from wekapriori.base.schema import ColumnSchema, Schema, Shape
 from wekapriori.read import grammar
+from wekapriori.read.details import value_column
 from wekapriori.read.grid import Grid
 from wekapriori.read.guess.customers import named_customer
 from wekapriori.read.guess.evidence import Evidence, Profile, Reading
@@ -19,7 +20,7 @@ from wekapriori.read.guess.logs import QUANTITY
 from wekapriori.read.guess.types import Types
 from wekapriori.read.opening import Opening
 from wekapriori.read.reader import Read
-from wekapriori.read.request import Request, listed, positions
+from wekapriori.read.request import Request, columns_named, listed, positions
 from wekapriori.read.text.delimited import EXERCISE, Dialect
 
 
@@ -28,21 +29,18 @@ def decide(read: Read, opening: Opening, request: Request) -> tuple[Schema, list
     grid, options = read.grid.without(read.blank), request.options
     if not grid.n_rows:
         raise InputError("there are no data rows")
-    evidence, reading = _layout(grid, opening, request)
-    customer = {*named_customer(request, grid.names)}
-    if customer - {*evidence.ignored} and not _is_a_log_for(reading, customer, evidence):
-        evidence, reading = _layout(grid, opening, request, customer)
+    _check_lookup(grid.names, request)
+    evidence, reading = _layout_without_details(grid, opening, request, read.joined)
+    value = value_column(request, grid.names)
     if reading.layout != "slots":
         for segment in grid.segments:
-            segment.check_lengths(
-                grid.heading, opening.dialect.separator if opening.dialect else ""
-            )
+            segment.check_lengths(grid.heading, opening.separator)
     tested = conditions_for(request, grid.names, reading.layout, evidence.has_header)
     schema = Schema(
         reading.layout,
         _columns(evidence, reading, tested, opening),
         evidence.has_header,
-        opening.dialect.separator if opening.dialect else "",
+        opening.separator,
         opening.header.further,
         read.has_totals,
         options.encoding,
@@ -52,9 +50,47 @@ def decide(read: Read, opening: Opening, request: Request) -> tuple[Schema, list
         options.as_is,
         conditions=tuple(tested),
         ignored_items=_ignored_items(evidence, reading),
+        on=read.on,
+        joined=read.joined,
+        value=value,
+        has_levels=reading.has_levels,
         is_declared=grid.is_declared,
     )
     return schema, list(_notes(evidence, reading, schema))
+
+
+def _check_lookup(names: Sequence[str], request: Request) -> None:
+    """A saved file does not say where its second table is, so the user names that again."""
+    saved = request.saved
+    if saved is None or saved.on not in names:
+        return
+    tested = conditions_for(request, [*names, *saved.joined], saved.layout, True)
+    needed = saved.named("mined") if saved.layout != "table" else request.needed or ()
+    needed = [*needed, *saved.named("id"), *(c.column for c in tested if not request.every_row)]
+    if lacking := [name for name in saved.joined if name in needed and name not in names]:
+        raise InputError(f"{shown(lacking[0])} came from a second table; name it again with `join`")
+
+
+def _layout_without_details(
+    grid: Grid, opening: Opening, request: Request, joined: Sequence[str]
+) -> tuple[Evidence, Reading]:
+    """Customers, amounts, labels and a second table's columns have no say in the layout."""
+    names, spoken_of = grid.names, request.columns_spoken_of(grid.names)
+    details = {*columns_named(request.details, names)}
+    details = {at for at in details if names[at] not in spoken_of}
+    in_use = [*request.saved.named("mined"), *request.saved.named("id")] if request.saved else []
+    added = {at for at, name in enumerate(names) if name in joined and name not in in_use}
+    evidence, reading = _layout(grid, opening, request, details | added)
+    customer = {*named_customer(request, names)} - {*evidence.ignored}
+    if _is_a_log_for(reading, customer, evidence) or not (customer or added):
+        found = evidence, reading
+    else:
+        aside = details | customer | (added if reading.layout != "table" else set())
+        found = _layout(grid, opening, request, aside)
+    if found[1].layout != "log" and (request.options.label or request.across):
+        keyword = "label" if request.options.label else "across"
+        raise InputError(f"`{keyword}` is for a log; name its columns with `basket` and `item`")
+    return found
 
 
 def _is_a_log_for(reading: Reading, customer: set[int], evidence: Evidence) -> bool:
@@ -184,6 +220,8 @@ def _columns(
         last_other = max((at for at in range(len(columns)) if role.get(at) != "mined"), default=-1)
         columns = columns[: last_other + 2]
 
+    value = value_column(request, evidence.grid.names)
+
     def is_typed(column: Profile) -> bool:
         is_quantity = (
             reading.layout == "log"
@@ -191,6 +229,7 @@ def _columns(
             and column.position not in role
         )
         is_tested = any(c.tests and c.column == column.title for c in tested)
+        is_tested |= column.title == value
         return bool(is_quantity) or is_tested or (is_table and role.get(column.position) == "mined")
 
     typed = dict.fromkeys(filter(is_typed, columns))

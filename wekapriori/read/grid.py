@@ -149,7 +149,7 @@ class Grid:
 
         return self._with_rows(list(map(of_segment, self.segments)))
 
-    def kind(self, position: int) -> str | None:
+    def kind(self, position: int) -> Literal["marks", "lists"] | None:
         kinds = {
             s.kind(at) if (at := _position_in(s, position)) >= 0 else None for s in self.segments
         }

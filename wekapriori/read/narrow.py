@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from wekapriori.base import conditions
-from wekapriori.base.arrays import Array
+from wekapriori.base.arrays import Array, distinct, positions_in
 from wekapriori.base.conditions import Condition
 from wekapriori.base.data import Baskets, Column
 from wekapriori.base.errors import InputError, shown, unknown_name
@@ -60,30 +60,32 @@ def narrowed_baskets(
 ) -> Baskets:
     """Those that hold the required items, without the ignored ones. Adds to the last arguments."""
     for condition in (condition for condition in schema.conditions if not condition.tests):
-        required = _items_called(condition.column, baskets.names)
+        required = _items_called(condition.column, baskets)
         if not required and not request.is_partition:
             raise (
                 no_row_left(condition, [], request)
                 if request.like
                 else unknown_name("item", condition.column, baskets.names)
             )
-        holders = baskets.rows()[np.isin(baskets.items, required[:1])]
+        holders = distinct(baskets.rows()[np.isin(baskets.items, required)])
         n_left_out[condition], baskets = len(baskets) - len(holders), baskets.take(holders)
-    ignored = {item for word in schema.ignored_items for item in _items_called(word, baskets.names)}
+    ignored = {item for word in schema.ignored_items for item in _items_called(word, baskets)}
     if ignored:
-        names = ["" if item in ignored else name for item, name in enumerate(baskets.names)]
-        baskets = replace(
-            Baskets.of(names, baskets.rows(), baskets.items, len(baskets)),
-            ids=baskets.ids,
-            customers=baskets.customers,
-        )
+        kept = np.setdiff1d(np.arange(len(baskets.names)), [*ignored])
+        names = tuple(baskets.names[item] for item in kept.tolist())
+        baskets = baskets.renumbered(names, positions_in(kept, len(baskets.names)))
     elif schema.ignored_items and not (request.like or schema.is_declared or request.is_partition):
         known = [*baskets.names, *(column.name for column in schema.columns)]
         notes.append(str(unknown_name("item or column", schema.ignored_items[0], known)))
     return replace(baskets, schema=schema)
 
 
-def _items_called(word: str, names: Sequence[str]) -> list[int]:
+def _items_called(word: str, baskets: Baskets) -> list[int]:
+    """By its id or, failing that, by its label."""
+    names, catalogue = baskets.names, baskets.catalogue
+    if word not in names and catalogue.labels:
+        ids = {id for id, label in catalogue.labels if word in (label, f"{label} ({id})")}
+        return [item for item, name in enumerate(names) if name in ids]
     if word in names:
         return [names.index(word)]
     key = spelling_key(word)

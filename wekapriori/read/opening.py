@@ -25,6 +25,10 @@ class Opening(NamedTuple):
     says_baskets: bool = False  # its suffix or its notation does
     origin: Any = None  # the part that the header was found in
 
+    @property
+    def separator(self) -> str:
+        return self.dialect.separator if self.dialect else ""
+
 
 def find_opening(parts: Parts, request: Request) -> Opening:
     origin, first = next(parts.peek())

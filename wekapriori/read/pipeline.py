@@ -88,11 +88,14 @@ def read_parts(source: Any, parts: Parts, request: Request) -> Data:
         conditions=first.schema.conditions + data.schema.conditions,
         ignored_items=first.schema.ignored_items + data.schema.ignored_items,
         customer=data.schema.customer or first.schema.customer,
+        value=data.schema.value,
     )
     return replace(data, name=first.name, schema=schema)
 
 
 def _from_grid(read: Read, opening: Opening, request: Request, suffix: str) -> Data:
+    if request.options.join is not None:
+        read = _joined(read, request)
     schema, notes = decide(read, opening, request)
     builder = Builder(read, schema, request)
     data = builder.build()
@@ -110,20 +113,32 @@ def _from_grid(read: Read, opening: Opening, request: Request, suffix: str) -> D
         data = replace(data, notices=(notice(summary(data), notes),))
     if isinstance(data, Baskets) and request.keeps_origin and schema.layout != "slots":
         read.grid.detach()
+        options = ReadOptions(**request.options.given(ReadOptions))
         return replace(
             data,
-            origin=Origin(
-                read, opening, ReadOptions(**request.options.given(ReadOptions)), schema.layout
-            ),
+            origin=Origin(read, opening, options.replace(join=None), schema.layout),
         )
     return data
 
 
+def _joined(read: Read, request: Request) -> Read:
+    from wekapriori.read.lookup import Lookup
+
+    if not read.grid.heading:
+        raise InputError("`join` needs data with named columns, such as a log")
+    lookup = Lookup(request, read.grid.names)
+    read = lookup.joined(read)
+    notes = lookup.notes(read.on, read.n_not_found, read.grid.n_rows - len(read.blank))
+    return read._replace(notes=[*read.notes, *notes])
+
+
 def _from_baskets(baskets: Baskets, request: Request) -> Baskets:
     options, before = request.options, baskets.schema
-    if any(map(as_list, (options.basket, options.item, options.split))) or options.customer not in (
-        None,
-        "none",
+    named = options.basket, options.item, options.split, request.details
+    if (
+        any(map(as_list, named))
+        or options.customer not in (None, "none")
+        or options.join is not None
     ):
         raise InputError("these are baskets already, which have no columns to name")
     ignored = ignored_items(request, listed(options.ignore, baskets.names))

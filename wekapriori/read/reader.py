@@ -45,6 +45,10 @@ class Read(NamedTuple):
     blank: Array  # rows of separators alone, which count only where a blank means something
     notes: list[str]
     has_totals: bool
+    # Of a `Lookup`
+    on: str | None = None
+    joined: tuple[str, ...] = ()
+    n_not_found: int = 0
 
     @property
     def nbytes(self) -> int:
@@ -292,6 +296,7 @@ def _split_at_once(names: Sequence[str], request: Request) -> list[int]:
         return []
     saved = [condition.column for condition in (request.saved.conditions if request.saved else ())]
     tested = {column_about(text, names) for text in as_list(options.where)} | {*saved}
+    tested |= {*request.details, options.on, request.saved.value if request.saved else None}
     wanted = [
         at
         for at, name in enumerate(names)

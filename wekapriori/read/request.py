@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from wekapriori.base.data import column_about, column_named
-from wekapriori.base.errors import unknown_name
+from wekapriori.base.errors import InputError, unknown_name
 from wekapriori.base.items import Items
 from wekapriori.base.names import Names, as_list, name_of
 from wekapriori.base.schema import Schema
@@ -23,6 +23,8 @@ class Request(NamedTuple):
     keeps_origin: bool = False  # the data is handed on, and a later job may want it otherwise
     is_partition: bool = False  # one of many, which may well lack an item or have no row left
     finds_customers: bool = True  # statistics may follow, so a log's customers are worth reading
+    value: str | None = None  # the column of amounts
+    across: str | None = None
     # For new data that meets a result or a model:
     like: Items | None = None  # its items, with its schema
     needed: Collection[str] | None = None  # the columns that it speaks of
@@ -58,6 +60,11 @@ class Request(NamedTuple):
         )
 
     @property
+    def details(self) -> list[str]:
+        """The columns that the user names as details of a row, and not as something to mine."""
+        return [name for name in (self.options.label, self.across, self.value) if name is not None]
+
+    @property
     def changes_columns(self) -> bool:
         """Whether an option applies even to data that declares its own shape."""
         options = self.options
@@ -69,12 +76,21 @@ class Request(NamedTuple):
             options.where,
             options.missing,
             options.split,
+            self.details,
         )
-        return any(map(as_list, named)) or options.customer not in (None, "none")
+        has_customer = options.customer not in (None, "none")
+        return any(map(as_list, named)) or has_customer or options.join is not None
 
     def mentions(self, column: str) -> bool:
         options = self.options
-        named = (options.basket, options.item, options.ignore, options.nominal, options.customer)
+        named: tuple[Names, ...] = (
+            options.basket,
+            options.item,
+            options.ignore,
+            options.nominal,
+            options.customer,
+        )
+        named += (options.on, self.details)
         return any(column in listed(names, [column]) for names in named) or (
             self.saved is not None
             and column in [*self.saved.named("mined"), *self.saved.named("id")]
@@ -116,3 +132,11 @@ def columns_named(names: Names, columns: Sequence[str]) -> list[int]:
             raise unknown_name("column", word, columns)
         found += matching
     return list(dict.fromkeys(found))
+
+
+def one_column(name: object, columns: Sequence[str], keyword: str) -> int | None:
+    """The column that an option names, if it is given."""
+    found = [] if name is None else columns_named(str(name), columns)
+    if len(found) > 1:
+        raise InputError(f"`{keyword}` takes one column")
+    return found[0] if found else None

@@ -73,6 +73,12 @@ def file_name(source: object) -> str:
     return os.fspath(name) if is_file(source) and isinstance(name, str | os.PathLike) else ""
 
 
+def title(source: object) -> str:
+    """What a page or a picture calls the data. It may be passed on, so the folder is left out."""
+    name = source.path if isinstance(source, ClusterFiles) else file_name(source)
+    return "" if name == "<stdin>" else os.path.basename(name.rstrip("/"))
+
+
 def suffix_of(source: object) -> str:
     return os.path.splitext(file_name(source).lower().removesuffix(".gz"))[1]
 

@@ -109,7 +109,8 @@ class Collection(ABC, Generic[Member]):
     def write(
         self, file: "str | PathLike[str]", format: str | None = None, *, plot: Plot = "graph"
     ) -> None:
-        """Write text, csv, json or xlsx; rules also as html, or a `plot` as png, svg or pdf.
+        """Write text, csv, json, xlsx or parquet; rules also as html, or a `plot` as png, svg or
+        pdf.
 
         By default the file's suffix says which.
         """
@@ -143,12 +144,23 @@ class Collection(ABC, Generic[Member]):
     def _frame(self, set_names: Sequence[str], numbers: dict[str, Array]) -> "pandas.DataFrame":
         pandas = import_extra("pandas", "pandas")
         columns = {}
-        for name, (store, ids) in zip(set_names, self._listing().itemsets.values()):
+        exported = self._listing().exported_itemsets
+        for name, (store, ids) in zip(
+            [*set_names, *[*exported][len(set_names) :]], exported.values()
+        ):
             n_sets = min(len(ids), len(store.counts))
             self._check_room("data frame", n_sets * _BYTES_PER_FROZENSET + len(ids) * 100)
             sets, position = store.build(ids, store.items.values, frozenset)
             columns[name] = pandas.Series(sets.take(position), dtype=object, copy=False)
         return pandas.DataFrame(columns | numbers, copy=False)
+
+    def _flat_frame(self) -> "pandas.DataFrame":
+        pandas, listing = import_extra("pandas", "pandas"), self._listing()
+        self._check_room("data frame", len(self) * 400)
+        sets = listing.exported_itemsets
+        texts = {name: store.listed(ids, ", ".join) for name, (store, ids) in sets.items()}
+        numbers = {name: column(slice(None)) for name, column in listing.numbers.items()}
+        return pandas.DataFrame(texts | numbers)
 
     def _check_room(self, purpose: str, n_bytes: int) -> None:
         with job.running(*self._limits):

@@ -23,7 +23,7 @@ from wekapriori.options import BinMethod, InputOptions, ReadOptions
 from wekapriori.read import Source, load_for_job, load_like
 from wekapriori.read.request import Request, listed
 from wekapriori.results.collection import SMALL, Collection
-from wekapriori.write.listing import Listing
+from wekapriori.write.listing import Listing, provenance
 
 if TYPE_CHECKING:
     import pandas
@@ -146,17 +146,24 @@ class Itemsets(Collection[Itemset]):
         """A copy sorted by count or support; ties, or all, by length and then by items."""
         return self._sorted(listed(by), descending)
 
-    def to_pandas(self) -> "pandas.DataFrame":
-        """A frame with mlxtend's columns `support` and `itemsets`, and `count`."""
+    def to_pandas(self, flat: bool = False) -> "pandas.DataFrame":
+        """A frame with mlxtend's columns `support` and `itemsets`, and `count`.
+
+        A `flat` one has the columns of the CSV export, with text in place of frozensets.
+        """
+        if flat:
+            return self._flat_frame()
         frame = self._frame(["itemsets"], {"support": self.support, "count": self.count})
-        return frame[["support", "itemsets", "count"]]
+        return frame[list(dict.fromkeys(["support", "itemsets", "count", *frame]))]
 
     def _listing(self) -> Listing:
         numbers: dict[str, Callable[[slice], Array]] = {
             "count": lambda at: self._view(at).count,
             "support": lambda at: self._view(at).support,
         }
-        return Listing(len(self), {"items": (self._store, self._ids)}, numbers)
+        return Listing(
+            len(self), {"items": (self._store, self._ids)}, numbers, provenance(self._items.schema)
+        )
 
     def _names(self) -> list[tuple[str, ...]]:
         """Each itemset's items."""

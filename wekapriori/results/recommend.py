@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from wekapriori.base import budget, progress
-from wekapriori.base.arrays import Array, factorize, later_in_run, order_by, slices
+from wekapriori.base.arrays import Array, earlier_in_run, factorize, order_by, slices
 from wekapriori.base.data import Baskets, Data
 from wekapriori.base.errors import InputError, unknown_name
 from wekapriori.base.items import Items
 from wekapriori.base.names import as_list, name_of
-from wekapriori.mine.count.bitmaps import from_occurrences, pack, unpack
+from wekapriori.mine.count.bitmaps import from_occurrences, pack, set_bits
 from wekapriori.mine.count.rows import LocalRows, local_rows
 
 _ROWS_PER_BLOCK = 2**12
@@ -35,16 +35,17 @@ class HitRate(NamedTuple):
 
 
 class Suggestions(NamedTuple):
-    """An *offer* is a rule with one item of its consequence. Better offers come first."""
+    """Row after row, and each row's best first."""
 
-    rule: Array  # by offer
-    item: Array  # by offer
-    row: Array  # by suggestion, rising
-    offer: Array  # by suggestion; each row's best comes first
+    row: Array
+    item: Array
+    rule: Array  # the one that says most for the item, or -1 for a best seller
+    points: Array | None = None
 
 
 def suggest(premises: Array, consequences: Array, rows: LocalRows, n: int | None) -> Suggestions:
-    """Take the offers in turn, on bitmaps of a block of rows, until each row has `n`."""
+    """An *offer* is a rule with one item of its consequence, and better offers come first. They are
+    taken in turn, on bitmaps of a block of rows, until each row has `n`."""
     rule, item = (consequences >= 0).nonzero()[0], consequences[consequences >= 0]
     premises, (offered, slot) = premises[rule], factorize(item)
     found, reserved = (
@@ -59,7 +60,7 @@ def suggest(premises: Array, consequences: Array, rows: LocalRows, n: int | None
             for offers, covers in part.covers(premises):
                 covers &= ~closed[slot[offers]] & pack(room > 0)
                 offer, row = _first_for_each_item(covers, slot[offers], offers.start)
-                fits = later_in_run(row[::-1])[::-1] < room.take(row)
+                fits = earlier_in_run(row) < room.take(row)
                 offer, row = offer[fits], row[fits]
                 found.append((row + block.start, offer))
                 closed |= from_occurrences(slot.take(offer), row, *closed.shape)
@@ -69,7 +70,8 @@ def suggest(premises: Array, consequences: Array, rows: LocalRows, n: int | None
         reserved.resize(64 * sum(len(served) for served, _ in found))
     row, offer = map(np.concatenate, zip(*found))
     order = row.argsort(kind="stable")
-    return Suggestions(rule, item, row.take(order), offer.take(order))
+    offer = offer.take(order)
+    return Suggestions(row.take(order), item.take(offer), rule.take(offer))
 
 
 def _filled(rows: LocalRows, offered: Array) -> Array:
@@ -86,15 +88,13 @@ def _filled(rows: LocalRows, offered: Array) -> Array:
 
 def _first_for_each_item(covers: Array, slot: Array, first_offer: int) -> tuple[Array, Array]:
     """The offers and rows of the set bits, by row, without later offers of the same item."""
-    offer, word = covers.nonzero()
-    which, bit = unpack(covers[offer, word][:, None], 64).nonzero()
-    offer, row = offer.take(which), 64 * word.take(which) + bit
+    offer, row = set_bits(covers)
     firsts = np.unique(slot.take(offer) * _ROWS_PER_BLOCK + row, return_index=True)[1]
     firsts = firsts.take(order_by([row.take(firsts), offer.take(firsts)]))
     return offer.take(firsts) + first_offer, row.take(firsts)
 
 
-def one_basket(basket: Iterable[object], items: Items) -> LocalRows:
+def one_basket(basket: Iterable[object], items: Items, may_be_unknown: bool) -> LocalRows:
     values = [value for value in as_list(basket) if name_of(value) is not None]
     is_nested = any(isinstance(v, Iterable) and not isinstance(v, str | tuple) for v in values)
     held = [item for item in map(items.item, values) if item is not None] if not is_nested else []
@@ -104,7 +104,7 @@ def one_basket(basket: Iterable[object], items: Items) -> LocalRows:
         raise InputError(
             f"recommend takes one basket, as a list such as {example}; see recommend_all"
         )
-    if values and not held:
+    if values and not (held or may_be_unknown):
         raise unknown_name("item", str(name_of(values[0])), items.names)
     numbers = np.array(sorted(set(held)), np.int32)
     return local_rows(Baskets(items.names, np.array([0, len(numbers)]), numbers), items)
@@ -117,7 +117,9 @@ def hide_one_item(data: Data, seed: int) -> tuple[Baskets, Array]:
     data = data.take(np.flatnonzero(data.sizes() > 1))
     place = data.starts[:-1] + np.random.default_rng(seed).integers(data.sizes())
     starts = data.starts - np.arange(len(data) + 1)
-    return replace(data, starts=starts, items=np.delete(data.items, place)), data.items.take(place)
+    return replace(
+        data, starts=starts, items=np.delete(data.items, place), entry_values=None
+    ), data.items.take(place)
 
 
 def hit_rate(
@@ -130,7 +132,7 @@ def hit_rate(
 ) -> HitRate:
     """`item_counts` are those of the rules' own data. Without them, those of `rest` serve."""
     known_as = np.array([-1 if item is None else item for item in map(items.item, rest.names)])
-    n_hits = np.count_nonzero(found.item.take(found.offer) == known_as.take(hidden).take(found.row))
+    n_hits = np.count_nonzero(found.item == known_as.take(hidden).take(found.row))
     if item_counts is None:
         rank = np.argsort(
             -np.bincount(rest.items, minlength=len(rest.names)), kind="stable"

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, cast, get_args
 import numpy as np
 
 from wekapriori.base import job, threads
-from wekapriori.base.arrays import Array, factorize, slices
+from wekapriori.base.arrays import Array, distinct_rows, slices
 from wekapriori.base.data import Data, with_values
 from wekapriori.base.errors import (
     InputError,
@@ -49,7 +49,7 @@ from wekapriori.rules.make import RuleBlock, RuleSource
 from wekapriori.select import significant
 from wekapriori.select.redundant import best_simpler_confidence
 from wekapriori.write.files import replace_file
-from wekapriori.write.listing import Listing
+from wekapriori.write.listing import Listing, provenance
 from wekapriori.write.text import sentences
 
 if TYPE_CHECKING:
@@ -83,8 +83,8 @@ class Rule:
 
 class Recommendation(NamedTuple):
     item: str
-    confidence: float
-    rule: Rule  # the best rule that suggests the item
+    confidence: float  # for a best seller, its share of all baskets
+    rule: Rule | None  # the best rule that suggests the item; None for a recommender's best seller
 
 
 def _measure(name: str) -> property:
@@ -167,6 +167,13 @@ class Rules(Collection[Rule]):
             raise InputError("the rules' data has no customers; name their column with `customer`")
         return CustomerSums(*sums.T).with_rule
 
+    @property
+    def value(self) -> Array:
+        """The amounts of each rule's items, in the rows that hold both sides."""
+        if (sums := self._tally("value")) is None:
+            raise InputError("the rules' data has no amounts; name their column with `value`")
+        return sums[:, 0].round(6)
+
     confidence, lift = _measure("confidence"), _measure("lift")
     leverage, conviction = _measure("leverage"), _measure("conviction")
     odds_ratio, relative_risk = _measure("odds_ratio"), _measure("relative_risk")
@@ -245,7 +252,11 @@ class Rules(Collection[Rule]):
         """A copy sorted by one or more columns; ties by count, then by the premise."""
         keys = listed(by, self.extras)
         shown = self.with_measures(
-            [key for key in keys if key in get_args(Literal[FurtherMeasure, Tallied])]
+            [
+                key
+                for key in keys
+                if key in {*get_args(Literal[FurtherMeasure, Tallied])} - {*self.extras}
+            ]
         )
         return shown._sorted(keys, descending)
 
@@ -320,7 +331,11 @@ class Rules(Collection[Rule]):
             loaded = with_values(loaded, self._items.schema.needs_values)
             if not len(loaded):
                 raise InputError("no row has a value for the rules' target")
-            return self._counted_on(rows_for(self._sides, loaded))
+            rules = self._counted_on(rows_for(self._sides, loaded))
+        rules.settings = dict.fromkeys(provenance(self._items.schema), "") | provenance(
+            loaded.schema
+        )
+        return rules
 
     @method_takes(ReadOptions)
     def compare(self, data: Source, options: ReadOptions) -> Self:
@@ -330,8 +345,18 @@ class Rules(Collection[Rule]):
         p_change = self._p_change(new)
         corrected = significant.adjusted(p_change, "holm", len(self))
         new = new.with_columns(**old, p_change=p_change, p_change_holm=corrected)
-        new.settings = {"rows": f"{new.n_rows:,}", "old rows": f"{self.n_rows:,}"}
+        before = {**self._provenance(), "rows": f"{self.n_rows:,}"}
+        new.settings = {**new.settings, "rows": f"{new.n_rows:,}"}
+        new.settings = {**new.settings, **{f"old {name}": text for name, text in before.items()}}
         return new
+
+    def _provenance(self) -> dict[str, str]:
+        """The data's name and conditions. Rules that were counted again have those in
+        `settings`."""
+        own = provenance(self._items.schema) | {
+            n: self.settings[n] for n in ("data", "where") if n in self.settings
+        }
+        return {name: text for name, text in own.items() if text}
 
     def _p_change(self, new: Self) -> Array:
         counts = [
@@ -371,20 +396,25 @@ class Rules(Collection[Rule]):
         rules._known_rows = "all" if self._known_rows == "all" else "tests"
         rules._tallies = Tallies.of(rows)
         rules._measures = tuple(
-            m for m in self._measures if m != "customers" or rules._tallies.n_customers
+            m
+            for m in self._measures
+            if m not in ("customers", "value") or m in rules._tallies.by_name
         )
         if len(self) <= SMALL or "n_known" in self._measures:
             rules._tally("known")
+        if "value" in rules._measures:
+            rules._tally("value")
         if not all(np.all(new == old) for new, old in zip(rules._counts(), self._counts())):
             rules._family = Family(len(self))  # on new rows, just these rules are put to the test
         return rules
 
     def recommend(self, basket: Iterable[object], n: int | None = 10) -> list[Recommendation]:
-        """The items that the rules suggest for one basket, by their best rule's confidence."""
+        """The items that the rules suggest for one basket: by points, or else by confidence."""
         from wekapriori.results.recommend import one_basket
 
         check_whole("n", n)
-        return self._recommendations(one_basket(basket, self._items), n)[0]
+        rows = one_basket(basket, self._items, self._tallies.base_points is not None)
+        return self._recommendations(rows, n)[0]
 
     @method_takes(SuggestOptions)
     def recommend_all(self, baskets: Source, options: SuggestOptions) -> list[list[Recommendation]]:
@@ -415,16 +445,30 @@ class Rules(Collection[Rule]):
 
     def _suggest(self, rows: LocalRows, n: int | None) -> "tuple[Self, Suggestions]":
         """The rules that can apply, best first, and what they suggest."""
+        from wekapriori.results.points import Scorecards
         from wekapriori.results.recommend import suggest
 
+        if (base_points := self._tallies.base_points) is not None:
+            rules = self[self.premises._contains_any(np.flatnonzero(rows.item_counts))]
+            rules = rules._view(np.argsort(-rules.extras["points"], kind="stable"))
+            premise, item = (side._members().reshape(-1) for side in rules._sides)
+            cards = Scorecards(premise, item, rules.extras["points"], base_points)
+            return rules, cards.suggest(rows.as_baskets(), n)
         rules = self[~self.premises._contains_any(np.flatnonzero(rows.item_counts == 0))].sort()
         return rules, suggest(rules.premises._members(), rules.consequences._members(), rows, n)
 
     def _distinct_recommendations(self, found: "Suggestions") -> tuple[list[Recommendation], Array]:
-        """One object for each offer that is used, and each suggestion's choice of them."""
-        used, choice = factorize(found.offer)
-        pairs = zip(found.item.take(used).tolist(), self._view(found.rule.take(used)))
-        return [Recommendation(self._items.names[i], r.confidence, r) for i, r in pairs], choice
+        """One object for each item and rule that are used, and each suggestion's choice of them."""
+        used, choice = distinct_rows(np.column_stack([found.rule, found.item]))
+        names, rules = self._items.names, iter(self._view(used[used[:, 0] >= 0, 0]))
+
+        def made(at: int, item: int) -> Recommendation:
+            if at < 0:
+                count = cast(Array, self._tallies.best_sellers)[item]
+                return Recommendation(names[item], float(count / self.n_rows), None)
+            return Recommendation(names[item], (rule := next(rules)).confidence, rule)
+
+        return [made(*each) for each in used.tolist()], choice
 
     def _recommendations(self, rows: LocalRows, n: int | None) -> list[list[Recommendation]]:
         rules, found = self._suggest(rows, n)
@@ -455,6 +499,7 @@ class Rules(Collection[Rule]):
             {name: cast(Array, self._tally(name)) for name in self._tallies.by_name},
             self._tallies.best_sellers,
         )
+        points = self._tallies.base_points
         return saved.as_json(
             saved.SavedRules(
                 version=saved.SavedRules.NEWEST,
@@ -464,20 +509,28 @@ class Rules(Collection[Rule]):
                 settings=dict(self.settings),
                 measures=self._measures,
                 schema=items.schema,
-                items=list(items.names) if items.are_baskets else [],
+                items=list(items.column_names) if items.are_baskets else [],
+                labels=list(items.names) if items.catalogue.labels else [],
                 columns=list(map(saved.SavedColumn.of, items.attributes)),
                 rules=list(zip(*(column.tolist() for column in columns))),
                 extras=[saved.SavedExtra.of(*extra) for extra in self.extras.items()],
                 known_rows_serve=self._known_rows,
-                tallies={name: tally.T.tolist() for name, tally in tallies.items()},
+                tallies={n: tally.T.tolist() for n, tally in tallies.items() if n != "value"},
+                values=tuple(self.value.tolist()) if "value" in tallies else None,
+                base_points=None if points is None else tuple(points.tolist()),
                 customer=self._tallies.customer,
                 n_customers=self._tallies.n_customers,
                 item_counts=() if best_sellers is None else tuple(best_sellers.tolist()),
             )
         )
 
-    def to_pandas(self) -> "pandas.DataFrame":
-        """A frame with mlxtend's column names and frozensets, and `count`."""
+    def to_pandas(self, flat: bool = False) -> "pandas.DataFrame":
+        """A frame with mlxtend's column names and frozensets, and `count`.
+
+        A `flat` one has the columns of the CSV export, with text in place of frozensets.
+        """
+        if flat:
+            return self._flat_frame()
         self._check_room("data frame", len(self) * 100)
         counts = self._counts()
         numbers = {
@@ -509,7 +562,7 @@ class Rules(Collection[Rule]):
             len(self),
             sets,
             numbers,
-            self.settings,
+            self._provenance() | {name: text for name, text in self.settings.items() if text},
             self._headline(),
             self._why_empty,
             self._known_rows == "all",
@@ -523,7 +576,11 @@ class Rules(Collection[Rule]):
         return list(dict.fromkeys([*pairs, *self._measures[len(measures.USUAL) :], *self.extras]))
 
     def _column(self, name: str) -> Array:
-        return getattr(self, name) if name in SHOWABLE else super()._column(name)
+        return (
+            getattr(self, name)
+            if name in SHOWABLE and name not in self.extras
+            else super()._column(name)
+        )
 
     @property
     def _sides(self) -> list[Itemsets]:

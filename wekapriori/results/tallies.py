@@ -1,4 +1,4 @@
-"""What statistics need beyond a rule's four counts: its known rows, and sums over customers.
+"""What a rule has beyond its four counts: known rows, sums over customers, value.
 
 A tally takes another pass over the rows, so it waits until it is needed and keeps them until then.
 """
@@ -15,11 +15,13 @@ from wekapriori.base.data import FEWEST_CUSTOMERS
 from wekapriori.mine.count.rows import LocalRows, Rows
 from wekapriori.rules.customers import count_customers, customer_sums
 from wekapriori.rules.known import known_margins, may_have_blanks
+from wekapriori.rules.value import rule_values
 
 # Each gives a row of numbers for each rule, from the items of its premise and its consequence.
 COUNTERS: dict[str, Callable[[Array, Array, LocalRows], Array]] = {
     "known": known_margins,
     "customers": customer_sums,
+    "value": rule_values,
 }
 
 
@@ -31,12 +33,15 @@ class Tallies:
     customer: str | None = None  # the column
     n_customers: int = 0
     best_sellers: Array | None = None  # each item's count, in baskets
+    base_points: Array | None = None  # each item's, in a recommender
 
     @classmethod
     def of(cls, rows: Rows) -> "Tallies":
-        customer = (rows.data if isinstance(rows, LocalRows) else rows.items).schema.customer
+        schema = (rows.data if isinstance(rows, LocalRows) else rows.items).schema
+        customer = schema.customer
         n_customers = 0 if customer in (None, "none") else int(rows.summed(count_customers)[0])
         applies = {"known": bool(may_have_blanks(rows)), "customers": n_customers > 0}
+        applies["value"] = schema.value is not None
         waiting = {name: rows.unindexed() for name in COUNTERS if applies[name]}
         return cls(
             {**waiting}, customer, n_customers, rows.item_counts if rows.items.are_baskets else None

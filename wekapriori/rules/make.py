@@ -70,21 +70,30 @@ class RuleSource(NamedTuple):
     consequences: ItemsetStore
     tasks: dict[int, list[Task]]  # by the length of their itemsets
     bounds: PruningBounds
-    allowed_premises: Array | None = None  # by id
+    filters: tuple[Callable[[RuleBlock], Array], ...] = ()  # each says which rules are allowed
 
     def counts(self, block: RuleBlock) -> Counts:
         p = self.premises.counts.take(block.premise)
         q = self.consequences.counts.take(block.consequence)
         return Counts(block.count_of_both, p, q, self.consequences.n_rows)
 
+    def sides(self, block: RuleBlock) -> tuple[Array, Array]:
+        """The items of the premises and of the consequences, as padded rows."""
+        return self.premises.members(block.premise), self.consequences.members(block.consequence)
+
+    def filtered(self, allows: Callable[[RuleBlock], Array]) -> "RuleSource":
+        return self._replace(filters=(*self.filters, allows))
+
     def blocks(self, choose: Callable[[RuleBlock], Chosen]) -> Iterator[Chosen]:
         """What `choose` makes of each block. It runs on the job's threads."""
 
+        def allowed(block: RuleBlock) -> RuleBlock:
+            for allows in self.filters:
+                block = block.where(allows(block))
+            return block
+
         def run(task: Task) -> list[Chosen]:
-            allowed = self.allowed_premises
-            return [
-                choose(b if allowed is None else b.where(allowed.take(b.premise))) for b in task()
-            ]
+            return [choose(allowed(block)) for block in task()]
 
         tasks = list(chain(*self.tasks.values()))
         for done, chosen in enumerate(threads.in_parallel(run, tasks)):

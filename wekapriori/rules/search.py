@@ -9,6 +9,7 @@ from wekapriori.base.errors import InputError, shown
 from wekapriori.base.names import Names, as_list
 from wekapriori.mine.count.rows import LocalRows, Rows
 from wekapriori.mine.levels import mine
+from wekapriori.mine.relations import Relations
 from wekapriori.rules.family import Family, frequent_by_length, n_rules
 from wekapriori.rules.make import RuleBlock, RuleSource, class_rules, split_rules
 
@@ -40,6 +41,11 @@ class RuleSearch:
             self._premise_rows = rows.given(self.required)
             self.targets = [self._premise_rows.given([label]) for label in labels.tolist()]
             without += [labels, excluded] if len(labels) else [np.arange(len(rows.items))]
+        catalogue = rows.items.catalogue
+        self._relations = Relations(rows.items) if catalogue.groups or catalogue.relatives else None
+        if self._relations:
+            every = np.arange(len(rows.items))
+            without.append(self._relations.are_relatives(required[:, None], every).nonzero()[1])
         self._without = np.concatenate(without)
 
     @classmethod
@@ -136,13 +142,16 @@ class RuleSearch:
             only_free=only_free and self.labels is not None,
         )
         if self.labels is not None:
-            return class_rules(
+            source = class_rules(
                 lattice, self.rows, self.labels, min_count, min_confidence, self.required
             )
-        source = split_rules(lattice, min_confidence, max_consequence, self.required)
-        if not (len(self._not_in_premise) or only_free):
+        else:
+            source = split_rules(lattice, min_confidence, max_consequence, self.required)
+        if relations := self._relations:
+            source = source.filtered(lambda block: relations.allow(*source.sides(block)))
+        if self.labels is not None or not (len(self._not_in_premise) or only_free):
             return source
         allowed = ~source.premises.has_any(self._not_in_premise)
         for k in range(2, len(lattice.levels) if only_free else 0):
             allowed[lattice.starts[k] : lattice.starts[k + 1]] &= ~lattice.is_implied(k, -1)
-        return source._replace(allowed_premises=allowed)
+        return source.filtered(lambda block: allowed.take(block.premise))

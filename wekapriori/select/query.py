@@ -8,7 +8,6 @@ import numpy as np
 
 from wekapriori.base import budget
 from wekapriori.base.arrays import Array
-from wekapriori.base.names import as_list
 from wekapriori.mine.count.rows import Rows
 from wekapriori.options import RuleOptions, WekaMetric
 from wekapriori.rules.family import Family
@@ -42,11 +41,12 @@ class RuleQuery:
             rows, options.target, options.require, options.exclude, options.zero_as_missing
         )
         self.min_count = least_count(rows.n_rows, options.min_support, options.min_count)
-        self._measure = MEASURES["support" if options.sort_key == "count" else options.sort_key]
+        self._measure = MEASURES.get(options.sort_key, MEASURES["support"])
         # The test of significance judges all rules, so with it nothing can be skipped.
         self._drops_redundant = options.non_redundant and options.alpha is None
         needs_known_rows = options.sort_key in ON_KNOWN_ROWS and may_have_blanks(rows)
-        self._stops_early = bool(options.top) and options.alpha is None and not needs_known_rows
+        needs_all_rules = options.alpha is not None or needs_known_rows or options.by == "value"
+        self._stops_early = bool(options.top) and not needs_all_rules
 
     def answer(self) -> Answer:
         """For the best few, high counts are tried first, since they are far quicker to mine."""
@@ -81,9 +81,7 @@ class RuleQuery:
         only_free = self._drops_redundant and (options.min_length or 0) <= 2
         source = self.search.source(count, self._min_confidence(), *limits, only_free=only_free)
         has_every_split = not (options.max_consequence or options.names_in("target", "require"))
-        is_filtered = bool(
-            options.thresholds or options.min_length or only_free or as_list(options.exclude)
-        )
+        is_filtered = bool(options.thresholds or options.min_length or source.filters)
         makes_only_the_best = self._stops_early and not self._drops_redundant
         skips_ties = makes_only_the_best and (options.min_length or 0) <= 4
         if has_every_split and (is_filtered or options.top) and not skips_ties:
@@ -139,7 +137,7 @@ class RuleQuery:
 
         qualifies = partial(self._qualifies, source)
         ranking = Ranking(self.options.top or 0, self._values, qualifies, by_sides, prune)
-        if by == "lift" and has_every_split and source.allowed_premises is None:
+        if by == "lift" and has_every_split and not source.filters:
             # Filling up a premise until the rule's itemset is closed keeps its count and cannot
             # lower
             # its lift. So the best rules have the counts of the best of these, which are far fewer.

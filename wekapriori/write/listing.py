@@ -1,12 +1,14 @@
 """What every writer takes, and fast lines of text: each distinct value is formatted once."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from wekapriori.base import budget, progress
 from wekapriori.base.arrays import Array, factorize, slices
+from wekapriori.base.schema import Schema
 from wekapriori.base.store import ItemsetStore
 
 Piece = str | tuple[Array, Array]  # the same on every line, or texts and each line's choice of them
@@ -26,6 +28,17 @@ class Listing(NamedTuple):
     why_empty: str = ""
     on_known_rows: bool = False  # each rule's counts are of its known rows
 
+    @property
+    def exported_itemsets(self) -> dict[str, tuple[ItemsetStore, Array]]:
+        """Items that have labels are given by their ids too."""
+        by_id = {}
+        for name, (store, ids) in self.itemsets.items():
+            if store.items.catalogue.labels:
+                plain = copy(store)
+                plain.items = store.items.without_labels
+                by_id[f"{name.removesuffix('s')}_ids"] = plain, ids
+        return {**self.itemsets, **by_id}
+
     def take(self, at: Array) -> "Listing":
         """A few members."""
 
@@ -38,6 +51,12 @@ class Listing(NamedTuple):
         return self._replace(
             size=len(at), itemsets=sets, numbers={n: few(c) for n, c in self.numbers.items()}
         )
+
+
+def provenance(schema: Schema) -> dict[str, str]:
+    """The settings that say which data a result is about."""
+    said = {"data": schema.source, "where": " and ".join(map(str, schema.conditions))}
+    return {name: text for name, text in said.items() if text}
 
 
 def formatted(values: Array, format_one: Callable[[Any], str]) -> tuple[Array, Array]:

@@ -9,7 +9,7 @@ from wekapriori.write.listing import Listing
 from wekapriori.write.text import as_text
 
 PICTURES = ("png", "svg", "pdf")
-FORMATS = ("text", "csv", "json", "html", "xlsx", *PICTURES)
+FORMATS = ("text", "csv", "json", "html", "xlsx", "parquet", *PICTURES)
 
 _PLAIN_SUFFIXES = ("", ".txt", ".out", ".log")
 
@@ -30,7 +30,9 @@ def format_of(file: str | os.PathLike[str], choices: Sequence[str]) -> str:
 def render(listing: Listing, format: str, plot: Plot = "graph") -> Iterable[str | bytes]:
     check_choice("format", format, FORMATS)
     if format in ("html", *PICTURES) and "premise" not in listing.itemsets:
-        raise InputError(f"{format} shows rules; write itemsets as text, csv, json or xlsx")
+        raise InputError(
+            f"{format} shows rules; write itemsets as text, csv, json, xlsx or parquet"
+        )
     if format in PICTURES:
         from wekapriori.write.pictures import picture
 
@@ -39,6 +41,10 @@ def render(listing: Listing, format: str, plot: Plot = "graph") -> Iterable[str 
         from wekapriori.write.workbook import workbook
 
         return [workbook(listing)]
+    if format == "parquet":
+        from wekapriori.write.parquet import parquet
+
+        return [parquet(listing)]
     if format == "html":
         from wekapriori.write.html import page
 
@@ -47,4 +53,4 @@ def render(listing: Listing, format: str, plot: Plot = "graph") -> Iterable[str 
         return as_text(listing)
     from wekapriori.write.records import records
 
-    return records(listing.size, {**listing.itemsets, **listing.numbers}, format)
+    return records(listing.size, {**listing.exported_itemsets, **listing.numbers}, format)

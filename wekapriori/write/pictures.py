@@ -13,6 +13,7 @@ from wekapriori.base.errors import InputError, check_choice, import_extra, shown
 from wekapriori.base.names import printable
 from wekapriori.options import Plot
 from wekapriori.write.listing import Listing
+from wekapriori.write.text import noun_of
 
 Axes = Any
 
@@ -43,11 +44,16 @@ def draw(listing: Listing, kind: Plot, axes: Axes | None) -> Axes:
     )
     axes.figure.colorbar(coloured, ax=axes, label="lift", shrink=0.6, pad=0.02)
     title = f"{listing.size:,} rule{'s' * (listing.size > 1)}"
-    axes.set_title(
-        title if n_shown == listing.size else f"{n_shown:,} of {title}, by highest lift", size=15
-    )
+    title = title if n_shown == listing.size else f"{n_shown:,} of {title}, by highest lift"
+    axes.set_title(f"{title}\n{_fitted(_about_the_data(listing), 100, 2)}", size=13, **_PLAIN)
     _choose_fonts([axes.title, *axes.texts, *axes.get_xticklabels(), *axes.get_yticklabels()])
     return axes
+
+
+def _about_the_data(listing: Listing) -> str:
+    name, where = listing.settings.get("data"), listing.settings.get("where")
+    size = f"{listing.itemsets['consequence'][0].n_rows:,} {noun_of(listing)}"
+    return f"In {size}" + f" of {name}" * bool(name) + f", where {where}" * bool(where)
 
 
 def _choose_fonts(texts: list[Any]) -> None:

@@ -22,7 +22,10 @@ _IN_ENDINGS = (
     "holdout_premise_count",
     "holdout_lift",
     "holdout_p_value",
+    "value",
+    "excess_value",
 )
+AMOUNTS = ("value", "excess_value")
 
 
 def shown_numbers(listing: Listing) -> Sequence[str]:
@@ -35,6 +38,8 @@ def as_text(listing: Listing) -> Iterator[str]:
     largest = max(store.n_rows for store, _ in listing.itemsets.values())
 
     def width_of(name: str) -> int:
+        if name in AMOUNTS and listing.numbers[name](slice(0)).dtype.kind == "f":
+            return len(f"{-abs(listing.numbers[name](slice(None))).max(initial=0):.2f}")
         if listing.numbers[name](slice(0, 0)).dtype == object:
             return max(map(len, map(readable, listing.numbers[name](slice(None)))), default=0)
         return len(str(largest)) if name == "count" else 7
@@ -45,7 +50,7 @@ def as_text(listing: Listing) -> Iterator[str]:
 
     def pieces(at: slice) -> list[Piece]:
         row: list[Piece] = [
-            formatted(listing.numbers[name](at), partial(_aligned, width))
+            formatted(listing.numbers[name](at), partial(_aligned, name, width))
             for name, width in zip(names, widths)
         ]
         for store, ids in listing.itemsets.values():
@@ -63,8 +68,9 @@ def aligned(rows: Sequence[Sequence[str]], sides: str) -> str:
     return "\n".join(line.rstrip() for line in padded)
 
 
-def _aligned(width: int, number: float) -> str:
-    return f"{readable(number):>{width}}  "
+def _aligned(name: str, width: int, number: float) -> str:
+    is_amount = name in AMOUNTS and isinstance(number, float)
+    return f"{format(number, '.2f') if is_amount else readable(number):>{width}}  "
 
 
 def readable(number: float | str) -> str:
@@ -95,19 +101,17 @@ def notebook_table(listing: Listing, caption: str) -> str:
     return f"<table><caption>{caption}</caption>{row('th', columns)}{body}</table>"
 
 
-def sentences(listing: Listing) -> Iterator[str]:
+def sentences(listing: Listing, at: slice = slice(None)) -> Iterator[str]:
     """Each rule in words."""
     (store, premises), (outcomes, consequences) = listing.itemsets.values()
-    sides = zip(store.listed(premises, list), outcomes.listed(consequences, list))
-    counts = zip(
-        *(listing.numbers[name](slice(None)).tolist() for name in ("count", "premise_count"))
-    )
-    texts, choice = endings(listing, slice(None))
-    for (premise, consequence), (count, cases), at in zip(sides, counts, choice.tolist()):
+    sides = zip(store.listed(premises[at], list), outcomes.listed(consequences[at], list))
+    counts = zip(*(listing.numbers[name](at).tolist() for name in ("count", "premise_count")))
+    texts, choice = endings(listing, at)
+    for (premise, consequence), (count, cases), ending in zip(sides, counts, choice.tolist()):
         yield printable(
             f"Of the {cases:,} {noun_of(listing)} with {_all_of(premise)}, {count:,} "
             f"({percent(count / max(cases, 1))}) {'has' if count == 1 else 'have'} "
-            f"{_all_of(consequence)}, {texts[at]}"
+            f"{_all_of(consequence)}, {texts[ending]}"
         )
 
 
@@ -134,6 +138,11 @@ def _ending(rule: dict[str, Any], listing: Listing) -> str:
         text += f" {n_counted:,} rows with no blank in these columns"
     if "expected_by_size" in rule:
         text += f" and {percent(rule['expected_by_size'])} of {noun} as large"
+    if "value" in rule and (schema := listing.itemsets["premise"][0].items.schema).value:
+        whose = f"these items in those {noun}" if schema.layout == "log" else f"those {noun}"
+        text += f". The sum of {schema.value} for {whose} is {rule['value']:,.2f}"
+        if "excess_value" in rule:
+            text += f", which is {rule['excess_value']:,.2f} more than chance would give"
     if not math.isnan(rule.get("old_confidence", math.nan)):
         text += f". In the rules' own data it was {percent(rule['old_confidence'])}"
     if "estimated_confidence" in rule:

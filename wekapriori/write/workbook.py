@@ -10,9 +10,10 @@ from wekapriori.base import budget, progress
 from wekapriori.base.arrays import slices
 from wekapriori.base.errors import InputError, import_extra, shown
 from wekapriori.write.listing import Listing
+from wekapriori.write.text import AMOUNTS, sentences
 
 _MOST_ROWS, _LONGEST_CELL = 2**20 - 1, 2**15 - 1  # Excel's own limits
-_BYTES_PER_CELL = 16
+_BYTES_PER_CELL = 24
 
 
 def workbook(listing: Listing) -> bytes:
@@ -43,26 +44,27 @@ def _write_sheets(book: Any, listing: Listing) -> None:
 
 
 def _write_header(book: Any, sheet: Any, listing: Listing) -> None:
-    names, bold = (
-        [*listing.itemsets, *listing.numbers],
-        book.add_format({"bold": True, "bottom": 1}),
-    )
+    widths = {name: 28 if at else 50 for at, name in enumerate(listing.exported_itemsets)}
+    widths |= {name: max(len(name) + 4, 11) for name in listing.numbers}
+    names = [*widths, *["sentence"] * ("premise" in widths)]
+    bold = book.add_format({"bold": True, "bottom": 1})
     for at, name in enumerate(names):
         is_real = name in listing.numbers and listing.numbers[name](slice(0)).dtype.kind == "f"
-        width = max(len(name) + 4, 11) if name in listing.numbers else 28 if at else 50
-        sheet.set_column(
-            at, at, width, book.add_format({"num_format": _digits(name) if is_real else "General"})
-        )
+        digits = book.add_format({"num_format": _digits(name) if is_real else "General"})
+        sheet.set_column(at, at, widths.get(name, 120), digits)
         sheet.write_string(0, at, name, bold)
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, listing.size, len(names) - 1)
 
 
 def _rows(listing: Listing) -> Iterator[tuple[Any, ...]]:
+    sets = listing.exported_itemsets.values()
     for block in slices(listing.size, 2**12):
         progress.report(f"writing: {block.start / listing.size:.0%}")
-        sides = [store.listed(ids[block], ", ".join) for store, ids in listing.itemsets.values()]
-        yield from zip(*sides, *(column(block).tolist() for column in listing.numbers.values()))
+        sides = [store.listed(ids[block], ", ".join) for store, ids in sets]
+        numbers = [column(block).tolist() for column in listing.numbers.values()]
+        words = [sentences(listing, block)] if "premise" in listing.itemsets else []
+        yield from zip(*sides, *numbers, *words)
 
 
 def _write_rows(sheet: Any, first: int, rows: Iterable[Sequence[Any]]) -> None:
@@ -75,9 +77,13 @@ def _write_rows(sheet: Any, first: int, rows: Iterable[Sequence[Any]]) -> None:
 
 
 def _digits(name: str) -> str:
-    if name.startswith("p_"):
+    if name.startswith("p_") or name.endswith("p_value"):
         return "0.00E+00"
-    return "0.000##" if name in ("support", "leverage") else "0.000"
+    if name.endswith(("confidence", "support")) or name == "expected_by_size":
+        return "0.00#%" if name == "support" else "0.0%"
+    if name in AMOUNTS:
+        return "#,##0.00"
+    return "0.000##" if name in ("leverage", "points") else "0.000"
 
 
 def _fitting(text: str) -> str:

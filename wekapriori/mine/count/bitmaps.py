@@ -39,6 +39,13 @@ def unpack(bitmaps: Array, n_rows: int) -> Array:
     return np.unpackbits(bitmaps.view(np.uint8), -1, n_rows, "little").view(bool)
 
 
+def set_bits(bitmaps: Array) -> tuple[Array, Array]:
+    """The bitmap and the position of each bit that is set."""
+    which, word = bitmaps.nonzero()
+    nth, bit = unpack(bitmaps[which, word][:, None], 64).nonzero()
+    return which.take(nth), 64 * word.take(nth) + bit
+
+
 def from_occurrences(which: Array, rows: Array, n_bitmaps: int, width: int) -> Array:
     """Bitmaps of `width` words with the bit `rows[i]` set in bitmap `which[i]`; no bit twice."""
     bitmaps = np.zeros((n_bitmaps, width), np.uint64)

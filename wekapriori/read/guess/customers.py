@@ -1,11 +1,11 @@
 """The sign of the column that says whose basket it is."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from wekapriori.base.errors import InputError
+from wekapriori.base.data import FEWEST_CUSTOMERS
 from wekapriori.read.guess.evidence import words_of
-from wekapriori.read.request import Request, columns_named
+from wekapriori.read.request import Request, one_column
 
 NO_CUSTOMER = "none"
 _CUSTOMER = re.compile(
@@ -19,10 +19,8 @@ def named_customer(request: Request, names: Sequence[str]) -> list[int]:
     given, saved = request.options.customer, request.saved and request.saved.customer
     if given is None:
         return [names.index(saved)] if saved and saved in names and request.finds_customers else []
-    named = [] if given == NO_CUSTOMER else columns_named(given, names)
-    if len(named) > 1:
-        raise InputError("`customer` takes one column")
-    return named
+    named = None if given == NO_CUSTOMER else one_column(given, names, "customer")
+    return [] if named is None else [named]
 
 
 def possible_customers(request: Request, names: Sequence[str]) -> list[int]:
@@ -33,3 +31,11 @@ def possible_customers(request: Request, names: Sequence[str]) -> list[int]:
     if setting == NO_CUSTOMER or request.options.as_is or not request.finds_customers:
         return []
     return [at for at, name in enumerate(names) if _CUSTOMER.fullmatch(words_of(name))]
+
+
+def chosen_customer(n_customers: Mapping[int, int], n_rows: int, is_named: bool) -> int | None:
+    """Of several columns, such as a household and its member, the one that groups the most."""
+    usable = [at for at, n in n_customers.items() if is_named or 2 < n < n_rows]
+    return min(
+        usable, key=lambda at: (n_customers[at] < FEWEST_CUSTOMERS, n_customers[at]), default=None
+    )

@@ -69,6 +69,7 @@ class Reading(NamedTuple):
     ids: tuple[int, ...] = ()  # those that name a row or, in a log, its basket
     separator: str = ""  # of the items in a list
     missing: tuple[str, ...] = ()  # further words that are no items
+    has_levels: bool = False
 
     @classmethod
     def of(

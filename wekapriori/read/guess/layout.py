@@ -92,6 +92,8 @@ def _with_given_columns(
     evidence: Evidence, keys: list[Profile], items: list[Profile]
 ) -> Reading | None:
     if len(items) > 1:
+        if reading := logs.levels(evidence, keys, items):
+            return reading
         others = [column for column in evidence.columns if column not in items]
         reading = slots.as_slots(evidence, items, keys or others)
         return (

@@ -79,6 +79,17 @@ def a_log(
     return None
 
 
+def levels(evidence: Evidence, keys: list[Profile], items: list[Profile]) -> Reading | None:
+    """Several columns of a log, such as department and category. Slots would share their items."""
+    first, second = sorted((set(column.counts) for column in items[:2]), key=len)
+    if share([text in second for text in first]) > 0.5 or (keys and keys[0].all_differ):
+        return None
+    if not keys and not any(names_a_key(c) and not c.all_differ for c in evidence.columns):
+        return None
+    reading = as_log(keys, items[0]) if keys else a_log(evidence, (), items[0])
+    return reading and reading._replace(mined=tuple(c.position for c in items), has_levels=True)
+
+
 def _option(columns: Sequence[Profile]) -> str:
     return ",".join(column.title for column in columns)
 

@@ -105,6 +105,7 @@ def _by_roles(evidence: Evidence, saved: Schema) -> Reading:
         ids,
         separator=first.separator or ",",
         missing=first.missing,
+        has_levels=saved.has_levels,
     )
 
 

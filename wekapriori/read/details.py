@@ -1,0 +1,73 @@
+"""The details that a row has besides its items: its amount, and a log's catalogue."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from wekapriori.base.arrays import Array, runs
+from wekapriori.base.catalogue import Catalogue, Pairs
+from wekapriori.base.data import Baskets
+from wekapriori.base.errors import InputError, shown
+from wekapriori.base.schema import ColumnSchema
+from wekapriori.read import grammar
+from wekapriori.read.grid import Grid
+from wekapriori.read.guess.evidence import Profile
+from wekapriori.read.request import Request, one_column
+
+
+class Coded(NamedTuple):
+    """A column of a log. Its line i has `texts[codes[i]]`, or nothing if that is empty."""
+
+    texts: Sequence[str]
+    codes: Array
+
+
+def value_column(request: Request, names: Sequence[str]) -> str | None:
+    """The one that the user names, or else the saved one if the data has it."""
+    if (position := one_column(request.value, names, "value")) is not None:
+        return names[position]
+    saved = request.saved.value if request.saved and not request.every_row else None
+    return saved if saved in names else None
+
+
+def amounts_in(grid: Grid, schema: ColumnSchema) -> Array:
+    """Each row's number. A blank adds nothing."""
+    column = Profile(grid, grid.names.index(schema.name), schema.missing)
+    if column.all_traits & (others := grammar.WORD | grammar.DATE | grammar.TIME):
+        place, text = column.first_with(others)
+        raise InputError(
+            f"{place}: `value` needs numbers, but {shown(schema.name)} has {shown(text)}"
+        )
+    numbers = grammar.in_style(*column.cells.values.examined, schema.decimal)
+    return np.where(column.value_traits & grammar.NUMBER, numbers, 0).take(column.cells.codes)
+
+
+def with_entry_values(baskets: Baskets, rows: Array, items: Coded, amounts: Array) -> Baskets:
+    """The baskets with the sum of these lines' amounts for each of their items."""
+    number = {name: item for item, name in enumerate(baskets.names)}
+    item = np.array([number.get(text, -1) for text in items.texts], np.int64).take(items.codes)
+    entries, is_item = baskets.rows() * len(number) + baskets.items, item >= 0
+    entry = entries.searchsorted((rows.astype(np.int64) * len(number) + item)[is_item])
+    return replace(baskets, entry_values=np.bincount(entry, amounts[is_item], len(entries)))
+
+
+def catalogue_of(levels: Sequence[Coded], labels: Coded | None, groups: Coded | None) -> Catalogue:
+    if labels and len(levels) > 1:
+        raise InputError("`label` names the items of one column; give one `item`")
+    return Catalogue(
+        _pairs(levels[0], labels) if labels else {},
+        {k: n for level in levels if groups for k, n in _pairs(level, groups).items()},
+        {k: n for two in combinations(levels, 2) for k, n in _pairs(*two).items()},
+    )
+
+
+def _pairs(first: Coded, second: Coded) -> Pairs:
+    size, pairs = len(second.texts), dict[tuple[str, str], int]()
+    keys, counts = runs(np.sort(first.codes.astype(np.int64) * size + second.codes))
+    for key, count in zip(keys.tolist(), counts.tolist()):
+        if all(pair := (first.texts[key // size], second.texts[key % size])):
+            pairs[pair] = pairs.get(pair, 0) + count
+    return pairs

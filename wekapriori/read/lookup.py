@@ -1,0 +1,140 @@
+"""Look each row up in a second table, such as a catalogue, and add that table's columns."""
+
+from collections.abc import Sequence
+from typing import Literal, cast
+
+import numpy as np
+
+from wekapriori.base.arrays import Array
+from wekapriori.base.data import Column
+from wekapriori.base.errors import InputError, either, shown, some_of
+from wekapriori.base.names import as_known
+from wekapriori.options import ReadOptions
+from wekapriori.read import sources
+from wekapriori.read.cells import Cells, Texts
+from wekapriori.read.grid import Grid, Segment, column_names
+from wekapriori.read.opening import find_opening
+from wekapriori.read.parts import Parts
+from wekapriori.read.reader import Read, read_grid
+from wekapriori.read.request import Request, one_column
+
+
+class Lookup:
+    """The second table, and the column by which it goes with the data's."""
+
+    def __init__(self, request: Request, names: Sequence[str]) -> None:
+        options = request.options
+        as_table = Request(ReadOptions(encoding=options.encoding), needs_table=True)
+        parts = Parts(options.join, as_table)
+        opening = find_opening(parts, as_table)
+        read = read_grid(parts, opening, as_table)
+        table, self._name = read.grid.without(read.blank), sources.file_name(options.join)
+        with sources.naming(options.join):
+            for segment in table.segments:
+                segment.check_lengths(table.heading, opening.separator)
+            self.position, key = _keys(names, table.names, request)
+            self._row_of = _rows_by_key(table, key)
+        others = [at for at in range(len(table.names)) if at != key]
+        self.names = column_names([*names, *(table.names[at] for at in others)])[len(names) :]
+        blank = Cells(Texts.of([""]), np.zeros(1, np.int8))  # the last row, for keys that it lacks
+        self.columns = [Cells.joined([table.column(at), blank]).compacted() for at in others]
+
+    def joined(self, read: Read) -> Read:
+        grid, key = read.grid, read.grid.column(self.position).distinct()
+        row_of_key = np.array([self._row_of.get(text, -1) for text in key.values.texts], np.int32)
+        others = np.flatnonzero((row_of_key < 0) & (key.counts() > 0))
+        if len(others):  # such as 007 for 7
+            alike = as_known(key.values.take(others).texts, [*self._row_of], is_code=True)
+            row_of_key[others] = [self._row_of.get(text or "", -1) for text in alike]
+        rows = row_of_key.take(key.codes)
+        heading = [*grid.written_names, *self.names]
+        return read._replace(
+            grid=Grid([_Joined(grid, self.columns, rows)], heading),
+            on=grid.names[self.position],
+            joined=(*read.joined, *self.names),
+            n_not_found=int(np.count_nonzero(np.delete(rows, read.blank) < 0)),
+        )
+
+    def notes(self, on: str | None, n_not_found: int, n_rows: int) -> list[str]:
+        table = shown(self._name) if self._name else "the second table"
+        if n_not_found == n_rows > 0:
+            raise InputError(f"no {shown(on)} of the data is in {table}; name the column with `on`")
+        lacks = f"{table} lacks the {shown(on)} of {n_not_found:,} line{'s' * (n_not_found > 1)}"
+        return [lacks] * bool(n_not_found)
+
+
+def _keys(names: Sequence[str], others: Sequence[str], request: Request) -> tuple[int, int]:
+    """The key's position in the data, and in the second table."""
+    on, shared = request.options.on, [name for name in names if name in others]
+    if on is None and request.saved and request.saved.on in shared:
+        on = request.saved.on
+    if on is None and len(shared) > 1:
+        choices = either(*(f"`on={name!r}`" for name in shared))
+        raise InputError(f"it shares several columns with the data; give {choices}")
+    if on is None and not shared:
+        raise InputError(
+            f"none of its columns ({some_of(others)}) is in the data ({some_of(names)}); "
+            "give `on='COL=COL'`, with the data's column first"
+        )
+    mine, _, theirs = (shared[0], "", "") if on is None else str(on).partition("=")
+    mine, theirs = (str(on), "") if on in shared else (mine, theirs)
+    return cast(
+        tuple[int, int], (one_column(mine, names, "on"), one_column(theirs or mine, others, "on"))
+    )
+
+
+def _rows_by_key(table: Grid, position: int) -> dict[str, int]:
+    cells, row_of = table.column(position), dict[str, int]()
+    for row, key in enumerate(map(cells.values.texts.__getitem__, cells.codes.tolist())):
+        if key and row_of.setdefault(key, row) != row:
+            raise InputError(
+                f"{table.place(row)}: the {shown(table.names[position])} {shown(key)} is repeated; "
+                "keep one row for each, or name another column with `on`"
+            )
+    return row_of
+
+
+class _Joined(Segment):
+    """The data's columns, and then those of the second table in the given rows."""
+
+    def __init__(self, grid: Grid, columns: list[Cells], rows: Array) -> None:
+        self._grid, self._columns, self._rows, self._n_own = grid, columns, rows, len(grid.names)
+        self.n_rows, self.width = grid.n_rows, self._n_own + len(columns)
+        self.nbytes = grid.nbytes + rows.nbytes
+        self.table = getattr(grid.segments[0], "table", None)
+
+    def column(self, position: int) -> Cells:
+        if position < self._n_own:
+            return self._grid.column(position)
+        cells = self._columns[position - self._n_own]
+        return Cells(cells.values, cells.codes.take(self._rows))
+
+    def entries(self, position: int) -> Cells:
+        return self._grid.entries(position) if position < self._n_own else self.column(position)
+
+    def kind(self, position: int) -> Literal["marks", "lists"] | None:
+        return self._grid.kind(position) if position < self._n_own else None
+
+    def declared(self, position: int) -> Column | None:
+        return self._grid.declared(position) if position < self._n_own else None
+
+    def rows(self, positions: Array) -> list[list[str]]:
+        rows = self._rows.take(positions)
+        added = [cells.values.take(cells.codes.take(rows)).texts for cells in self._columns]
+        return [
+            [*own, *[""] * self._n_own][: self._n_own] + [texts[at] for texts in added]
+            for at, own in enumerate(self._grid.rows(positions))
+        ]
+
+    def place(self, row: int) -> str:
+        return self._grid.place(row)
+
+    def excerpt(self, positions: Array) -> "_Joined":
+        return _Joined(self._grid.excerpt(positions), self._columns, self._rows.take(positions))
+
+    def check_lengths(self, heading: Sequence[str], separator: str) -> None:
+        for segment in self._grid.segments:
+            segment.check_lengths(self._grid.heading, separator)
+
+    def detach(self) -> None:
+        self._grid.detach()
