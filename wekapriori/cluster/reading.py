@@ -69,32 +69,8 @@ def read_partitions(
         lookup = Lookup(request, column_names(opening.header.cells))
         request = request._replace(options=request.options.replace(join=None))
     reads = each(client, _read, partitions, opening, request, lookup)
-    digests: list[Read] = gathered(
-        each(client, _digest, reads, max(_DIGEST_ROWS // len(reads), 200))
-    )
-    segments = [segment for digest in digests for segment in digest.grid.segments if segment.n_rows]
-    whole = Read(
-        Grid(segments, digests[0].grid.heading),
-        np.zeros(0, int),
-        [],
-        any(d.has_totals for d in digests),
-        digests[0].on,
-        digests[0].joined,
-    )
-    schema, notes = decide(whole, opening, request)
-    if lookup:
-        n_not_found = sum(digest.n_not_found for digest in digests)
-        notes[:0] = lookup.notes(whole.on, n_not_found, sum(gathered(each(client, _n_rows, reads))))
-    if schema.layout != "log" and request.options.customer not in (None, "none"):
-        raise InputError("on a cluster, `customer` serves only a log; run this in one process")
-    schema = replace(schema, source=sources.title(source))
-    _check_strings(source, whole.grid, schema)
-
-    counts: WordCounts = defaultdict(Counter)
-    for partition_counts in gathered(each(client, _word_counts, reads, schema, request)):
-        for key, words in partition_counts.items():
-            counts[key].update(words)
-    spellings = {key: respellings(words) for key, words in counts.items()}
+    schema, notes = _schema(client, source, reads, opening, request, lookup)
+    spellings = _spellings(client, reads, schema, request)
     if schema.layout == "log":
         reads, request = together(client, reads, schema, request)
     parts = each(client, _built, reads, schema, request, spellings)
@@ -107,11 +83,45 @@ def read_partitions(
 
     surveys = [survey for survey in surveys if survey.n_rows]
     respelt = {old: new for of_column in spellings.values() for old, new in of_column.items()}
-    of_reading = list(dict.fromkeys(note for digest in digests for note in digest.notes))
-    if notes := [*of_reading, *notes, *spelling_notes(respelt)]:
+    if notes := [*notes, *spelling_notes(respelt)]:
         announce([notice(_summary(surveys), notes)])
     items = _items(surveys, binning)
     return items, each(client, _numbered, parts, items)
+
+
+def _schema(
+    client: Client,
+    source: Source,
+    reads: list[Task],
+    opening: Opening,
+    request: Request,
+    lookup: Lookup | None,
+) -> tuple[Schema, list[str]]:
+    """The schema that the digests show, and what the user should be told."""
+    n_first = max(_DIGEST_ROWS // len(reads), 200)
+    digests: list[Read] = gathered(each(client, _digest, reads, n_first))
+    segments = [segment for digest in digests for segment in digest.grid.segments if segment.n_rows]
+    whole = digests[0]._replace(
+        grid=Grid(segments, digests[0].grid.heading),
+        has_totals=any(digest.has_totals for digest in digests),
+    )
+    notes = [note for digest in digests for note in digest.notes]
+    if lookup:
+        n_not_found = sum(digest.n_not_found for digest in digests)
+        notes += lookup.notes(whole.on, n_not_found, sum(gathered(each(client, _n_rows, reads))))
+    schema, of_schema = decide(whole, opening, request)
+    if schema.layout != "log" and request.options.customer not in (None, "none"):
+        raise InputError("on a cluster, `customer` serves only a log; run this in one process")
+    _check_strings(source, whole.grid, schema)
+    return replace(schema, source=sources.title(source)), notes + of_schema
+
+
+def _spellings(client: Client, reads: list[Task], schema: Schema, request: Request) -> Spellings:
+    counts: WordCounts = defaultdict(Counter)
+    for partition_counts in gathered(each(client, _word_counts, reads, schema, request)):
+        for key, words in partition_counts.items():
+            counts[key].update(words)
+    return {key: respellings(words) for key, words in counts.items()}
 
 
 def _partitions(client: Client, source: Source, request: Request) -> tuple[list[Any], Opening]:

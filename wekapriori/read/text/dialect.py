@@ -50,7 +50,7 @@ def exercise(lines: list[str], is_basket_file: bool) -> Dialect | None:
     if len(found) < max(len(body), 2) or len({match["number"] for match in found}) < len(found):
         return None
     has_lists = any(match["bracket"] or re.search("[,;]", match["items"]) for match in found)
-    is_marked = all(match["prefix"] or match["mark"].strip(" \t|") for match in found)
+    is_marked = all(map(_is_marked_as_id, found))
     numbers = sorted(int(match["number"]) for match in found)
     counts_up = len({b - a for a, b in pairwise(numbers)}) == 1
     has_heading = len(body) < len(lines)
@@ -58,6 +58,10 @@ def exercise(lines: list[str], is_basket_file: bool) -> Dialect | None:
     is_sure = is_marked or (has_heading and bool(re.search("(?i)items|bought", lines[0])))
     is_so = (is_sure and is_listed) or (has_lists and (counts_up or has_heading))
     return Dialect(EXERCISE) if is_so else None
+
+
+def _is_marked_as_id(line: re.Match[str]) -> bool:
+    return bool(line["prefix"] or line["mark"].strip(" \t|"))
 
 
 def _have_blanks_between(lists: list[str]) -> bool:
