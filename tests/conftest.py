@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -122,3 +124,19 @@ def tiny_blocks(monkeypatch):
         "write.listing._LINES_PER_JOIN": 3,
     }.items():
         monkeypatch.setattr(f"wekapriori.{name}", value)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    names = ["chromium", "chromium-browser", "google-chrome"]
+    if not (path := next(filter(None, map(shutil.which, names)), None)) and not os.environ.get(
+        "CI"
+    ):
+        pytest.skip("Chromium is not installed")
+    flags = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=flags)
+        yield browser
+        browser.close()

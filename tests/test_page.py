@@ -1,37 +1,20 @@
 """The HTML page, in a headless browser."""
 
-import os
-import shutil
+import re
 
+import numpy as np
 import pandas as pd
 import pytest
 from conftest import ROOT
-from playwright.sync_api import sync_playwright
 
 import wekapriori as wa
 
-BROWSER = next(
-    filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
-)
 HOSTILE = [
     "</script><script>window.owned=1</script>",
     '<img src="x" onerror="window.owned=1">',
     "<!--",
     "$style",
 ]
-
-pytestmark = pytest.mark.skipif(
-    not BROWSER and not os.environ.get("CI"), reason="Chromium is not installed"
-)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    flags = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=BROWSER, args=flags)
-        yield browser
-        browser.close()
 
 
 @pytest.fixture
@@ -156,7 +139,7 @@ def test_the_keyboard_and_the_graph_select_too(show, rules):
         page.keyboard.press("ArrowRight")
     assert selected(page) == ["3"]
     page.select_option("#picture", "graph")
-    page.locator("#graph circle").nth(4).click()
+    page.locator("#graph circle", has_text=rules.sentences()[4]).click()
     assert selected(page) == ["5"]
 
 
@@ -165,7 +148,10 @@ def test_a_shortlist_fits_a_laptop_and_paper_and_explains_itself(show):
     page = show(shortlist)
     assert page.locator(".sentence").all_text_contents() == shortlist.sentences()
     assert column(page, "applies to") == list(map(str, shortlist.premise_count))
-    assert "holdout confidence" in page.inner_text("#terms")
+    assert {"premise", "consequence", "holdout confidence"} <= {
+        *page.locator("dt").all_inner_texts()
+    }
+    assert re.search(r"Held out, \d+% \(\d+ of \d+\): confirmed", page.inner_text(".sentence"))
     for media, width in (("screen", 1366), ("print", 720)):
         page.emulate_media(media=media)
         page.set_viewport_size({"width": width, "height": 768})
@@ -217,3 +203,113 @@ def test_a_cut_page_says_what_it_covers(show, rules, monkeypatch):
 
 def test_no_rules(show, rules):
     assert "Try a lower support" in show(rules[:0]).inner_text("#status")
+
+
+@pytest.fixture
+def groceries():
+    """Yogurt goes with fruit in many baskets, and with rare things in a few."""
+    rng = np.random.default_rng(0)
+    baskets = [[f"item {n}" for n in rng.choice(25, 3)] for _ in range(600)]
+    for basket in baskets[:120]:
+        basket += ["yogurt", *["fruit"] * (rng.random() < 0.7)]
+    return wa.find_rules(baskets, min_count=3, min_confidence=0.3, by="confidence")
+
+
+@pytest.mark.parametrize("width", [390, 1366])
+def test_the_graph_puts_the_chosen_item_at_the_centre(show, groceries, width):
+    page = show(groceries)
+    page.set_viewport_size({"width": width, "height": 768})
+    page.select_option("#item", label="yogurt")
+    page.select_option("#picture", "graph")
+    hub, names = page.locator("#graph .hub").bounding_box(), page.locator("#graph .name")
+    assert names.all_text_contents()[:2] == ["yogurt", "fruit"]
+    assert hub["x"] < names.first.bounding_box()["x"] < hub["x"] + hub["width"]
+    assert page.locator("#graph").bounding_box()["width"] > min(width, 960) - 40
+    assert (
+        page.locator("#graph line[marker-end]").count()
+        == page.locator("#graph circle").count()
+        <= 10
+    )
+    assert "listed rules" in page.inner_text("#graph-title") and fits(page, "#graph text")
+    names.nth(1).click()
+    assert (page.input_value("#item"), names.first.text_content()) == ("fruit", "fruit")
+
+
+def test_long_labels_are_wrapped_and_stay_apart(show):
+    names = [
+        f"the status of the checking account{sign}no account at this bank" for sign in ("=", "!=")
+    ]
+    rules = wa.find_rules([[name, "bad"] for name in names] + [["good"]], min_count=1)
+    page = show(rules)
+    page.select_option("#picture", "graph")
+    assert sorted(page.locator("#graph .name").all_text_contents()) == sorted(["bad", *names])
+    assert page.locator("#graph .name tspan").count() > 3
+    axes = rules.plot()
+    assert {*names} <= {text.get_text().replace("\n", " ") for text in axes.texts}
+
+
+def test_selecting_sorting_and_escape(show, groceries):
+    page = show(groceries)
+    page.set_viewport_size({"width": 1366, "height": 768})
+    listed = page.inner_text("#status")
+    page.click("#rows tr:first-child .item")
+    assert (selected(page), page.inner_text("#status")) == (["1"], listed)
+    page.click("th:has-text('confidence')")
+    page.click("th:has-text('confidence')")
+    assert page.inner_text("#status") == listed
+    page.keyboard.press("Escape")
+    assert page.inner_text("#pointed").startswith("Click")
+    page.click("#plot", position=page.evaluate("({x: x.of(90), y: y.of(90)})"))
+    assert 0 < page.locator("#rows .selected").bounding_box()["y"] < 768
+
+
+def test_an_item_alone_as_the_consequence_and_what_a_print_covers(show, write):
+    log = write(
+        "t.csv", "basket,item,n\n" + "".join(f"{b},{i},1\n" for b in range(9) for i in "abc")
+    )
+    rules = wa.find_rules(log, basket="basket", item="item", where="n>0", min_count=1)
+    page = show(rules)
+    page.select_option("#item", label="a")
+    page.select_option("#side", "alone")
+    page.click("summary")
+    page.get_by_label("min lift").fill("1")
+    page.emulate_media(media="print")
+    assert column(page, "consequence") == ["a"] * 3
+    assert (
+        page.inner_text("#filters")
+        == "Only the rules with a alone as the consequence; lift at least 1."
+    )
+    assert page.locator("#settings dd").all_inner_texts()[:2] == ["t.csv", "n>0"]
+    assert page.evaluate("getComputedStyle(document.querySelector('thead')).position") == "static"
+
+    page = show(rules.compare(log, where="n=1"))
+    settings = dict(
+        zip(*(page.locator(f"#settings {tag}").all_inner_texts() for tag in ("dt", "dd")))
+    )
+    assert (settings["where"], settings["old where"]) == ("n=1", "n>0")
+    assert "own data it was 100%" in page.inner_text(".sentence")
+
+
+def test_arabic_names_keep_their_place_and_survive_the_download(show):
+    tea, milk = "\u0634\u0627\u064a", "\u062d\u0644\u064a\u0628"
+    page = show(wa.find_rules([[tea, milk]] * 2, min_count=1, target=milk))
+    first, second = (name.bounding_box()["x"] for name in page.locator(".sentence bdi").all())
+    assert first < second
+    with page.expect_download() as download:
+        page.click("#download")
+    assert download.value.path().read_bytes().startswith(b"\xef\xbb\xbfpremise")
+
+
+def test_filters_are_kept_by_name_when_the_file_is_made_again(show, rules, tmp_path):
+    page = show(rules)
+    page.select_option("#item", label="oats")
+    wa.find_rules([["apple", "banana"], ["oats", "rye"]], min_count=1).write(
+        tmp_path / "rules.html"
+    )
+    page.reload()
+    assert (page.input_value("#item"), sorted(column(page, "premise"))) == ("oats", ["oats", "rye"])
+
+
+def test_the_conviction_of_wekas_report_is_explained(show):
+    page = show(wa.apriori(ROOT / "arff/contact-lenses.arff", weka="3.8").rules)
+    assert "Weka's report adds 1" in page.inner_text("#settings")

@@ -18,6 +18,7 @@ _HOMES = {
     "describe": "api.describe",
     "apriori": "weka.descent",
     "AprioriResult": "weka.descent",
+    "fpgrowth": "weka.fpgrowth",
     "find_itemsets": "api.itemsets",
     "find_rules": "api.rules",
     "load_rules": "api.saved",
@@ -65,6 +66,7 @@ if TYPE_CHECKING:
     from wekapriori.results.rules import Rules as Rules
     from wekapriori.weka.descent import AprioriResult as AprioriResult
     from wekapriori.weka.descent import apriori as apriori
+    from wekapriori.weka.fpgrowth import fpgrowth as fpgrowth
 else:
     __all__ = list(_HOMES)
 

@@ -25,6 +25,37 @@ Tallied = Literal["n_known", "customers", "value"]
 Cuts = str | Sequence[str] | Mapping[str, Sequence[object]] | None
 Plot = Literal["graph", "scatter", "matrix"]
 
+# The names of the fields in Weka's Explorer
+APRIORI_FIELDS = {
+    "class_rules": "car",
+    "class_column": "classIndex",
+    "delta": "delta",
+    "lower_bound": "lowerBoundMinSupport",
+    "metric": "metricType",
+    "min_metric": "minMetric",
+    "num_rules": "numRules",
+    "list_itemsets": "outputItemSets",
+    "remove_missing_columns": "removeAllMissingCols",
+    "significance": "significanceLevel",
+    "zero_as_missing": "treatZeroAsMissing",
+    "upper_bound": "upperBoundMinSupport",
+    "verbose": "verbose",
+}
+FPGROWTH_FIELDS = {
+    "delta": "delta",
+    "all_rules": "findAllRulesForSupportLevel",
+    "lower_bound": "lowerBoundMinSupport",
+    "max_items": "maxNumberOfItems",
+    "metric": "metricType",
+    "min_metric": "minMetric",
+    "num_rules": "numRulesToFind",
+    "positive_index": "positiveIndex",
+    "rules_with": "rulesMustContain",
+    "transactions_with": "transactionsMustContain",
+    "upper_bound": "upperBoundMinSupport",
+    "use_or": "useORForMustContainList",
+}
+
 MAX_BINS = 10_000
 MAX_CYCLES = 10_000_000
 _ANY = -math.inf
@@ -438,6 +469,17 @@ class ClassifyOptions(ValidationOptions):
         super().check()
         if self.test and "folds" in self.given():
             raise InputError("give `test` or `folds`, not both")
+
+
+class ExploreOptions(Options):
+    port: Annotated[
+        int, Option("the port on this computer; by default any free one", "N", least=0)
+    ] = 0
+    browser: Annotated[bool, Option("open the page in a browser")] = True
+
+    def check(self) -> None:
+        if self.port > 2**16 - 1:
+            raise InputError(f"`port` must be at most 65535, not {self.port}")
 
 
 class PredictOptions(ReadOptions):

@@ -8,7 +8,8 @@ import importlib
 import math
 import sys
 import warnings
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from types import ModuleType
 from typing import Any, get_args
 
@@ -115,6 +116,20 @@ def announce(notices: Iterable[str]) -> None:
         depth, frame = depth + 1, frame.f_back  # a warning names the user's own line
     for notice in notices:
         warnings.warn(notice, ReadingNotice, stacklevel=depth)
+
+
+@contextmanager
+def handing_notices_to(listener: Callable[[str], None]) -> Iterator[None]:
+    """Instead of warning of them. Other libraries' warnings are not for our users, and are
+    dropped."""
+
+    def keep(message: object, category: type[Warning], *_: object) -> None:
+        if issubclass(category, ReadingNotice):
+            listener(str(message))
+
+    with warnings.catch_warnings(action="always", category=ReadingNotice):
+        warnings.showwarning = keep  # type: ignore[assignment]
+        yield
 
 
 def some_of(names: Sequence[object], most: int = 5) -> str:

@@ -4,14 +4,14 @@ import errno
 import gc
 import os
 import sys
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
-from wekapriori.base.errors import InputError, MissingExtraError, ReadingNotice
+from wekapriori.base.errors import InputError, MissingExtraError, handing_notices_to, import_extra
 from wekapriori.base.names import printable
 from wekapriori.cli.parser import COMMANDS, parse, with_flags
+from wekapriori.options import ExploreOptions
 from wekapriori.write.files import encoded
 
 BAD_INPUT, OUT_OF_MEMORY, INTERRUPTED = 2, 3, 130
@@ -23,7 +23,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     command, status = "", 0
     try:
         command, options = parse(sys.argv[1:] if argv is None else argv)
-        with _gathering(notices):
+        if command == "explore":
+            import_extra("shiny", "app")
+            from wekapriori.explorer import serve
+
+            serve(options.get("data"), ExploreOptions.among(options), _say)
+            return 0
+        with handing_notices_to(notices.append):
             from wekapriori.cli.run import run
 
             run(COMMANDS[command], options, _print, notices)
@@ -54,19 +60,6 @@ def program() -> int:
                 stream.flush()
         os._exit(status)
     return status
-
-
-@contextmanager
-def _gathering(notices: list[str]) -> Iterator[None]:
-    """Keep the library's notices for the end. Other libraries' warnings are not for our users."""
-
-    def keep(message: object, category: type[Warning], *_: object) -> None:
-        if issubclass(category, ReadingNotice):
-            notices.append(str(message))
-
-    with warnings.catch_warnings(action="always", category=ReadingNotice):
-        warnings.showwarning = keep  # type: ignore[assignment]
-        yield
 
 
 def _print(pieces: Iterable[Any]) -> None:

@@ -31,7 +31,7 @@ from wekapriori.options import (
     TrainingOptions,
     VersionOptions,
 )
-from wekapriori.prepare import binned_rows, loaded, request_for
+from wekapriori.prepare import loaded, request_for
 from wekapriori.read import load_for_job
 from wekapriori.write import output
 
@@ -88,10 +88,10 @@ def apriori(call: Call, options: AprioriOptions) -> Pieces:
 
 
 def fpgrowth(call: Call, options: FPGrowthOptions) -> Pieces:
-    from wekapriori.weka.fpgrowth import fpgrowth_report
-    from wekapriori.weka.versions import weka_binning, weka_version
+    from wekapriori.weka.fpgrowth import fpgrowth_report, fpgrowth_rows
+    from wekapriori.weka.versions import weka_version
 
-    rows = binned_rows(loaded(call.source, options, keeps_zeros=True), weka_binning(options))
+    rows = fpgrowth_rows(call.source, options)
     call.note_bins(rows.items, options)
     if options.transactions_with and weka_version(options).fpgrowth_ignores_transactions:
         call.notices.append("Weka 3.8 itself ignores -transactions; this report heeds it")

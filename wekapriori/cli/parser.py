@@ -19,12 +19,12 @@ class Command(NamedTuple):
     handler: str  # its function in `handlers`, which is imported only when a command runs
     summary: str
     groups: tuple[type[Options], ...]  # the handler gets the first
-    formats: str
+    formats: str  # none for a command that needs no data and writes no result
     examples: Sequence[str]
 
     @property
     def keywords(self) -> dict[str, Keyword]:
-        groups: tuple[type[Options], ...] = (*self.groups, options.CommandOptions)
+        groups: list[type[Options]] = [*self.groups, *[options.CommandOptions] * bool(self.formats)]
         every = (keyword for group in groups for keyword in group.keywords.values())
         return {keyword.name: keyword for keyword in every if not keyword.option.is_python_only}
 
@@ -36,6 +36,13 @@ COMMANDS = {
         (options.AprioriOptions, options.RuleOutputOptions, options.ClusterOptions),
         _RULE_FORMATS,
         ["-t arff/contact-lenses.arff -N 10 -C 0.9", "-t arff/iris.arff -A --discretize mdl"],
+    ),
+    "explore": Command(
+        "explore",
+        "open a page like Weka's Explorer in the browser; it needs the extra 'app'",
+        (options.ExploreOptions,),
+        "",
+        ["", "arff/contact-lenses.arff --port 8000 --no-browser"],
     ),
     "describe": Command(
         "describe",
@@ -140,7 +147,7 @@ def with_flags(message: str, command: str) -> str:
         of_commands = (each.keywords for each in (COMMANDS[command], *COMMANDS.values()))
         if not (keyword := next((each[name] for each in of_commands if name in each), None)):
             return mention[0]
-        flag = _flags(keyword)[0]
+        flag = flags_of(keyword)[0]
         if value in ("True", "False"):
             return flag if value == "True" else f"--no-{flag[2:]}"
         import shlex
@@ -161,7 +168,7 @@ def command_line(command: str, file: str, given: Mapping[str, Any]) -> str:
     words = ["wekapriori", *filter(None, [command]), "-t", file]
     for name, value in given.items():
         keyword = COMMANDS[command].keywords[name]
-        flag = _flags(keyword)[0]
+        flag = flags_of(keyword)[0]
         if isinstance(value, bool):
             words += [flag] if value else [f"--no-{flag[2:]}"] * (keyword.default is None)
         else:
@@ -182,7 +189,7 @@ def _command_in(arguments: list[str]) -> tuple[str, list[str]]:
     return FPGROWTH * (FPGROWTH in classes), [word for word in arguments if word not in classes]
 
 
-def _flags(keyword: Keyword) -> list[str]:
+def flags_of(keyword: Keyword) -> list[str]:
     return list(dict.fromkeys([*keyword.option.flag.split(), _long_flag(keyword)]))
 
 
@@ -224,7 +231,7 @@ class _Parser(argparse.ArgumentParser):
         self._long_name = {"-t": "--data", "--data": "--data"}  # of each flag that takes a value
         section = cache(self.add_argument_group)
         for keyword in self._command.keywords.values():
-            flags, details = _flags(keyword), self._details(keyword)
+            flags, details = flags_of(keyword), self._details(keyword)
             section(keyword.section).add_argument(*flags, **details)
             self._long_name |= dict.fromkeys(
                 flags if "type" in details else (), _long_flag(keyword)
@@ -253,7 +260,7 @@ class _Parser(argparse.ArgumentParser):
         given = {name: "--" if value == [] else value for name, value in vars(parsed).items()}
         if unknown := [word for word in rest if word.startswith("-") and word != "-"]:
             self.error(f"unknown option {shown(unknown[0])}")
-        if "data" not in given:
+        if "data" not in given and (rest or self._command.formats):
             given["data"] = rest.pop(0) if rest else self.error("name the data with -t FILE")
         if rest:
             self.error(f"unexpected {shown(rest[0])}; quote a value that holds blanks or *")

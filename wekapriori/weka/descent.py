@@ -168,6 +168,9 @@ def _note_the_search(rules: Rules, miner: CycleMiner, cycle: Cycle, n_cycles: in
         f"minimum {options.metric_name}": f"{options.threshold:g}",
         "cycles": str(n_cycles),
     }
+    if options.metric_name != "confidence" or options.weka == "3.8":  # the report shows it too
+        note = "the textbook's, whereas Weka's report adds 1 to the divisor and so is lower"
+        rules.settings = {**rules.settings, "conviction": note}
 
 
 def _rows(source: Source, options: AprioriOptions) -> Rows:

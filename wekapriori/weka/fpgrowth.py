@@ -9,9 +9,12 @@ import numpy as np
 from wekapriori.base import budget, progress
 from wekapriori.base.arrays import Array
 from wekapriori.base.errors import InputError, shown
+from wekapriori.base.keywords import takes
 from wekapriori.mine.count.bitmaps import unpack
 from wekapriori.mine.count.rows import LocalRows
 from wekapriori.options import FPGrowthOptions
+from wekapriori.prepare import binned_rows, job_for, loaded
+from wekapriori.read import Source
 from wekapriori.read.request import listed
 from wekapriori.results.itemsets import Itemsets
 from wekapriori.results.rules import Rules, rules_of
@@ -21,8 +24,19 @@ from wekapriori.rules.search import RuleSearch
 from wekapriori.select.top_k import Ranking, TopK, by_sides
 from wekapriori.weka.ranking import WEKA_METRICS
 from wekapriori.weka.report import SHORT_NAMES, two_decimals
-from wekapriori.weka.versions import weka_version
+from wekapriori.weka.versions import weka_binning, weka_version
 from wekapriori.write.listing import Piece, formatted, lines
+
+
+@takes(FPGrowthOptions)
+def fpgrowth(data: Source, options: FPGrowthOptions) -> str:
+    """The report of Weka's FPGrowth. For the rules themselves, use `find_rules`."""
+    with job_for(options):
+        return "".join(fpgrowth_report(fpgrowth_rows(data, options), options))
+
+
+def fpgrowth_rows(data: Source, options: FPGrowthOptions) -> LocalRows:
+    return binned_rows(loaded(data, options, keeps_zeros=True), weka_binning(options))
 
 
 def fpgrowth_report(rows: LocalRows, options: FPGrowthOptions) -> Iterator[str]:

@@ -11,7 +11,7 @@ from string import Template
 from wekapriori.base.arrays import Array, factorize
 from wekapriori.base.store import ItemsetStore
 from wekapriori.write.listing import Listing
-from wekapriori.write.text import endings, noun_of, shown_numbers
+from wekapriori.write.text import AMOUNTS, endings, noun_of, shown_numbers
 
 MAX_RULES = 250_000
 
@@ -24,6 +24,7 @@ def page(listing: Listing) -> Iterator[str]:
     texts, choice = endings(listing, shown)
     content = {
         "total": listing.size,
+        "amounts": AMOUNTS,
         "noun": noun_of(listing),
         "endings": {"values": texts, "choice": choice.tolist()},
         "settings": list(listing.settings.items()),
@@ -53,6 +54,9 @@ def _side(store: ItemsetStore, ids: Array) -> dict[str, object]:
     used, places = factorize(members[members >= 0])
     return {
         "names": [store.items.names[item] for item in used.tolist()],
+        "ids": [
+            store.items.column_names[item] for item in used.tolist() if store.items.catalogue.labels
+        ],
         "lengths": store.lengths(unique).tolist(),
         "members": places.tolist(),
         "choice": choice.tolist(),

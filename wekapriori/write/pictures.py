@@ -2,6 +2,7 @@
 
 import io
 import textwrap
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
@@ -19,6 +20,7 @@ Axes = Any
 
 _SLIDE = {"figsize": (12, 6.75), "layout": "constrained"}
 _MOST_IN_GRAPH, _MOST_LABELS, _MOST_COLUMNS, _MOST_NUMBERED = 12, 14, 10, 5
+_LINES, _MOST_LINES_OF_ONE = 32, 6  # of text, from the top of a picture to its bottom
 _PLAIN = {"parse_math": False, "usetex": False}  # a $ in an item is no formula
 _COLOURS = "viridis_r"
 
@@ -45,7 +47,7 @@ def draw(listing: Listing, kind: Plot, axes: Axes | None) -> Axes:
     axes.figure.colorbar(coloured, ax=axes, label="lift", shrink=0.6, pad=0.02)
     title = f"{listing.size:,} rule{'s' * (listing.size > 1)}"
     title = title if n_shown == listing.size else f"{n_shown:,} of {title}, by highest lift"
-    axes.set_title(f"{title}\n{_fitted(_about_the_data(listing), 100, 2)}", size=13, **_PLAIN)
+    axes.set_title(f"{title}\n{_wrapped(_about_the_data(listing), 90)}", size=13, **_PLAIN)
     _choose_fonts([axes.title, *axes.texts, *axes.get_xticklabels(), *axes.get_yticklabels()])
     return axes
 
@@ -87,7 +89,7 @@ def _graph(axes: Axes, listing: Listing, by_lift: Array) -> tuple[Any, int]:
     few = listing.take(by_lift[:_MOST_IN_GRAPH])
     sides = [store.listed(ids, list) for store, ids in few.itemsets.values()]
     size = few.size
-    while size > 1 and max(len(_distinct(side[:size])) for side in sides) > _MOST_LABELS:
+    while size > 1 and not all(_fit(_distinct(side[:size]), 34, _LINES) for side in sides):
         size -= 1
     order = sorted(range(size), key=lambda rule: sides[1].index(sides[1][rule]))
     height = dict(zip(order, _spread(size)))
@@ -95,7 +97,7 @@ def _graph(axes: Axes, listing: Listing, by_lift: Array) -> tuple[Any, int]:
         rules_of = {item: [r for r in order if item in side[r]] for item in _distinct(side[:size])}
         items = sorted(rules_of, key=lambda item: -np.mean([height[r] for r in rules_of[item]]))
         for item, y in zip(items, _spread(len(items))):
-            label = _fitted(item, 38, 2)
+            label = _wrapped(item, 34)
             axes.text(
                 x + (0.02 if x else -0.02),
                 y,
@@ -162,9 +164,7 @@ def _scatter(axes: Axes, listing: Listing, by_lift: Array) -> tuple[Any, int]:
             "arrowprops": line,
         }
         axes.annotate(str(number + 1), (x[at], y[at]), offset, textcoords="offset points", **style)
-    key = (
-        f"{n}. {_fitted(a, 80)} \u21d2 {_fitted(b, 45)}" for n, (a, b) in enumerate(zip(*sides), 1)
-    )
+    key = (_wrapped(f"{n}. {a} \u21d2 {b}", 120) for n, (a, b) in enumerate(zip(*sides), 1))
     where = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "top"}
     axes.annotate("\n".join(key), (0, 0), (0, -42), **where, **_PLAIN)
     axes.set(xlabel="support", ylabel="confidence", xscale="log" if is_wide else "linear")
@@ -177,8 +177,16 @@ def _scatter(axes: Axes, listing: Listing, by_lift: Array) -> tuple[Any, int]:
 def _matrix(axes: Axes, listing: Listing, by_lift: Array) -> tuple[Any, int]:
     """The premises and consequences of the best rules, and every rule between those."""
     ids = [chosen[by_lift] for _, chosen in listing.itemsets.values()]
-    columns = list(dict.fromkeys(ids[1].tolist()))[:_MOST_COLUMNS]
-    rows = list(dict.fromkeys(ids[0][np.isin(ids[1], columns)].tolist()))[:_MOST_LABELS]
+
+    def fitting(side: str, chosen: Array, most: int, width: int) -> list[int]:
+        first = list(dict.fromkeys(chosen.tolist()))[:most]
+        labels = listing.itemsets[side][0].listed(np.array(first), ", ".join)
+        while len(first) > 1 and not _fit(labels[: len(first)], width, _LINES - 4):
+            first.pop()
+        return first
+
+    columns = fitting("consequence", ids[1], _MOST_COLUMNS, 28)
+    rows = fitting("premise", ids[0][np.isin(ids[1], columns)], _MOST_LABELS, 60)
     drawn = np.flatnonzero(np.isin(ids[0], rows) & np.isin(ids[1], columns))
     columns = list(dict.fromkeys(ids[1][drawn].tolist()))
     cells, lift = np.full((len(rows), len(columns)), np.nan), listing.numbers["lift"](slice(None))
@@ -192,10 +200,10 @@ def _matrix(axes: Axes, listing: Listing, by_lift: Array) -> tuple[Any, int]:
         store.listed(np.array(chosen), ", ".join)
         for (store, _), chosen in zip(listing.itemsets.values(), (rows, columns))
     )
-    axes.set_yticks(range(len(rows)), [_fitted(text, 60, 2) for text in premises], size=9, **_PLAIN)
+    axes.set_yticks(range(len(rows)), [_wrapped(text, 60) for text in premises], size=9, **_PLAIN)
     slanted = {"rotation": 30, "ha": "right", "rotation_mode": "anchor", "size": 9}
     axes.set_xticks(
-        range(len(columns)), [_fitted(t, 28, 2) for t in consequences], **slanted, **_PLAIN
+        range(len(columns)), [_wrapped(t, 28) for t in consequences], **slanted, **_PLAIN
     )
     axes.set(xlabel="then", ylabel="if")
     return image, len(drawn)
@@ -209,13 +217,20 @@ def _spread(n: int) -> Array:
     return 1 - (np.arange(n) + 0.5) / n
 
 
-def _fitted(text: str, width: int, n_lines: int = 1) -> str:
-    """Long names often differ only at their ends, so the middle goes.
+def _wrapped(text: str, width: int) -> str:
+    """Names may differ anywhere, so all of one is shown. A check sum stands for an endless one.
 
-    >>> _fitted("organic whole milk, two litres", 17)
-    'organic \u2026o litres'
+    >>> print(_wrapped("checking_status!=no checking", 20))
+    checking_status!=no
+    checking
     """
-    text, half = printable(text), (width * n_lines - 6 * (n_lines > 1)) // 2
-    text = text if len(text) <= 2 * half + 1 else f"{text[:half]}\u2026{text[-half:]}"
-    lines = textwrap.wrap(text, width) or [text]
-    return "\n".join([*lines[: n_lines - 1], " ".join(lines[n_lines - 1 :])]).strip("\n")
+    text = printable(text)
+    if len(text) > (most := width * _MOST_LINES_OF_ONE):
+        text = f"{text[: most - 12]}\u2026 #{zlib.crc32(text.encode(errors='replace')):08x}"
+    return "\n".join(textwrap.wrap(text, width, break_on_hyphens=False)) or text
+
+
+def _fit(labels: Iterable[str], width: int, most_lines: int) -> bool:
+    """Whether there is room for labels that are evenly spaced, with a line between them."""
+    heights = [_wrapped(label, width).count("\n") + 1 for label in labels]
+    return len(heights) * max(max(heights) + 0.5, 2) <= most_lines

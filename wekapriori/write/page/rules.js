@@ -11,7 +11,8 @@ const view = { listed: everyRule, column: "#", descending: false, page: 0, selec
 
 for (const side of Object.values(content.sides)) {
   let end = 0;
-  side.sets = side.lengths.map((n) => side.members.slice(end, (end += n)).map((at) => side.names[at]));
+  side.places = side.lengths.map((n) => side.members.slice(end, (end += n)));
+  side.sets = side.places.map((places) => places.map((at) => side.names[at]));
 }
 for (const column of Object.values(content.numbers)) {
   if (column.kind !== "text") column.values = column.values.map(Number);
@@ -26,10 +27,18 @@ function valueOf(name, rule) {
   return content.numbers[name]?.values[content.numbers[name].choice[rule]];
 }
 
+// A name in a script that runs from right to left must not reorder the words around it.
+function isolated(name) {
+  const element = document.createElement("bdi");
+  element.textContent = name;
+  element.className = /\S{25}/.test(name) ? "unbroken" : "";
+  return element;
+}
+
 // Items reach the page only as text nodes, so they are never read as markup.
 function add(parent, tag, text = "", attributes = {}) {
   const element = parent.appendChild(document.createElementNS(parent.namespaceURI, tag));
-  element.textContent = text;
+  element.append(...[text].flat(Infinity).filter((part) => part !== ""));
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
   return element;
 }

@@ -2,11 +2,11 @@
 
 for (const [name, value] of content.settings) {
   add(byId("settings"), "dt", name);
-  add(byId("settings"), "dd", value);
+  add(byId("settings"), "dd", isolated(value));
 }
 byId("limit").hidden = content.total === size;
 byId("limit").textContent = `This page sorts and filters only${coverage()} rules. Write CSV for all.`;
-items.forEach((item, at) => add(byId("item"), "option", item, { value: at }));
+for (const item of items) add(byId("item"), "option", item, { value: item, dir: "auto" });
 for (const measure of new Set([...content.headline, ...Object.keys(content.numbers)])) {
   if (content.numbers[measure].kind === "text") continue;
   const group = add(byId("limits"), "span", heading(measure));
@@ -38,9 +38,8 @@ byId("previous").onclick = () => turnPage(-1);
 byId("next").onclick = () => turnPage(1);
 byId("graph").setAttribute("tabindex", 0);
 canvas.onkeydown = byId("graph").onkeydown = moveSelection;
-canvas.onclick = (event) => {
-  select(ruleAt(event));
-  if (innerWidth > 1250 && !isShort) byId("rows").querySelector(".selected")?.scrollIntoView({ block: "nearest" });
-};
+canvas.onclick = (event) => select(ruleAt(event));
+onkeydown = (event) => event.key === "Escape" && select(null);
+onresize = drawGraph;
 restore();
-byId("limits-box").open ||= [...byId("limits").querySelectorAll("input")].some((limit) => limit.value);
+byId("limits-box").open ||= limits().length > 0;

@@ -35,11 +35,7 @@ function drawRow(rule) {
     const cell = add(row, "td", "", { class: "items" });
     itemsOf(side, rule).forEach((item, at) => {
       if (at) cell.append(", ");
-      add(cell, "span", item, { class: "item", title: "List the rules with this item" }).onclick = () => {
-        if (!getSelection().isCollapsed) return;
-        byId("item").value = items.indexOf(item);
-        refilter();
-      };
+      add(cell, "span", isolated(item), { class: "item" });
     });
   }
   if (isShort) add(byId("sentences"), "li", sentence(rule), { value: rule + 1, class: "sentence" });
@@ -62,5 +58,4 @@ function drawTable() {
 function turnPage(step) {
   view.page += step;
   drawTable();
-  drawGraph();
 }

@@ -1,6 +1,8 @@
 // Numbers, sentences and CSV, just as the terminal has them.
 
 const TERMS = {
+  premise: "The \"if\" of a rule: what a case must have for the rule to apply",
+  consequence: "The \"then\" of a rule: what such cases tend to have too",
   premise_count: "The cases that the rule applies to: those with its premise",
   count: "Those of them that have the consequence too",
   consequence_count: "All cases with the consequence",
@@ -11,9 +13,12 @@ const TERMS = {
   conviction: "How many times as often the rule would be wrong with no link",
   estimated_confidence: "The confidence to expect on new cases",
   expected_by_size: "The confidence that the sizes of these baskets would give by themselves",
-  new_rows: "The cases of this rule that no rule above it has",
+  new_rows: "The cases of this rule that no rule with a lower number has",
   n_known: "The cases with no blank in the rule's columns, on which its tests and ratios rest",
   customers: "The customers who have a case with both sides",
+  value: "The sum of the amounts of the rule's items, in the cases with both sides",
+  excess_value: "The part of the value that chance would not give",
+  points: "What the premise adds to the consequence's score in a recommendation",
   odds_ratio: "The odds of the consequence with the premise, over its odds without",
   relative_risk: "The share with the consequence with the premise, over that share without",
   kulczynski: "The mean of the confidences in both directions",
@@ -25,7 +30,8 @@ const TERMS = {
   p_change: "The chance of so large a change in confidence if there were none",
   p_change_holm: "The same, corrected for the number of rules",
 };
-const heading = (name) => name.replace("premise_count", "applies to").replaceAll("_", " ");
+const HEADINGS = { premise_count: "applies to", new_rows: "cases added" };
+const heading = (name) => (Object.hasOwn(HEADINGS, name) ? HEADINGS[name] : name.replaceAll("_", " "));
 const grouped = (number) => number.toLocaleString("en");
 
 function explanation(name) {
@@ -52,6 +58,7 @@ function readable(name, rule) {
   const value = valueOf(name, rule);
   if (content.numbers[name].kind !== "real") return String(value);
   if (!Number.isFinite(value)) return Number.isNaN(value) ? "\u2013" : value > 0 ? "\u221e" : "-\u221e";
+  if (content.amounts.includes(name)) return fixed(value, 2);
   return value !== 0 && Math.abs(value) < 0.01 ? twoDigits(value) : fixed(value, 3);
 }
 
@@ -63,11 +70,13 @@ function percent(share) {
 function sentence(rule) {
   const own = (name) => valueOf(name, rule);
   const [premise, consequence] = SIDES.map((side) => itemsOf(side, rule)).map((set) =>
-    set.length > 1 ? `${set.slice(0, -1).join(", ")} and ${set.at(-1)}` : set[0]);
+    set.map((item, at) => [at === 0 ? "" : at < set.length - 1 ? ", " : " and ", isolated(item)]));
   const [count, cases, noun] = [own("count"), own("premise_count"), content.noun];
-  return `Of the ${grouped(cases)} ${noun} with ${premise}, ${grouped(count)} `
-    + `(${percent(count / Math.max(cases, 1))}) ${count === 1 ? "has" : "have"} ${consequence}, `
-    + content.endings.values[content.endings.choice[rule]];
+  return [
+    `Of the ${grouped(cases)} ${noun} with `, premise,
+    `, ${grouped(count)} (${percent(count / Math.max(cases, 1))}) ${count === 1 ? "has" : "have"} `, consequence,
+    `, ${content.endings.values[content.endings.choice[rule]]}`,
+  ].flat(Infinity);
 }
 
 function coverage() {
@@ -82,11 +91,16 @@ function csvCell(value) {
 
 function download() {
   const names = Object.keys(content.numbers);
-  const rows = view.listed.map((rule) =>
-    [...SIDES.map((side) => itemsOf(side, rule).join(", ")), ...names.map((name) => valueOf(name, rule))]);
-  const lines = [[...SIDES, ...names], ...rows].map((row) => `${row.map(csvCell).join(",")}\n`);
+  const labelled = SIDES.filter((side) => content.sides[side].ids.length);
+  const idsOf = ({ places, choice, ids }, rule) => places[choice[rule]].map((at) => ids[at]).join(", ");
+  const rows = view.listed.map((rule) => [
+    ...SIDES.map((side) => itemsOf(side, rule).join(", ")),
+    ...labelled.map((side) => idsOf(content.sides[side], rule)),
+    ...names.map((name) => valueOf(name, rule)),
+  ]);
+  const lines = [[...SIDES, ...labelled.map((side) => `${side}_ids`), ...names], ...rows].map((row) => `${row.map(csvCell).join(",")}\n`);
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob(lines, { type: "text/csv" }));
+  link.href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" })); // Excel needs the mark
   link.download = `rules${coverage().replaceAll(",", "").replaceAll(" ", "-")}.csv`;
   link.click();
 }
