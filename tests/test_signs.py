@@ -117,6 +117,7 @@ NEEDS = {
     "marks_or_quantities": ("t.csv", "a,b\n1,0\n1,1\n0,1\n", "3 baskets: a"),
     "a_log": ("t.csv", "kvitto,vara\n" + lines("{n},{a}\n{n},{b}"), "12 baskets: kale, yam"),
     "lines_that_are_no_table": ("t.csv", "a,b\na\nb,c,a\nb,c,a,b\n" * 3, "12 baskets: a, b"),
+    "a_cross_table": ("t.csv", ",coffee,none\ntea,150,50\nnone,650,150\n", "a cross table"),
     "typed_as_marks": ("frame", pd.DataFrame({"a": [True, False]}), "2 baskets: a"),
     "a_first_basket_as_names": (
         "frame",

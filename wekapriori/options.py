@@ -18,7 +18,16 @@ Kind = Literal["all", "closed", "maximal"]
 Correction = Literal["holm", "bonferroni", "bh", "none"]
 WekaMetric = Literal["confidence", "lift", "leverage", "conviction"]
 FurtherMeasure = Literal[
-    "odds_ratio", "relative_risk", "kulczynski", "imbalance", "jaccard", "zhang", "certainty"
+    "odds_ratio",
+    "relative_risk",
+    "kulczynski",
+    "imbalance",
+    "jaccard",
+    "zhang",
+    "certainty",
+    "cosine",
+    "all_confidence",
+    "chi_square",
 ]
 SortKey = Literal["count", "support", WekaMetric, FurtherMeasure]
 Tallied = Literal["n_known", "customers", "value"]
@@ -74,14 +83,13 @@ def _repeatable(help: str, metavar: str = "X") -> Option:
 
 
 # Options that several groups have
-MinSupport = Annotated[float | None, _fraction("the least fraction of the rows")]
+MinSupport = Annotated[float | None, Option("the least fraction of the rows", "S")]
 MinCount = Annotated[int | None, Option("the least number of rows, instead of a support", "K")]
 ItemsetLength = Annotated[int | None, Option("the most items in an itemset", "L")]
 Seed = Annotated[int, Option("the seed of the random draw", "K", least=0)]
 Bins = Annotated[int | None, Option("the number of bins, except with mdl", "K")]
-ClassColumn = Annotated[
-    int | str | None, Option("the class: a name, a number from 1, first or last", "COLUMN", "-c")
-]
+_CLASS_HELP = "the class: a name, a number from 1, first or last"
+ClassColumn = Annotated[int | str | None, Option(_CLASS_HELP, "COLUMN", "-c")]
 Metric = Annotated[
     WekaMetric | Literal[0, 1, 2, 3],
     Option("what ranks the rules: 0 confidence, 1 lift, 2 leverage or 3 conviction", "T", "-T"),
@@ -99,6 +107,9 @@ class ReadOptions(Options, section="input"):
     label: Annotated[str | None, Option("the column that names items mined by id", "COL")] = None
     customer: Annotated[
         str | None, Option("whose row it is; in a log it is found by its name", "COL|none")
+    ] = None
+    count_column: Annotated[
+        str | None, Option("the column that says how many cases each row stands for", "COL|none")
     ] = None
     header: Annotated[bool | None, Option("whether the first row names the columns")] = None
     sheet: Annotated[str | None, Option("the sheet of a workbook", "NAME")] = None
@@ -160,11 +171,22 @@ class SupportOptions(MiningOptions):
 
     def check(self) -> None:
         super().check()
+        _check_support(self.min_support)
         if (self.min_support is None) == (self.min_count is None):
             raise InputError(_ONE_SUPPORT)
 
 
 _ONE_SUPPORT = "give one of `min_support` (a fraction) and `min_count` (rows)"
+
+
+def _check_support(support: float | None) -> None:
+    if support is not None and support > 1 and float(support).is_integer():
+        percent = f", and for {support:g}% write {support / 100:g}" * (support <= 100)
+        raise InputError(
+            f"`min_support` must be a fraction from 0 to 1, not {support:g}; "
+            f"for {support:,.0f} rows give `min_count={support:.0f}`{percent}"
+        )
+    check_fraction("min_support", support or 0)
 
 
 class ItemsetOptions(SupportOptions):
@@ -175,6 +197,7 @@ class ItemsetOptions(SupportOptions):
 
 
 class ExplainOptions(SupportOptions):
+    method: Annotated[Literal["apriori", "fpgrowth"], Option("the algorithm to show")] = "apriori"
     min_confidence: Annotated[float, _fraction("the least confidence", "C")] = 0.9
     max_length: ItemsetLength = None
 
@@ -265,6 +288,7 @@ class BestOptions(SearchOptions):
 
     def check(self) -> None:
         super().check()
+        _check_support(self.min_support)
         if self.min_support is not None and self.min_count is not None:
             raise InputError(_ONE_SUPPORT)
         if self.max_length and self.max_length <= len(as_list(self.require)):
@@ -364,7 +388,9 @@ class FPGrowthOptions(AssociatorOptions):
 
 
 class TrainingOptions(InputOptions):
-    class_column: ClassColumn = field(default=None, kw_only=False)
+    class_column: Annotated[int | str | None, Option(_CLASS_HELP, "COLUMN", "-c --target")] = field(
+        default=None, kw_only=False
+    )
     method: Annotated[
         Literal["scorecard", "cba"] | None, Option("a scorecard, unless an option of CBA is given")
     ] = None

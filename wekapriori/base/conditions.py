@@ -8,7 +8,7 @@ import numpy as np
 
 from wekapriori.base.arrays import Array
 from wekapriori.base.errors import InputError, shown
-from wekapriori.base.names import name_of, spelling_key
+from wekapriori.base.names import in_any_case, name_of, spelling_key
 
 _COMPARE = {
     "=": np.equal,
@@ -120,10 +120,10 @@ def parse(text: str, columns: Sequence[str]) -> Condition | None:
     cuts = list(_OPERATOR.finditer(text))
     for cut in reversed(cuts):  # the longest name wins
         test = (cut[1].replace("==", "="), text[cut.end() :])
-        if text[: cut.start()] in columns:
-            return Condition(text[: cut.start()], (test,))
-        name, first = text[cuts[0].end() : cut.start()], cuts[0][1]
-        if name in columns and first in _MIRRORED and cut[1] in _MIRRORED:
+        if (name := in_any_case(text[: cut.start()], columns)) is not None:
+            return Condition(name, (test,))
+        name, first = in_any_case(text[cuts[0].end() : cut.start()], columns), cuts[0][1]
+        if name is not None and first in _MIRRORED and cut[1] in _MIRRORED:
             return Condition(name, ((_MIRRORED[first], text[: cuts[0].start()]), test))
     return None
 

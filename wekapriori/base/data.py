@@ -10,7 +10,7 @@ from wekapriori.base.arrays import Array, index_type, is_run_start, positions_in
 from wekapriori.base.catalogue import NO_CATALOGUE, Catalogue
 from wekapriori.base.conditions import Condition, Form, parse, written
 from wekapriori.base.errors import InputError, shown, unknown_name
-from wekapriori.base.names import name_of
+from wekapriori.base.names import in_any_case, name_of
 from wekapriori.base.schema import DECLARED_BASKETS, DECLARED_TABLE, Schema
 
 FEWEST_CUSTOMERS = 30  # by whom rules can be judged
@@ -87,8 +87,9 @@ class Column(NamedTuple, Generic[AttributeType]):
     def take(self, rows: Array, new_row: Array) -> "Column[AttributeType]":
         """The given rising rows. A sparse column needs each old row's new number, or -1."""
         blank = None if self.blank is None else self.blank.take(rows)
-        if self.rows is None:
-            return self._replace(values=self.values.take(rows), blank=blank)
+        if self.rows is None or not is_run_start(rows).all():
+            values = self.dense(len(new_row) - 1).take(rows)
+            return self._replace(values=values, rows=None, fill=0, blank=blank)
         moved = new_row.take(self.rows)
         return self._replace(values=self.values[moved >= 0], rows=moved[moved >= 0], blank=blank)
 
@@ -298,8 +299,9 @@ def with_columns(data: Data, columns: Iterable[Column]) -> Any:
 def column_named(names: Sequence[str], value: object) -> int | None:
     if isinstance(value, str) and value in names:
         return names.index(value)
-    name, composed = name_of(value), list(map(name_of, names))
-    return composed.index(name) if name in composed else None
+    composed = [name_of(name) or "" for name in names]
+    found = (name := name_of(value)) and in_any_case(name, composed)
+    return composed.index(found) if found else None
 
 
 def find_column(names: Sequence[str], column: int | str | None) -> int:

@@ -98,3 +98,11 @@ def exact_number(text: str) -> SupportsFloat | None:
     except InvalidOperation:
         return None
     return None if number.is_nan() else number
+
+
+def in_any_case(name: str, known: Collection[str]) -> str | None:
+    """The name as it is known. Upper and lower case count only where two differ in nothing else."""
+    if name in known:
+        return name
+    alike = {each for each in known if each.casefold() == name.casefold()}
+    return alike.pop() if len(alike) == 1 else None

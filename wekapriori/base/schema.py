@@ -45,6 +45,7 @@ class Schema:
     on: str | None = None  # the column that was looked up in a second table
     joined: tuple[str, ...] = ()  # the columns that came from that table
     value: str | None = None  # the column of amounts
+    count_column: str | None = None
     has_levels: bool = False  # a log's items are named column=value
     # What results need to know
     source: str = ""  # the file's name, without its folder

@@ -7,11 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from wekapriori.base.arrays import Array
-from wekapriori.base.errors import InputError
+from wekapriori.base.store import FlatStore
+from wekapriori.classroom.rules import braced, too_much
 from wekapriori.mine.count.rows import LocalRows
 from wekapriori.mine.lattice import Level, members_of
 from wekapriori.mine.merge import merge_prefixes
 from wekapriori.mine.prune import SubsetTable, prune_by_subsets
+from wekapriori.results.itemsets import Itemsets
+from wekapriori.write.text import aligned
 
 MAX_CANDIDATES = 5000
 
@@ -22,14 +25,57 @@ class CountedCandidates(NamedTuple):
     counts: Array
 
 
-def too_much(what: str, most: int) -> InputError:
-    return InputError(
-        f"explain is for small inputs, and this has over {most:,} {what}; try a higher "
-        f"`min_support` or `min_count`, a lower `max_length`, or `ignore` for some columns"
-    )
+class Pass(NamedTuple):
+    merged: Itemsets  # the candidates; in the first pass, all items
+    pruned: Itemsets  # those of them that go uncounted, as a subset is not frequent
+    frequent: Itemsets
+    lacks: list[tuple[str, ...]]  # that subset, for each that is pruned
+
+    @property
+    def large(self) -> Itemsets:
+        """Weka's word for `frequent`."""
+        return self.frequent
 
 
-def passes(
+def apriori_passes(
+    rows: LocalRows, min_count: int, items: Array, max_length: int | None
+) -> tuple[list[Pass], list[str], dict[tuple[str, ...], int]]:
+    """The passes, the sections that show them, and the frequent itemsets, shortest first."""
+    passes = []
+    for members, lacks, counts in _counted(rows, min_count, items, max_length):
+        merged = Itemsets(
+            FlatStore(rows.items, rows.n_rows, members, counts), np.arange(len(counts))
+        )
+        pruned = merged[lacks >= 0]
+        subsets = [
+            (*names[:at], *names[at + 1 :]) for names, at in zip(pruned._names(), lacks[lacks >= 0])
+        ]
+        passes.append(Pass(merged, pruned, merged[counts >= min_count], subsets))
+    sections = [_section(number, each, min_count) for number, each in enumerate(passes, 1)]
+    return passes, sections, {s.items: s.count for each in passes for s in each.frequent}
+
+
+def _section(number: int, shown: Pass, min_count: int) -> str:
+    merged, lacks = shown.merged, dict(zip(shown.pruned._names(), shown.lacks))
+    rows, sides = [["candidate", "count", ""]], "<><"
+    for items, count in zip(merged._names(), merged.count.tolist()):
+        if items in lacks:
+            rows.append([braced(items), "", f"pruned: {braced(lacks[items])} is not frequent"])
+        else:
+            rows.append(
+                [braced(items), str(count), "frequent" if count >= min_count else "too few"]
+            )
+    if not merged._items.are_baskets:
+        masks = [
+            "[" + " ".join(f"{slot:>2}" for slot in mask) + "]" for mask in merged.masked().tolist()
+        ]
+        rows, sides = [[mask, *row] for mask, row in zip(["mask", *masks], rows)], "<<><"
+    made = f"merged, {len(shown.pruned):,} pruned" if number > 1 else "items"
+    heading = f"Pass {number}: {len(merged):,} {made}, {len(shown.frequent):,} frequent"
+    return f"{heading}\n{aligned(rows, sides)}"
+
+
+def _counted(
     rows: LocalRows, min_count: int, items: Array, max_length: int | None
 ) -> Iterator[CountedCandidates]:
     """`items` are the first candidates."""

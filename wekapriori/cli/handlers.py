@@ -2,12 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
+
+import numpy as np
 
 import wekapriori as wa
 from wekapriori.base import budget
+from wekapriori.base.arrays import Array
 from wekapriori.base.data import Table
-from wekapriori.base.errors import InputError, either, shown
+from wekapriori.base.errors import InputError, either, shown, some_of
 from wekapriori.base.items import Items
 from wekapriori.cli.parser import command_line, with_flags
 from wekapriori.discretize import binned
@@ -61,9 +65,23 @@ class Call:
         ]
         how = "by MDL" if method == "mdl" else f"into {options.bins} bins of equal {method}"
         more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
+        if options.given().get("zero_as_missing"):
+            self.note_denials(items, np.setdiff1d(np.arange(len(items)), items.zeros()), "")
         if names:
             advice = "see --discretize, --bins and --nominal"
             self.notices.append(f"binned {', '.join(names[:5])}{more} {how}; {advice}")
+
+    def note_denials(self, items: Items, mined: Array, other_cure: str) -> None:
+        """ARFF's {TRUE,FALSE} makes FALSE the item where only one label counts."""
+        is_denial = (
+            items.pair(item)[1].lower() in ("false", "no", "0", "n", "f") for item in mined
+        )
+        denials = [] if items.are_baskets else list(compress(mined.tolist(), is_denial))
+        if names := [items.names[i] for i in denials if len(items.in_column(items.column[i])) == 2]:
+            self.notices.append(
+                f"as in Weka, the order of the declared labels makes {some_of(names, 3)} the item; "
+                f"to mine the opposite, {other_cure}swap the labels in the @attribute line"
+            )
 
     def render(self, result: "wa.Rules | wa.Itemsets") -> Pieces:
         return output.render(result._listing(), self.format, self.plot)
@@ -88,11 +106,13 @@ def apriori(call: Call, options: AprioriOptions) -> Pieces:
 
 
 def fpgrowth(call: Call, options: FPGrowthOptions) -> Pieces:
-    from wekapriori.weka.fpgrowth import fpgrowth_report, fpgrowth_rows
+    from wekapriori.weka.fpgrowth import fpgrowth_report, fpgrowth_rows, positive_items
     from wekapriori.weka.versions import weka_version
 
     rows = fpgrowth_rows(call.source, options)
     call.note_bins(rows.items, options)
+    if options.positive_index == 2:
+        call.note_denials(rows.items, positive_items(rows, 2), "give -P 1 or ")
     if options.transactions_with and weka_version(options).fpgrowth_ignores_transactions:
         call.notices.append("Weka 3.8 itself ignores -transactions; this report heeds it")
     with budget.amending({"min_support": "a higher `lower_bound`", "max_length": "`max_items`"}):
@@ -101,7 +121,7 @@ def fpgrowth(call: Call, options: FPGrowthOptions) -> Pieces:
 
 def explain(call: Call, options: ExplainOptions) -> Pieces:
     explanation = wa.explain(call.source, **options.given())
-    call.note_bins(explanation[0].merged._items, options)
+    call.note_bins(explanation._items, options)
     return [f"{explanation}\n"]
 
 

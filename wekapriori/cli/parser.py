@@ -4,14 +4,25 @@ import argparse
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
+from itertools import pairwise
 from typing import Any, NamedTuple, NoReturn
 
 from wekapriori import __version__, options
-from wekapriori.base.errors import InputError, shown, unknown_name
+from wekapriori.base.errors import InputError, either, shown, unknown_name
 from wekapriori.base.keywords import Keyword, Options
 from wekapriori.base.names import as_list
 
 _APRIORI, FPGROWTH = "weka.associations.Apriori", "weka.associations.FPGrowth"
+_ALGORITHMS = {"apriori": "", "fpgrowth": FPGROWTH}
+# What Weka's jobs and our own commands call much the same thing
+_COUNTERPARTS = {
+    "min_support": "lower_bound",
+    "min_confidence": "min_metric",
+    "lower_bound": "min_support",
+    "min_metric": "min_confidence",
+    "num_rules": "top",
+    "top": "num_rules",
+}
 _RULE_FORMATS = "text csv json html xlsx parquet png svg pdf"
 
 
@@ -105,7 +116,7 @@ COMMANDS = {
     ),
     "explain": Command(
         "explain",
-        "show Apriori's passes on a small input, as exercises ask for them",
+        "show the steps of Apriori or FP-growth on a small input, as exercises ask for them",
         (options.ExplainOptions,),
         "text",
         ["arff/letters.basket --min-count 2"],
@@ -181,12 +192,56 @@ _QUOTES = "'\""
 
 def _command_in(arguments: list[str]) -> tuple[str, list[str]]:
     """A command comes first. A Weka class may stand anywhere, as in a pasted option string."""
+    arguments = list(_unquoted(arguments))
     if arguments and arguments[0].isalpha():
-        return arguments[0], arguments[1:]
+        return _ALGORITHMS.get(arguments[0].lower(), arguments[0]), arguments[1:]
     classes = list(filter(re.compile(r"weka\.associations\.[\w.]+").fullmatch, arguments))
     if others := [name for name in classes if name not in (_APRIORI, FPGROWTH)]:
         raise InputError(f"of Weka's associators we have Apriori and FPGrowth, but not {others[0]}")
     return FPGROWTH * (FPGROWTH in classes), [word for word in arguments if word not in classes]
+
+
+def _unquoted(arguments: list[str]) -> Iterator[str]:
+    """A whole option string in quotes becomes its words, unless it is the value of a flag."""
+    for before, argument in pairwise(["", *arguments]):
+        is_string = re.match(r"\s*(?:weka\.associations\.\w+|-[A-Za-z])\s+\S", argument)
+        if is_string and not any(_takes_a_value(before, command) for command in COMMANDS.values()):
+            yield from argument.split()
+        else:
+            yield argument
+
+
+def _takes_a_value(flag: str, command: Command) -> bool:
+    with_values = (each for each in command.keywords.values() if each.value_type is not bool)
+    return flag in ("-t", "--data") or any(flag in flags_of(each) for each in with_values)
+
+
+def _advice(word: str, name: str) -> str:
+    """What to give a command instead of an option that it does not have."""
+    import difflib
+
+    flag, own = word.partition("=")[0], COMMANDS[name].keywords
+    fields = options.FPGROWTH_FIELDS if name == FPGROWTH else options.APRIORI_FIELDS
+    meant = [key for key, field in fields.items() if field.lower() == flag.lstrip("-").lower()]
+    homes = {
+        other: keyword.name
+        for other, command in COMMANDS.items()
+        for keyword in command.keywords.values()
+        if flag in flags_of(keyword)
+    }
+    meant += homes.values()
+    alike = [
+        key for key in (*meant, *(_COUNTERPARTS.get(each, "") for each in meant)) if key in own
+    ]
+    others = [other or "the main job" for other in homes if other != FPGROWTH]
+    others = ["the command rules"] if "rules" in others else others
+    has_it = f"it is an option of {either(*others)}" * bool(others)
+    if alike:
+        return f"; give {flags_of(own[alike[0]])[0]} here" + (
+            has_it and f", or use {either(*others)}"
+        )
+    nearest = difflib.get_close_matches(flag, [_long_flag(each) for each in own.values()], 1, 0.7)
+    return f"; {has_it}" if others else "".join(f"; the nearest is {each}" for each in nearest)
 
 
 def flags_of(keyword: Keyword) -> list[str]:
@@ -207,6 +262,7 @@ class _Parser(argparse.ArgumentParser):
     """Reads a command's arguments as Weka does, and fails in one line."""
 
     def __init__(self, name: str) -> None:
+        self._name = name
         self._command, program = COMMANDS[name], f"wekapriori {name}".strip()
         description = self._command.summary[0].upper() + self._command.summary[1:] + "."
         if not name:
@@ -232,7 +288,7 @@ class _Parser(argparse.ArgumentParser):
         section = cache(self.add_argument_group)
         for keyword in self._command.keywords.values():
             flags, details = flags_of(keyword), self._details(keyword)
-            section(keyword.section).add_argument(*flags, **details)
+            section(keyword.section).add_argument(*flags, dest=keyword.name, **details)
             self._long_name |= dict.fromkeys(
                 flags if "type" in details else (), _long_flag(keyword)
             )
@@ -259,7 +315,7 @@ class _Parser(argparse.ArgumentParser):
         parsed, rest = self.parse_known_args(list(self._with_values_attached(arguments)))
         given = {name: "--" if value == [] else value for name, value in vars(parsed).items()}
         if unknown := [word for word in rest if word.startswith("-") and word != "-"]:
-            self.error(f"unknown option {shown(unknown[0])}")
+            self.error(f"unknown option {shown(unknown[0])}{_advice(unknown[0], self._name)}")
         if "data" not in given and (rest or self._command.formats):
             given["data"] = rest.pop(0) if rest else self.error("name the data with -t FILE")
         if rest:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -47,7 +46,7 @@ def conform(data: Data, items: Items, needed: Collection[int] | None = None) -> 
             columns.append(conformed(column, attribute, len(data)))
         else:
             raise InputError(f"the data has no column {shown(attribute.name)}, which is needed")
-    return with_columns(replace(data, notices=(), ids=()), columns)
+    return with_columns(data, columns)
 
 
 def conformed(column: Column, wanted: Nominal, n_rows: int) -> Column[Nominal]:

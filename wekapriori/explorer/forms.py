@@ -88,6 +88,7 @@ READING = Form(
         "basket": "Basket column",
         "item": "Item column",
         "customer": "Customer column",
+        "count_column": "Column of counts",
         "header": "First row is a header",
         "sheet": "Sheet",
         "decimal": "Decimal mark",
@@ -116,7 +117,7 @@ ASSOCIATORS = [
         "explain",
         "Step by step",
         "explain",
-        _SUPPORT | {"min_confidence": "Least confidence"},
+        {"method": "Algorithm", **_SUPPORT, "min_confidence": "Least confidence"},
         {"min_support": 0.2},
     ),
 ]

@@ -35,7 +35,13 @@ from wekapriori.read.columns import (
     reordered,
     respellings,
 )
-from wekapriori.read.details import Coded, amounts_in, catalogue_of, with_entry_values
+from wekapriori.read.details import (
+    Coded,
+    amounts_in,
+    catalogue_of,
+    repeated_rows,
+    with_entry_values,
+)
 from wekapriori.read.grammar import NO_ITEMS
 from wekapriori.read.guess.customers import chosen_customer, named_customer, possible_customers
 from wekapriori.read.guess.evidence import Profile, words_of
@@ -71,12 +77,14 @@ class Builder:
                 self._baskets(is_kept), self.schema, self._request, self.n_left_out, self.notes
             )
         rows = None if is_kept.all() else is_kept.nonzero()[0]
+        if schema.count_column:
+            rows = repeated_rows(self._grid, schema, is_kept.nonzero()[0])
         columns = [column for at in self._with_role("mined") for column in self._columns(at, rows)]
         columns = [without_items(column, schema.ignored_items) for column in columns]
         customers = self._customers(rows)
         return Table(
             tuple(columns),
-            int(is_kept.sum()),
+            len(is_kept if rows is None else rows),
             schema=self.schema,
             ids=self._ids(rows),
             customers=customers,
@@ -297,6 +305,9 @@ class Builder:
         if is_log:
             return self._with_details(baskets, lines, rows, Coded(names, items))
         baskets = replace(baskets, row_values=self._row_values(first_rows))
+        if self.schema.count_column:
+            kept = is_kept.nonzero()[0]
+            return baskets.take(kept.searchsorted(repeated_rows(self._grid, self.schema, kept)))
         is_padded_frame = self.schema.layout == "slots" and not (
             self.schema.separator or self._with_role("id")
         )

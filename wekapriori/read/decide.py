@@ -13,6 +13,7 @@ from wekapriori.base.schema import ColumnSchema, Schema, Shape
 from wekapriori.read import grammar
 from wekapriori.read.details import value_column
 from wekapriori.read.grid import Grid
+from wekapriori.read.guess.counts import count_column
 from wekapriori.read.guess.customers import named_customer
 from wekapriori.read.guess.evidence import Evidence, Profile, Reading
 from wekapriori.read.guess.layout import find_layout
@@ -30,7 +31,8 @@ def decide(read: Read, opening: Opening, request: Request) -> tuple[Schema, list
     if not grid.n_rows:
         raise InputError("there are no data rows")
     _check_lookup(grid.names, request)
-    evidence, reading = _layout_without_details(grid, opening, request, read.joined)
+    counts = count_column(Evidence(grid, request, ignored=_ignored_by_name(grid, request)))
+    evidence, reading = _layout_without_details(grid, opening, request, read.joined, counts)
     value = value_column(request, grid.names)
     if reading.layout != "slots":
         for segment in grid.segments:
@@ -38,7 +40,7 @@ def decide(read: Read, opening: Opening, request: Request) -> tuple[Schema, list
     tested = conditions_for(request, grid.names, reading.layout, evidence.has_header)
     schema = Schema(
         reading.layout,
-        _columns(evidence, reading, tested, opening),
+        _columns(evidence, reading, tested, opening, {value, counts.title if counts else None}),
         evidence.has_header,
         opening.separator,
         opening.header.further,
@@ -53,6 +55,7 @@ def decide(read: Read, opening: Opening, request: Request) -> tuple[Schema, list
         on=read.on,
         joined=read.joined,
         value=value,
+        count_column=counts.title if counts else None,
         has_levels=reading.has_levels,
         is_declared=grid.is_declared,
     )
@@ -72,12 +75,13 @@ def _check_lookup(names: Sequence[str], request: Request) -> None:
 
 
 def _layout_without_details(
-    grid: Grid, opening: Opening, request: Request, joined: Sequence[str]
+    grid: Grid, opening: Opening, request: Request, joined: Sequence[str], counts: Profile | None
 ) -> tuple[Evidence, Reading]:
-    """Customers, amounts, labels and a second table's columns have no say in the layout."""
+    """Customers, counts, amounts, labels and a second table's columns have no say in the layout."""
     names, spoken_of = grid.names, request.columns_spoken_of(grid.names)
     details = {*columns_named(request.details, names)}
     details = {at for at in details if names[at] not in spoken_of}
+    details |= {counts.position} if counts else set()
     in_use = [*request.saved.named("mined"), *request.saved.named("id")] if request.saved else []
     added = {at for at, name in enumerate(names) if name in joined and name not in in_use}
     evidence, reading = _layout(grid, opening, request, details | added)
@@ -90,6 +94,8 @@ def _layout_without_details(
     if found[1].layout != "log" and (request.options.label or request.across):
         keyword = "label" if request.options.label else "across"
         raise InputError(f"`{keyword}` is for a log; name its columns with `basket` and `item`")
+    if found[1].layout == "log" and counts:
+        raise InputError("`count_column` is for a table or for baskets; this is a log")
     return found
 
 
@@ -204,7 +210,11 @@ def _is_on_a_date(condition: Condition) -> bool:
 
 
 def _columns(
-    evidence: Evidence, reading: Reading, tested: list[Condition], opening: Opening
+    evidence: Evidence,
+    reading: Reading,
+    tested: list[Condition],
+    opening: Opening,
+    details: Set[str | None],
 ) -> tuple[ColumnSchema, ...]:
     request, columns, is_table = evidence.request, evidence.all_columns, reading.layout == "table"
     role = dict.fromkeys(evidence.ignored, "ignored") | dict.fromkeys(reading.mined, "mined")
@@ -220,8 +230,6 @@ def _columns(
         last_other = max((at for at in range(len(columns)) if role.get(at) != "mined"), default=-1)
         columns = columns[: last_other + 2]
 
-    value = value_column(request, evidence.grid.names)
-
     def is_typed(column: Profile) -> bool:
         is_quantity = (
             reading.layout == "log"
@@ -229,7 +237,7 @@ def _columns(
             and column.position not in role
         )
         is_tested = any(c.tests and c.column == column.title for c in tested)
-        is_tested |= column.title == value
+        is_tested |= column.title in details
         return bool(is_quantity) or is_tested or (is_table and role.get(column.position) == "mined")
 
     typed = dict.fromkeys(filter(is_typed, columns))
@@ -275,6 +283,11 @@ def _notes(evidence: Evidence, reading: Reading, schema: Schema) -> Iterator[str
             yield f"{keys} names the basket and {item} the item"
     elif not as_list(options.item) and schema.separator != EXERCISE:
         yield from _left_out(evidence, reading)
+    if schema.count_column and not options.count_column:
+        yield (
+            f"each row counts as often as {shown(schema.count_column)} says; "
+            "`count_column='none'` counts it once"
+        )
     given = listed(options.split, names)
     if split := [c.name for c in schema.columns if c.type == "choices" and c.name not in given]:
         yield f"split {some_of(split)} into choices; `nominal` keeps a cell whole"

@@ -1,4 +1,4 @@
-"""The details that a row has besides its items: its amount, and a log's catalogue."""
+"""The details that a row has besides its items: its amount, its count, and a log's catalogue."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wekapriori.base import budget
 from wekapriori.base.arrays import Array, runs
 from wekapriori.base.catalogue import Catalogue, Pairs
 from wekapriori.base.data import Baskets
 from wekapriori.base.errors import InputError, shown
-from wekapriori.base.schema import ColumnSchema
+from wekapriori.base.schema import ColumnSchema, Schema
 from wekapriori.read import grammar
 from wekapriori.read.grid import Grid
 from wekapriori.read.guess.evidence import Profile
@@ -43,6 +44,24 @@ def amounts_in(grid: Grid, schema: ColumnSchema) -> Array:
         )
     numbers = grammar.in_style(*column.cells.values.examined, schema.decimal)
     return np.where(column.value_traits & grammar.NUMBER, numbers, 0).take(column.cells.codes)
+
+
+def repeated_rows(grid: Grid, schema: Schema, rows: Array) -> Array:
+    """These rows, each as often as the column of counts says."""
+    column = Profile(grid, grid.names.index(str(schema.count_column)))
+    numbers, traits = column.cells.values.examined
+    decimal = next(each.decimal for each in schema.columns if each.name == schema.count_column)
+    counts = grammar.in_style(numbers, traits, decimal).take(column.cells.codes.take(rows))
+    is_count = (traits & grammar.NUMBER > 0).take(column.cells.codes.take(rows))
+    if len(wrong := rows[~(is_count & (counts >= 0) & (counts == np.floor(counts)))]):
+        text = column.cells.values.take(column.cells.codes[wrong[:1]]).texts[0]
+        raise InputError(
+            f"{grid.place(wrong[0])}: `count_column` needs whole numbers from 0, but "
+            f"{shown(column.title)} has {shown(text)}; round the counts, or leave the row out"
+        )
+    n_bytes = int(min(counts.sum(), 2**50)) * (16 + 8 * len(grid.names))
+    budget.Reservation("rows that the counts stand for", n_bytes, rows="smaller counts")
+    return rows.repeat(counts.astype(np.int64))
 
 
 def with_entry_values(baskets: Baskets, rows: Array, items: Coded, amounts: Array) -> Baskets:

@@ -11,7 +11,7 @@ from wekapriori.base import conditions
 from wekapriori.base.conditions import Condition
 from wekapriori.base.data import Baskets, Data, Table, column_about
 from wekapriori.base.errors import InputError, shown
-from wekapriori.base.names import as_list
+from wekapriori.base.names import Names, as_list
 from wekapriori.base.schema import Shape
 from wekapriori.options import ReadOptions
 from wekapriori.read import sources
@@ -89,6 +89,7 @@ def read_parts(source: Any, parts: Parts, request: Request) -> Data:
         ignored_items=first.schema.ignored_items + data.schema.ignored_items,
         customer=data.schema.customer or first.schema.customer,
         value=data.schema.value,
+        count_column=data.schema.count_column,
     )
     return replace(data, name=first.name, schema=schema)
 
@@ -134,7 +135,8 @@ def _joined(read: Read, request: Request) -> Read:
 
 def _from_baskets(baskets: Baskets, request: Request) -> Baskets:
     options, before = request.options, baskets.schema
-    named = options.basket, options.item, options.split, request.details
+    named: tuple[Names, ...] = options.basket, options.item, options.split, request.details
+    named += (None if options.count_column == "none" else options.count_column,)
     if (
         any(map(as_list, named))
         or options.customer not in (None, "none")

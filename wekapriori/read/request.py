@@ -77,6 +77,7 @@ class Request(NamedTuple):
             options.missing,
             options.split,
             self.details,
+            None if options.count_column == "none" else options.count_column,
         )
         has_customer = options.customer not in (None, "none")
         return any(map(as_list, named)) or has_customer or options.join is not None
@@ -90,7 +91,7 @@ class Request(NamedTuple):
             options.nominal,
             options.customer,
         )
-        named += (options.on, self.details)
+        named += (options.on, options.count_column, self.details)
         return any(column in listed(names, [column]) for names in named) or (
             self.saved is not None
             and column in [*self.saved.named("mined"), *self.saved.named("id")]

@@ -61,6 +61,8 @@ if TYPE_CHECKING:
 
 
 _BYTES_PER_SAVED_RULE = 700
+# Users' own columns could have these names before we had the measures, so they still can.
+_ALSO_FOR_USERS = ("cosine", "all_confidence", "chi_square")
 SHOWABLE = (*measures.MEASURES, *get_args(Tallied))
 
 
@@ -182,6 +184,8 @@ class Rules(Collection[Rule]):
     relative_risk_high = _measure("relative_risk_high")
     kulczynski, imbalance = _measure("kulczynski"), _measure("imbalance")
     jaccard, zhang, certainty = _measure("jaccard"), _measure("zhang"), _measure("certainty")
+    cosine, all_confidence = _measure("cosine"), _measure("all_confidence")
+    chi_square = _measure("chi_square")
 
     def with_measures(self, names: Names) -> Self:
         """A copy that also shows and exports these measures; the ratios with their intervals."""
@@ -619,7 +623,7 @@ def rules_of(source: RuleSource, block: RuleBlock, rows: Rows | None = None) -> 
 
 def _as_column(name: str, values: object, length: int) -> Array:
     taken = (*Rule.__match_args__, *measures.MEASURES, "antecedents", "consequents")
-    if name in taken:
+    if name in taken and name not in _ALSO_FOR_USERS:
         raise InputError(f"the rules already have the column {shown(name)}; choose another name")
     column = np.array(values)
     if column.shape != (length,):

@@ -96,6 +96,21 @@ def certainty(c: Counts) -> Array:
     return (_product(c.r, c.n) - _product(c.p, c.q)) / np.maximum(_product(c.p, c.n - c.q), 1)
 
 
+def cosine(c: Counts) -> Array:
+    return _divide(c.r, np.sqrt(_product(c.p, c.q)))
+
+
+def all_confidence(c: Counts) -> Array:
+    """The lower of the confidences in both directions."""
+    return _divide(c.r, np.maximum(c.p, c.q))
+
+
+def chi_square(c: Counts) -> Array:
+    """Pearson's, with no correction."""
+    margins = _product(c.p, c.n - c.p) * _product(c.q, c.n - c.q)
+    return c.n * _divide((_product(c.r, c.n) - _product(c.p, c.q)) ** 2, margins)
+
+
 _BOTH_SIDES = np.array([[-1.959963984540054], [1.959963984540054]])
 
 USUAL: dict[str, Measure] = {
@@ -107,12 +122,13 @@ MEASURES: dict[str, Measure] = {
         m.__name__: m
         for m in (odds_ratio, relative_risk, kulczynski, imbalance, jaccard, zhang, certainty)
     },
+    **{m.__name__: m for m in (cosine, all_confidence, chi_square)},
     "odds_ratio_low": lambda c: odds_ratio_interval(c)[0],
     "odds_ratio_high": lambda c: odds_ratio_interval(c)[1],
     "relative_risk_low": lambda c: relative_risk_interval(c)[0],
     "relative_risk_high": lambda c: relative_risk_interval(c)[1],
 }
-ON_KNOWN_ROWS = [name for name in MEASURES if name.startswith(("odds_ratio", "relative_risk"))]
+ON_KNOWN_ROWS = [name for name in MEASURES if name.startswith(("odds", "relative_risk", "chi"))]
 
 
 def least_count(n_rows: int, min_support: float | None, min_count: int | None = None) -> int:

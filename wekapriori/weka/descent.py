@@ -1,6 +1,7 @@
 """Weka's Apriori: lower the support step by step, until enough rules pass."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -78,6 +79,7 @@ def apriori(data: Source, options: AprioriOptions) -> AprioriResult:
             if options.upper_bound == 1:
                 options = options.replace(upper_bound=int(rows.item_counts.max()) / rows.n_rows)
         labels = None
+        _check_class(items, options)
         if options.class_rules:
             labels = items.in_column(
                 _class_position(items.column_names, items.schema, options, is_kept)
@@ -184,6 +186,19 @@ def _rows(source: Source, options: AprioriOptions) -> Rows:
         position = _class_position(data.names, data.schema, options, is_kept)
         binning = binning._replace(class_column=data.names[position])
     return binned_rows(data, binning)
+
+
+def _check_class(items: Items, options: AprioriOptions) -> None:
+    """Like Weka, refuse a class that is no whole number even where none is needed."""
+    given = str(options.class_column)
+    if re.fullmatch(r"None|first|last|-?\d+", given, re.IGNORECASE):
+        return
+    if re.fullmatch(r"\d*\.\d+", given) and given not in items.column_names:
+        raise InputError(
+            f"`class_column` takes a column, not {given}; for a confidence give "
+            f"`min_metric={given}`"
+        )
+    find_column(items.column_names, given)
 
 
 def _class_position(

@@ -40,7 +40,7 @@ def fpgrowth_rows(data: Source, options: FPGrowthOptions) -> LocalRows:
 
 
 def fpgrowth_report(rows: LocalRows, options: FPGrowthOptions) -> Iterator[str]:
-    positive = _positive_items(rows, options.positive_index)
+    positive = positive_items(rows, options.positive_index)
     if options.transactions_with:
         bitmaps = rows.bitmaps(_named(rows, positive, options.transactions_with))
         cover = (np.bitwise_or if options.use_or else np.bitwise_and).reduce(bitmaps)
@@ -59,7 +59,7 @@ def fpgrowth_report(rows: LocalRows, options: FPGrowthOptions) -> Iterator[str]:
     return _pieces(options, rules_of(top.source, top.ranked()), top.n_qualified, rows.item_counts)
 
 
-def _positive_items(rows: LocalRows, index: int) -> Array:
+def positive_items(rows: LocalRows, index: int) -> Array:
     """Each column's one label that counts. Outside ARFF, a yes is always the second."""
     items = rows.items
     if items.are_baskets:

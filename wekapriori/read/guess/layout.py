@@ -5,6 +5,7 @@ from collections.abc import Callable
 from wekapriori.base import conditions
 from wekapriori.base.names import as_list
 from wekapriori.read.guess import lists, logs, onehot, slots
+from wekapriori.read.guess.counts import a_cross_table
 from wekapriori.read.guess.evidence import MEASURE_NAMES, Evidence, Profile, Reading
 from wekapriori.read.guess.saved import as_saved
 from wekapriori.read.request import columns_named
@@ -27,6 +28,7 @@ LAYOUT_SIGNS: list[Callable[[Evidence], Reading | None]] = [
     onehot.typed_as_marks,
     a_basket_file,
     logs.a_named_log,
+    a_cross_table,
     slots.items_in_slots,
     slots.a_column_for_each_name,
     slots.a_first_basket_as_names,
