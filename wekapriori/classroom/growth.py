@@ -25,42 +25,48 @@ def fp_growth(
             f"an FP-tree is shown for up to {MAX_ROWS} rows, and this has {rows.n_rows:,}; "
             "choose some with `where`, or list the itemsets with the command itemsets"
         )
-    names, counts = rows.items.names, rows.item_counts
-    by_count = items.take(np.argsort(-counts.take(items), kind="stable")).tolist()
-    order = [names[item] for item in by_count if counts[item] >= min_count]
+    by_count = items.take(np.argsort(-rows.item_counts.take(items), kind="stable"))
+    counts = {rows.items.names[item]: int(rows.item_counts[item]) for item in by_count}
+    order = [name for name, count in counts.items() if count >= min_count]
     if len(order) > MAX_ITEMS:
         raise too_much("frequent items", MAX_ITEMS)
-    baskets = rows.as_baskets()
-    held = [
-        [names[item] for item in each] for each in np.split(baskets.items, baskets.starts[1:-1])
-    ]
-    paths = [(tuple(item for item in order if item in each), 1) for each in held]
+    paths, of_transactions = _reordered(rows, order)
     tree = Node.of(paths, min_count)
-
     verdicts = [
-        [names[i], str(counts[i]), "frequent" if counts[i] >= min_count else "too few"]
-        for i in by_count
-    ]
-    ids = rows.data.ids[0].texts(rows.n_rows) if rows.data.ids else range(1, rows.n_rows + 1)
-    reordered = [
-        [str(id), ", ".join(each), ", ".join(path)] for id, each, (path, _) in zip(ids, held, paths)
+        [name, str(n), "frequent" if n >= min_count else "too few"] for name, n in counts.items()
     ]
     sections = [
         "The items in order of count\n" + aligned([["item", "count", ""], *verdicts], "<><"),
-        "The transactions\n"
-        + aligned([["id", "items", "frequent items in order"], *reordered], "<<<"),
+        of_transactions,
         "\n".join(["The FP-tree", "root", *_indented(tree, "  ")]),
     ]
     steps, found = list(suffixes(tree, order, min_count)), list[Path]()
     for step in steps:
-        own = list(islice(grown(step, order, min_count, max_length or math.inf), MAX_ITEMSETS + 1))
-        if len(found := found + own) > MAX_ITEMSETS:
+        itemsets = [
+            *islice(grown(step, order, min_count, max_length or math.inf), MAX_ITEMSETS + 1)
+        ]
+        if len(found := found + itemsets) > MAX_ITEMSETS:
             raise too_much("frequent itemsets", MAX_ITEMSETS)
-        sections.append(_of_suffix(step, sorted(own, key=lambda path: len(path[0]))))
+        sections.append(_of_suffix(step, sorted(itemsets, key=lambda path: len(path[0]))))
+    return steps, sections, _in_aprioris_order(found, rows.items.names)
+
+
+def _reordered(rows: LocalRows, order: list[str]) -> tuple[list[Path], str]:
+    """Each row's frequent items in order, and the section that shows them."""
+    baskets, paths = rows.as_baskets(), list[Path]()
+    ids = rows.data.ids[0].texts(rows.n_rows) if rows.data.ids else range(1, rows.n_rows + 1)
+    table = [["id", "items", "frequent items in order"]]
+    for id, items in zip(ids, np.split(baskets.items, baskets.starts[1:-1])):
+        held = [rows.items.names[item] for item in items]
+        paths.append((tuple(item for item in order if item in held), 1))
+        table.append([str(id), ", ".join(held), ", ".join(paths[-1][0])])
+    return paths, "The transactions\n" + aligned(table, "<<<")
+
+
+def _in_aprioris_order(found: list[Path], names: tuple[str, ...]) -> dict[tuple[str, ...], int]:
     number = {name: item for item, name in enumerate(names)}
-    numbered = [(sorted(map(number.__getitem__, itemset)), count) for itemset, count in found]
-    numbered.sort(key=lambda each: (len(each[0]), each[0]))
-    return steps, sections, {tuple(names[i] for i in itemset): n for itemset, n in numbered}
+    numbered = sorted((len(items), sorted(number[name] for name in items), n) for items, n in found)
+    return {tuple(names[item] for item in items): n for _, items, n in numbered}
 
 
 def _of_suffix(suffix: Suffix, itemsets: list[Path]) -> str:

@@ -34,20 +34,24 @@ def count_column(evidence: Evidence) -> Profile | None:
 
 
 def _counts_the_rest(column: Profile, evidence: Evidence) -> bool:
-    """It is named so, and the other columns have most combinations of their labels, each once."""
+    """It is named so, holds counts, and no option has another use for it."""
     request, name = evidence.request, column.title
-    if not _COUNT.fullmatch(column.words) or request.mentions(name) or name in request.details:
+    if not _COUNT.fullmatch(column.words) or request.mentions(name):
         return False
-    spoken_of = (*request.spoken_of, *as_list(evidence.options.where))
-    if any(column_about(text, [name]) for text in spoken_of):
-        return False
-    if (
-        not column.is_whole
-        or column.has_blanks
-        or column.numbers.min() < 0
-        or column.n_distinct < 3
+    if any(
+        column_about(text, [name])
+        for text in (*request.spoken_of, *as_list(evidence.options.where))
     ):
         return False
+    return _are_counts(column) and column.n_distinct > 2 and _are_crossed(column, evidence)
+
+
+def _are_counts(column: Profile) -> bool:
+    return column.is_whole and not column.has_blanks and column.numbers.min() >= 0
+
+
+def _are_crossed(column: Profile, evidence: Evidence) -> bool:
+    """The other columns, but for an index, have most combinations of their labels, each once."""
     others = [c for c in evidence.columns if c is not column and not c.all_differ]
     is_factor = (not (c.is_dates or c.is_measure or names_a_key(c)) for c in others)
     if len(others) < 2 or len(others) < len(evidence.columns) - 2 or not all(is_factor):
@@ -67,7 +71,7 @@ def a_cross_table(evidence: Evidence) -> None:
     if not (is_small and evidence.has_header) or evidence.request.like:
         return
     has_corner = not side.name or "\\" in side.name or cells[-1].words in ("total", "sum")
-    are_counts = all(c.is_whole and c.numbers.min() >= 0 and not c.has_blanks for c in cells)
+    are_counts = all(map(_are_counts, cells))
     if not (has_corner and are_counts and side.all_differ and not side.is_numbers):
         return
     if max(column.numbers.max() for column in cells) >= 10:
