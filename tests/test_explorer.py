@@ -179,3 +179,16 @@ def test_what_stops_it_from_starting(fails, address, monkeypatch):
     assert "try another --port" in fails("explore", "--port", urlsplit(address).port)
     monkeypatch.setitem(sys.modules, "shiny", None)
     assert "the extra 'app'" in fails("explore")
+
+
+def test_a_pasted_table_of_counts_and_the_fields_that_go_with_others(page):
+    page.fill("#exercise", (ROOT / "arff/games.csv").read_text())
+    page.get_by_text("Use this text").click()
+    expect(page.locator("#data")).to_contain_text("a table of 10,000 rows")
+    page.get_by_role("tab", name="Associate").click()
+    page.select_option("#apriori_weka", "3.8")
+    start(page, "Associate", option_string="Scheme: Apriori -N 2 -C 0.5")
+    expect(page.locator("#report")).to_contain_text("lift:")
+    page.get_by_label("Step by step").check()
+    start(page, "Associate", explain_min_count="3000")
+    expect(page.locator("#report")).to_contain_text("if 3,000 of the 10,000 rows")

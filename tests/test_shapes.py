@@ -197,7 +197,7 @@ def test_an_ordinary_table_stays_one(write, kind, seed):
     for source in (file, pd.read_csv(file)):
         data = wa.load(source)
         assert (list(cells_of(data)), len(data)) == (list(map(str, rows[0])), len(rows) - 1)
-        assert data.notices == ()
+        assert [notice for notice in data.notices if "give `customer=" not in notice] == []
 
 
 def test_a_list_of_lists_is_just_baskets():

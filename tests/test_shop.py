@@ -167,7 +167,10 @@ def test_best_ranks_by_the_value_beyond_chance():
     best = wa.best_rules(log, value="price")
     assert (str(best[0]), best.value[0]) == ("lock ==> bike", 100 * 320)
     assert best["excess_value"][0] == pytest.approx(32000 - 320 * 160 * best["expected_by_size"][0])
-    assert "The sum of price for these items in those baskets is 32,000.00" in best.sentences()[0]
+    assert (
+        "The sum of price for these items in the baskets with both sides is 32,000.00"
+        in best.sentences()[0]
+    )
 
 
 def test_a_column_of_ones_own_may_be_called_value():

@@ -62,7 +62,7 @@ if TYPE_CHECKING:
     from wekapriori.recommender import fit_recommender as fit_recommender
     from wekapriori.results.itemsets import Itemset as Itemset
     from wekapriori.results.itemsets import Itemsets as Itemsets
-    from wekapriori.results.rules import Rule as Rule
+    from wekapriori.results.measured import Rule as Rule
     from wekapriori.results.rules import Rules as Rules
     from wekapriori.weka.descent import AprioriResult as AprioriResult
     from wekapriori.weka.descent import apriori as apriori

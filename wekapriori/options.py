@@ -100,9 +100,11 @@ class ReadOptions(Options, section="input"):
     layout: Annotated[Layout | None, Option("the data's shape; by default it is guessed")] = None
     basket: Annotated[Names, _names("in a log, the columns that name a basket")] = None
     item: Annotated[Names, _names("the column that holds the items; several are levels")] = None
-    join: Annotated[Any, Option("a second table in which each row is looked up", "FILE")] = None
+    join: Annotated[Any, _repeatable("a second table in which each row is looked up", "FILE")] = (
+        None
+    )
     on: Annotated[
-        str | None, Option("the column to look up; COL=COL if the two names differ", "COL")
+        Names, _names("the column to look up; COL=COL if the two names differ", "COL")
     ] = None
     label: Annotated[str | None, Option("the column that names items mined by id", "COL")] = None
     customer: Annotated[
@@ -211,9 +213,9 @@ class SearchOptions(MiningOptions):
     across: Annotated[
         str | None, Option("keep rules whose two sides share no value of this column", "COL")
     ] = None
-    value: Annotated[str | None, Option("a column of amounts to add up for each rule", "COL")] = (
-        None
-    )
+    value: Annotated[
+        str | None, Option("amounts to add up for each rule: a column, or COL*COL", "COL")
+    ] = None
     max_length: Annotated[
         int | None, Option("the most items in both sides together", "L", least=2)
     ] = None

@@ -1,12 +1,13 @@
 """A first look at some data: how it was read, and what is in it."""
 
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
 from wekapriori.base.arrays import Array
 from wekapriori.base.conditions import written
-from wekapriori.base.data import Baskets, Column, Data, Numeric
+from wekapriori.base.data import Baskets, Column, Data, Nominal, Numeric
 from wekapriori.base.keywords import takes
 from wekapriori.base.names import printable
 from wekapriori.discretize import Binning, binned
@@ -70,6 +71,20 @@ def _sizes(sizes: Array) -> str:
     )
 
 
+def _with_choices_as_one(columns: tuple[Column, ...], n_rows: int) -> tuple[Column, ...]:
+    """A column of choices was split into one for each. It is missing only where all of those
+    are."""
+    whole = []
+    for name, run in groupby(columns, lambda column: column.attribute.name):
+        parts = list(run)
+        if len(parts) > 1 and all(part.attribute.labels for part in parts):
+            labels = tuple(label for part in parts for label in part.attribute.labels or ())
+            cells = np.max([part.dense(n_rows) for part in parts], axis=0)
+            parts = [Column(Nominal(name, labels), cells)]
+        whole += parts
+    return tuple(whole)
+
+
 def _columns(columns: tuple[Column, ...], n_rows: int) -> str:
     def about(column: Column) -> list[str]:
         attribute, cells = column.attribute, column.dense(n_rows)
@@ -84,6 +99,7 @@ def _columns(columns: tuple[Column, ...], n_rows: int) -> str:
             )
         return [attribute.name, kind, f"{n_rows - len(known):,}", values]
 
+    columns = _with_choices_as_one(columns, n_rows)
     listed = aligned(
         [["column", "kind", "missing", "values"], *map(about, columns[:_MOST_COLUMNS])], "<<><"
     )

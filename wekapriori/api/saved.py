@@ -13,7 +13,8 @@ from wekapriori.base.items import Items
 from wekapriori.base.store import FlatStore
 from wekapriori.best.shortlist import Shortlist
 from wekapriori.results.itemsets import Itemsets
-from wekapriori.results.rules import SHOWABLE, Rules
+from wekapriori.results.measured import SHOWABLE
+from wekapriori.results.rules import Rules
 from wekapriori.results.tallies import Tallies
 from wekapriori.rules.customers import CustomerSums
 from wekapriori.rules.family import Family

@@ -275,3 +275,14 @@ def stratified_folds(strata: Array, shuffled: Array, n_folds: int) -> Array:
     in_order = shuffled.take(strata.take(shuffled).argsort(kind="stable"))
     fold[in_order] = np.arange(len(in_order)) % n_folds
     return fold
+
+
+def grouped_folds(strata: Array, shuffled: Array, n_folds: int, groups: Array | None) -> Array:
+    """`stratified_folds`, with all rows of a group in the fold of the first that is drawn."""
+    if groups is None:
+        return stratified_folds(strata, shuffled, n_folds)
+    firsts = shuffled.take(np.sort(np.unique(groups.take(shuffled), return_index=True)[1]))
+    of_group, fold = np.full(groups.max() + 1, -1), np.full(len(strata), -1)
+    of_group[groups.take(firsts)] = stratified_folds(strata, firsts, n_folds).take(firsts)
+    fold[shuffled] = of_group.take(groups.take(shuffled))
+    return fold

@@ -5,6 +5,7 @@ import numpy as np
 from wekapriori.base import budget
 from wekapriori.base.arrays import Array, distinct_rows
 from wekapriori.base.data import Data
+from wekapriori.base.errors import shown
 from wekapriori.base.names import as_list
 from wekapriori.base.store import in_order
 from wekapriori.best.candidates import Z_95, Candidates, CandidateSearch
@@ -110,7 +111,10 @@ class Associations:
             count = 2  # as exercises have it
         nearest = self._search.strongest_short_rule(count, longest_rule(options))
         if not len(nearest.consequence):
-            empty._why_empty += " No two items go together more often than chance would have it."
+            which = f" that share no {shown(options.across)}" if options.across else ""
+            empty._why_empty += (
+                f" No two items{which} go together more often than chance would have it."
+            )
             return
         sentence = self._as_shortlist(nearest).sentences()[0]
         empty._why_empty += f" The strongest candidate:\n{sentence}\n{self._shortfall(nearest)}"

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from wekapriori.base import progress
-from wekapriori.base.arrays import Array, factorize, stratified_folds
+from wekapriori.base.arrays import Array, factorize, grouped_folds
 from wekapriori.base.data import Table
 from wekapriori.classify import points
 from wekapriori.rules.beam import Conjunction, best_conjunction
+from wekapriori.rules.customers import customers_of
 from wekapriori.rules.selectors import Selector, Selectors, selectors_of, without_implied
 
 _BEAM_WIDTH, _MOST_SEARCHED_CLASSES = 10, 20
@@ -38,13 +39,15 @@ def chosen_rules(
     )
     size, scale = min(max_rules, len(table)), 1.0
     if 3 * _FOLDS * len(np.unique(classes)) < len(table):
-        size, scale = _validated(grower, weight, size)
+        size, scale = _validated(grower, weight, size, customers_of(table))
     for premises, *_ in grower.cards(weight, size):
         progress.report(f"scorecard: {len(premises)} rules")
     return premises, scale
 
 
-def _validated(grower: "_Grower", weight: Array, max_rules: int) -> tuple[int, float]:
+def _validated(
+    grower: "_Grower", weight: Array, max_rules: int, customers: Array | None
+) -> tuple[int, float]:
     """The size and the scale that give unseen rows the best probabilities.
 
     Rules fit the rows that chose them too well, so cards are grown on folds to judge this.
@@ -52,7 +55,7 @@ def _validated(grower: "_Grower", weight: Array, max_rules: int) -> tuple[int, f
     classes = grower.classes
     losses = np.zeros((max_rules + 1, 1)) + 2 * np.log(_SCALES) ** 2  # in doubt, a scale of 1
     shuffled = np.random.default_rng(1).random(len(classes)).argsort(kind="stable")
-    folds = stratified_folds(classes, shuffled, _FOLDS)
+    folds = grouped_folds(classes, shuffled, _FOLDS, customers)
     n_of_rarer = max(len(classes) - np.bincount(classes).max(), 1)
     for fold in range(min(_FOLDS, math.ceil(_FOLDS * _ENOUGH_UNSEEN / n_of_rarer))):
         unseen = (folds == fold).nonzero()[0]

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from wekapriori.base import budget, progress
-from wekapriori.base.arrays import stratified_folds
+from wekapriori.base.arrays import grouped_folds
 from wekapriori.base.data import (
     Column,
     Numeric,
@@ -28,6 +28,7 @@ from wekapriori.options import TrainingOptions, ValidationOptions
 from wekapriori.prepare import binned_rows, binning_for, job_for, request_for
 from wekapriori.read import Source
 from wekapriori.read.columns import as_labels
+from wekapriori.rules.customers import customers_of
 
 MAX_CLASSES = 1000
 
@@ -44,7 +45,8 @@ def train_classifier(data: Source, options: TrainingOptions) -> Classifier:
 
 @takes(ValidationOptions)
 def cross_validate(data: Source, options: ValidationOptions) -> Score:
-    """Train on all folds but one, bins included, and predict that one. Folds are stratified."""
+    """Train on all folds but one, bins included, and predict that one. Folds are stratified, and
+    keep each customer's rows together."""
     with job_for(options):
         table, position = _labelled(data, options)
         actual, n_folds = table.columns[position].dense(len(table)), options.folds
@@ -53,7 +55,9 @@ def cross_validate(data: Source, options: ValidationOptions) -> Score:
             raise InputError(
                 f"{n_folds} folds need as many rows, but {len(shuffled)} have a class; see `folds`"
             )
-        folds = stratified_folds(actual, shuffled, n_folds)
+        folds = grouped_folds(actual, shuffled, n_folds, customers_of(table))
+        if folds.max() < n_folds - 1:
+            raise InputError(f"{n_folds} folds need as many customers; see `folds`")
         predicted, of_first = np.zeros(len(table), np.intp), np.zeros(len(table))
         for fold in range(n_folds):
             with progress.stage(f"fold {fold + 1} of {n_folds}"), budget.scope():

@@ -206,9 +206,9 @@ def _unquoted(arguments: list[str]) -> Iterator[str]:
     for before, argument in pairwise(["", *arguments]):
         is_string = re.match(r"\s*(?:weka\.associations\.\w+|-[A-Za-z])\s+\S", argument)
         if is_string and not any(_takes_a_value(before, command) for command in COMMANDS.values()):
-            yield from argument.split()
+            yield from _unquoted(argument.split())
         else:
-            yield argument
+            yield re.sub("^[\u2013\u2212](?=[A-Za-z]$)", "-", argument)  # as slides print -C
 
 
 def _takes_a_value(flag: str, command: Command) -> bool:

@@ -12,7 +12,7 @@ from wekapriori.cli import handlers
 from wekapriori.cli.handlers import Call, Pieces
 from wekapriori.cli.parser import Command
 from wekapriori.options import CommandOptions, RuleOutputOptions
-from wekapriori.read.sources import files_of
+from wekapriori.read.sources import files_of, with_sheet
 from wekapriori.write import files, output
 
 
@@ -60,7 +60,8 @@ def _check_format(format: str, file: str, plot: str | None) -> None:
 def _check_files(given: dict[str, Any], outputs: list[str]) -> None:
     if given["data"] == "-" and sys.stdin is None:
         raise InputError("standard input is closed; name a file with -t")
-    inputs = [given[name] for name in ("data", "test", "model", "rules", "join") if name in given]
+    inputs = [given[name] for name in ("data", "test", "model", "rules") if name in given]
+    inputs += [with_sheet(table)[0] for table in given.get("join", ())]
     files.check_outputs(_behind(outputs, sys.stdout), _behind(inputs, sys.stdin, expand=True))
 
 

@@ -1,5 +1,6 @@
 """The command `recommend`: suggestions for baskets or for items, or their hit rate."""
 
+import json
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from wekapriori.base.items import Items
 from wekapriori.options import ReadOptions, RecommendOptions
 from wekapriori.recommender import baskets_to_fit
 from wekapriori.results.itemsets import read_for
+from wekapriori.results.recommend import HitRate
 from wekapriori.write.records import Coded, Field, records, with_input_columns
 
 if TYPE_CHECKING:
@@ -23,13 +25,15 @@ def recommend(call: "Call", options: RecommendOptions) -> "Pieces":
     if options.rules:
         rules = wa.load_rules(options.rules)
         if options.hit_rate:
-            return [f"{rules.hit_rate(call.source, options.top, **options.given(ReadOptions))}\n"]
+            return _said(
+                rules.hit_rate(call.source, options.top, **options.given(ReadOptions)), call
+            )
         data = read_for(rules._sides, call.source, options, every_row=True)
     else:
         data = baskets_to_fit(call.source, options)
         if options.hit_rate:
             call.result = wa.fit_recommender(data) if options.save else None
-            return [_on_the_last_fifth(data, options.top)]
+            return _on_the_last_fifth(data, options.top, call)
         rules = call.result = wa.fit_recommender(data)
     if options.per_item:
         data = _each_item_alone(data, rules._items)
@@ -40,7 +44,7 @@ def recommend(call: "Call", options: RecommendOptions) -> "Pieces":
     return records(len(row), with_input_columns(ids, len(data), row, fields), call.format)
 
 
-def _on_the_last_fifth(baskets: Baskets, n: int) -> str:
+def _on_the_last_fifth(baskets: Baskets, n: int, call: "Call") -> list[str]:
     parts = [
         baskets.take(rows) for rows in np.split(np.arange(len(baskets)), [len(baskets) * 4 // 5])
     ]
@@ -50,7 +54,11 @@ def _on_the_last_fifth(baskets: Baskets, n: int) -> str:
         )
     earlier, later = parts
     how = f"Fitted on the first {len(earlier):,} baskets, and tested on the last {len(later):,}."
-    return f"{how}\n{wa.fit_recommender(earlier).hit_rate(later, n)}\n"
+    return _said(wa.fit_recommender(earlier).hit_rate(later, n), call, f"{how}\n")
+
+
+def _said(rate: HitRate, call: "Call", opening: str = "") -> list[str]:
+    return [json.dumps(rate._asdict()) if call.format == "json" else f"{opening}{rate}", "\n"]
 
 
 def _each_item_alone(data: Data, known: Items) -> Baskets:

@@ -30,16 +30,17 @@ from wekapriori.discretize.conform import conform
 from wekapriori.discretize.wording import Extent
 from wekapriori.mine.count.rows import LocalRows, local_rows
 from wekapriori.read import Source, grammar, sources
-from wekapriori.read.build import Builder, Spellings, WordCounts
+from wekapriori.read.build import Builder
 from wekapriori.read.columns import in_rising_order, nominal, respellings
 from wekapriori.read.decide import decide
 from wekapriori.read.grid import Grid, column_names
 from wekapriori.read.guess.evidence import Profile
-from wekapriori.read.lookup import Lookup
+from wekapriori.read.lookup import Lookup, lookups_for
 from wekapriori.read.opening import Opening, find_opening
 from wekapriori.read.parts import Parts, open_part
 from wekapriori.read.pipeline import notice, spelling_notes, summary_of_baskets, summary_of_table
 from wekapriori.read.reader import Read, read_grid
+from wekapriori.read.recode import Spellings, WordCounts
 from wekapriori.read.request import Request
 
 _PRINTED_VALUE = r"-?(0|[1-9]\d*)(\.\d+)?(e[-+]\d+)?|True|False"
@@ -64,12 +65,12 @@ def read_partitions(
     request = request._replace(is_partition=True)
     partitions, opening = _partitions(client, source, request)
     progress.report(f"loading {len(partitions):,} partitions")
-    lookup = None
+    lookups = []
     if request.options.join is not None:
-        lookup = Lookup(request, column_names(opening.header.cells))
+        lookups = lookups_for(request, column_names(opening.header.cells))
         request = request._replace(options=request.options.replace(join=None))
-    reads = each(client, _read, partitions, opening, request, lookup)
-    schema, notes = _schema(client, source, reads, opening, request, lookup)
+    reads = each(client, _read, partitions, opening, request, lookups)
+    schema, notes = _schema(client, source, reads, opening, request, lookups)
     spellings = _spellings(client, reads, schema, request)
     if schema.layout == "log":
         reads, request = together(client, reads, schema, request)
@@ -95,7 +96,7 @@ def _schema(
     reads: list[Task],
     opening: Opening,
     request: Request,
-    lookup: Lookup | None,
+    lookups: list[Lookup],
 ) -> tuple[Schema, list[str]]:
     """The schema that the digests show, and what the user should be told."""
     n_first = max(_DIGEST_ROWS // len(reads), 200)
@@ -106,9 +107,8 @@ def _schema(
         has_totals=any(digest.has_totals for digest in digests),
     )
     notes = [note for digest in digests for note in digest.notes]
-    if lookup:
-        n_not_found = sum(digest.n_not_found for digest in digests)
-        notes += lookup.notes(whole.on, n_not_found, sum(gathered(each(client, _n_rows, reads))))
+    for lookup, *not_found in zip(lookups, *(digest.n_not_found for digest in digests)):
+        notes += lookup.notes(sum(not_found), sum(gathered(each(client, _n_rows, reads))))
     schema, of_schema = decide(whole, opening, request)
     if schema.layout != "log" and request.options.customer not in (None, "none"):
         raise InputError("on a cluster, `customer` serves only a log; run this in one process")
@@ -213,9 +213,11 @@ def _head(partition: Any) -> Any:
     return partition.head(1) if hasattr(partition, "head") else list(partition)[:1]
 
 
-def _read(origin: Any, opening: Opening, request: Request, lookup: Lookup | None) -> Read:
+def _read(origin: Any, opening: Opening, request: Request, lookups: list[Lookup]) -> Read:
     read = read_grid([(origin, open_part(origin, request))], opening, request)
-    return lookup.joined(read) if lookup else read
+    for lookup in lookups:
+        read = lookup.joined(read)
+    return read
 
 
 def _n_rows(read: Read) -> int:
@@ -253,7 +255,7 @@ def _word_counts(read: Read, schema: Schema, request: Request) -> WordCounts:
     )
     if read.grid.n_rows:
         builder.build()
-    return builder.word_counts
+    return builder.recoder.word_counts
 
 
 def _built(read: Read, schema: Schema, request: Request, spellings: Spellings) -> Data:

@@ -128,6 +128,13 @@ def _by_name(data: Data) -> dict[str | None, list[Column]]:
 
 def unknown_labels(data: Data, items: Items, used: Collection[str]) -> list[str]:
     """A notice of the labels in these columns that the items' own data did not have."""
+    if isinstance(data, Baskets) and items.are_baskets:
+        is_unknown = np.array([items.item(name) is None for name in data.names], bool).take(
+            data.items
+        )
+        if 2 * is_unknown.sum() > max(len(is_unknown), 20):
+            example = data.names[data.items[is_unknown.argmax()]]
+            return [f"the rules know few of these items; they never had {shown(example)}, for one"]
     found = []
     for attribute in (attribute for attribute in data.attributes if attribute.name in used):
         if attribute.labels and (known := items.labels_of(attribute.name)):

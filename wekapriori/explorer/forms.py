@@ -14,6 +14,8 @@ from wekapriori.options import APRIORI_FIELDS, FPGROWTH_FIELDS
 
 MOST_MEGABYTES = 200
 SAMPLES = files("wekapriori.explorer") / "samples"
+# On a phone the result is below the fields.
+_SHOW_RESULT = "if (innerWidth <= 820) this.closest('.tab').querySelector('main').scrollIntoView()"
 _BY_DEFAULT = "automatic"
 _WEKA_DEFAULTS = {"class_column": "-1", "significance": -1}  # they mean the same as ours
 
@@ -46,7 +48,7 @@ class Form(NamedTuple):
 
     def given(self, value_of: Callable[[str], Any]) -> dict[str, Any]:
         """The options whose fields are filled in, and differ from the defaults."""
-        given = {}
+        given: dict[str, Any] = {}
         for name in self.labels:
             keyword, value = COMMANDS[self.command].keywords[name], value_of(f"{self.id}_{name}")
             value = value.strip() if isinstance(value, str) else value
@@ -57,6 +59,10 @@ class Form(NamedTuple):
             given[name] = (
                 value == "True" if keyword.default is None and keyword.value_type is bool else value
             )
+        for name in given.keys() & {"cuts", "where"}:
+            given[name] = [part.strip() for part in given[name].split(";") if part.strip()]
+        if "min_count" in given:  # the support's field is filled in from the start
+            given.pop("min_support", None)
         return given
 
     def fill(self, name: str, value: str | None) -> None:
@@ -69,7 +75,7 @@ class Form(NamedTuple):
 
     def reworded(self, message: str) -> str:
         """A message with this form's names, and those on the tab Data, in place of flags."""
-        keywords = COMMANDS[self.command].keywords
+        keywords = COMMANDS[""].keywords | COMMANDS[self.command].keywords
         labels = {"ignore": "Leave out", **READING.labels, **BINS.labels, **self.labels}
         label_of = {f: labels[n] for n in labels.keys() & keywords for f in flags_of(keywords[n])}
 
@@ -103,7 +109,7 @@ BINS = Form(
     "bin",
     "Bins",
     "",
-    {"discretize": "Binning", "bins": "Bins", "cuts": "Own cuts"},
+    {"discretize": "Binning", "bins": "Bins", "cuts": "Own cuts, as a=1,5; b=9"},
     {"discretize": None, "bins": None},
 )
 _SUPPORT = {"min_support": "Least support", "min_count": "Or least count"}
@@ -152,7 +158,10 @@ FINDERS = [
 def pasted(text: str, chosen: Form) -> tuple[Form, dict[str, Any]]:
     """The associator and the options of one of Weka's option strings."""
     try:
-        words = shlex.split(text)
+        named = re.sub(
+            "^(?=Apriori|FPGrowth)", "weka.associations.", text.removeprefix("Scheme:").strip()
+        )
+        words = shlex.split(named)
     except ValueError as error:
         raise InputError(f"the option string cannot be read: {error}") from None
     is_named = any(word.startswith("weka.") for word in words)
@@ -226,7 +235,9 @@ def _controls(id: str, forms: list[Form], *more: ui.Tag) -> list[Any]:
     return [
         ui.input_radio_buttons(id, None, {form.id: form.title for form in forms}, inline=True),
         ui.div(
-            ui.input_action_button(f"{id}_start", "Start", class_="btn-primary"),
+            ui.input_action_button(
+                f"{id}_start", "Start", class_="btn-primary", onclick=_SHOW_RESULT
+            ),
             ui.input_action_button(f"{id}_stop", "Stop", disabled=True),
             class_="buttons",
         ),

@@ -74,7 +74,7 @@ class _DataTab:
         for event, effect in (
             (input.upload, self._take_upload),
             (input.sample, self._take_sample),
-            (input.use_exercise, lambda: self._take("exercise.txt", input.exercise().encode())),
+            (input.use_exercise, self._take_exercise),
             (input.answer, self._take_answer),
         ):
             _on(event, effect)
@@ -117,6 +117,15 @@ class _DataTab:
         for sample in forms.SAMPLES.iterdir():
             if sample.name == self._input.sample():
                 self._take(sample.name, sample.read_bytes())
+
+    def _take_exercise(self) -> None:
+        """Text with as many commas in each line is what a user would save as CSV."""
+        text = self._input.exercise()
+        n_commas = {line.count(",") for line in text.splitlines() if line.strip()}
+        self._take(
+            "exercise.csv" if len(n_commas) == 1 and n_commas != {0} else "exercise.txt",
+            text.encode(),
+        )
 
     def _take_answer(self) -> None:
         forms.READING.fill(*views.answers(self._worker.task.result())[self._input.answer()])
@@ -188,7 +197,9 @@ class _ResultTab:
             if file is None:
                 raise InputError("there is no data yet; choose some on the tab Data")
             if text and form in forms.ASSOCIATORS[:2]:
+                version = form.given(lambda id: self._input[id]()).get("weka")
                 form, given = forms.pasted(text, form)
+                given = ({"weka": version} if version else {}) | given
             else:
                 given = form.given(lambda id: self._input[id]())
         except InputError as error:

@@ -14,10 +14,10 @@ from wekapriori.discretize import binned
 from wekapriori.explorer.forms import READING
 from wekapriori.explorer.jobs import Run
 from wekapriori.mine.count.rows import LocalRows, local_rows
-from wekapriori.options import InputOptions, ReadOptions
-from wekapriori.prepare import binning_for
+from wekapriori.options import ReadOptions, VersionOptions
 from wekapriori.read import load
 from wekapriori.read.pipeline import summary
+from wekapriori.weka.versions import weka_binning
 
 _FIRST_ROWS, _MOST_COLUMNS, _MOST_BARS, _MOST_ITEMS, _MOST_CHARACTERS = 8, 60, 10, 20, 300_000
 tags = ui.tags
@@ -25,10 +25,10 @@ tags = ui.tags
 
 def look_at_data(run: Run) -> None:
     """The work of the tab Data."""
-    options = InputOptions.among(run.given)
+    options = VersionOptions.among(run.given)
     data = load(run.file.path, **options.given(ReadOptions))
     run.notices += data.notices or [summary(data)]
-    run.result = data, local_rows(binned(data, binning_for(options)))
+    run.result = data, local_rows(binned(data, weka_binning(options)))
 
 
 def hint(text: str) -> ui.Tag:
@@ -102,9 +102,7 @@ def _bars(rows: LocalRows) -> list[ui.Tag]:
         order = np.sort(np.argsort(-own, kind="stable")[:_MOST_BARS])
         title += f" (the commonest of {len(own):,})" * (len(own) > _MOST_BARS)
         labels = [attribute.labels[i] for i in order]
-        labels = [
-            label.replace(attribute.name, "x", bool(attribute.conditions)) for label in labels
-        ]
+        labels = [label.strip("'") if attribute.cuts is not None else label for label in labels]
         charts.append(_chart(title, labels, own[order]))
     title = f"The first {len(charts)} of {len(items.attributes):,} columns"
     return [

@@ -1,7 +1,5 @@
 """Apply a `Schema` to a grid, and so make the table or the baskets."""
 
-from collections import Counter
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from typing import cast
@@ -15,25 +13,18 @@ from wekapriori.base.data import (
     Baskets,
     Column,
     Data,
-    Nominal,
     Numeric,
     Table,
     taken,
 )
 from wekapriori.base.errors import InputError, shown
-from wekapriori.base.items import Items
-from wekapriori.base.names import as_known, name_of
-from wekapriori.base.schema import ColumnSchema, Schema
+from wekapriori.base.schema import Schema
 from wekapriori.read import grammar
 from wekapriori.read.cells import Cells
 from wekapriori.read.codes import by_first_appearance
 from wekapriori.read.columns import (
-    as_labels,
-    in_rising_order,
     is_among,
     labelled,
-    reordered,
-    respellings,
 )
 from wekapriori.read.details import (
     Coded,
@@ -46,29 +37,24 @@ from wekapriori.read.grammar import NO_ITEMS
 from wekapriori.read.guess.customers import chosen_customer, named_customer, possible_customers
 from wekapriori.read.guess.evidence import Profile, words_of
 from wekapriori.read.guess.logs import QUANTITY
-from wekapriori.read.marks import bad_mark, marks, split_lists
+from wekapriori.read.marks import bad_mark, marks
 from wekapriori.read.narrow import meets_condition, narrowed_baskets, no_row_left, without_items
 from wekapriori.read.objects import BYTES_PER_ITEM, is_integer
 from wekapriori.read.reader import Read
-from wekapriori.read.request import Request, columns_named, one_column
-
-# By column, or under None for the items of baskets: how often each word occurs; its new spelling.
-WordCounts = dict[str | None, Counter[str]]
-Spellings = Mapping[str | None, Mapping[str, str]]
+from wekapriori.read.recode import Recoder, Spellings
+from wekapriori.read.request import Request, columns_named, factors_in, one_column
 
 
 class Builder:
     def __init__(
         self, read: Read, schema: Schema, request: Request, spellings: Spellings | None = None
     ) -> None:
-        """`spellings` are for one partition of many, which cannot tell the commonest by itself."""
         self.schema, self.notes, self.n_left_out = schema, list[str](), dict[Condition, int]()
-        self._request, self._spellings, self._grid = request, spellings, read.grid
-        self.word_counts: WordCounts = {}
-        self.respelt: dict[str, str] = {}
+        self._request, self._grid = request, read.grid
         self.customer_codes: dict[int, Array] = {}  # each basket's, by the columns that may serve
         if len(read.blank) and not self._keeps_blank_rows(read):
             self._grid = read.grid.without(read.blank)
+        self.recoder = Recoder(self._grid, schema, request, spellings)
 
     def build(self) -> Data:
         schema, is_kept = self.schema, self._rows_that_meet_conditions()
@@ -79,7 +65,9 @@ class Builder:
         rows = None if is_kept.all() else is_kept.nonzero()[0]
         if schema.count_column:
             rows = repeated_rows(self._grid, schema, is_kept.nonzero()[0])
-        columns = [column for at in self._with_role("mined") for column in self._columns(at, rows)]
+        columns = [
+            column for at in self._with_role("mined") for column in self.recoder.columns(at, rows)
+        ]
         columns = [without_items(column, schema.ignored_items) for column in columns]
         customers = self._customers(rows)
         return Table(
@@ -100,117 +88,6 @@ class Builder:
             return self._request.every_row and self.schema.layout != "log"
         filled = read.grid.without(read.blank)
         return any(Profile(filled, at).has_blanks for at in self._with_role("mined"))
-
-    # Columns
-
-    def _columns(self, position: int, rows: Array | None = None) -> list[Column]:
-        """One column in these rows, or by default in all; for choices, one for each of those."""
-        grid, schema = self._grid, self.schema.columns[position]
-        if declared := grid.declared(position):
-            if schema.type == "code" and not schema.missing:
-                declared = as_labels(declared)
-            if schema.type is None or (schema.type == "code" and not schema.missing):
-                return (
-                    [declared]
-                    if rows is None
-                    else list(Table((declared,), grid.n_rows).take(rows).columns)
-                )
-        if schema.type == "choices":
-            return self._choices(position, rows)
-        cells = grid.column(position)
-        if schema.type in ("number", "date", "time"):
-            numbers = grammar.in_style(*cells.values.examined, schema.decimal)
-            if schema.missing:
-                numbers = np.where(is_among(cells.values, schema.missing), np.nan, numbers)
-            codes = cells.codes if rows is None else cells.codes.take(rows)
-            return [Column(Numeric(schema.name, form=schema.type), numbers.take(codes))]
-        cells = cells.distinct()
-        labels, codes = (
-            self._labels(schema.name, cells, schema),
-            cells.codes if rows is None else cells.codes.take(rows),
-        )
-        column = labelled(
-            schema.name,
-            labels,
-            codes,
-            cells.values.is_declared and (rows is None or grid.is_declared),
-        )
-        if grid.is_declared:
-            return [column._replace(attribute=Nominal(schema.name, column.attribute.labels))]
-        return [
-            reordered(column, in_rising_order(column.attribute.labels))
-            if schema.type == "code"
-            else column
-        ]
-
-    def _labels(self, key: str | None, cells: Cells, schema: ColumnSchema) -> list[str | None]:
-        """Each value's label in its one spelling, or None if it is missing."""
-        values = cells.values
-        texts = values.texts
-        if schema.type == "indicator":
-            numbers, traits = values.examined
-            is_missing = np.isnan(numbers) & (traits & grammar.WORD == 0)
-            texts = [
-                "" if gone else name_of(n) or t
-                for t, n, gone in zip(texts, numbers.tolist(), is_missing)
-            ]
-        words = {"", *schema.missing} if self._grid.is_declared else {"", "?", *schema.missing}
-        if any(grammar.examine(word)[1] & grammar.NUMBER for word in schema.missing):
-            words.update(values.take(np.flatnonzero(is_among(values, schema.missing))).texts)
-        labels = [None if text in words else text for text in texts]
-        spellings = self._spellings_of(key, labels, cells, schema)
-        return [label and spellings.get(label, label) for label in labels] if spellings else labels
-
-    def _spellings_of(
-        self, key: str | None, labels: list[str | None], cells: Cells, schema: ColumnSchema
-    ) -> Mapping[str, str]:
-        """New data takes the spellings that its result knows, so that no row changes another's."""
-        like, is_code = self._request.like, schema.type == "code" or self.schema.as_is
-        if schema.type is None or self._grid.is_declared or (is_code and like is None):
-            return {}
-        if like is not None:
-            words = list(filter(None, labels))
-            known = like.without_labels.names if key is None else _labels_known(like, key)
-            return {
-                word: same for word, same in zip(words, as_known(words, known, is_code)) if same
-            }
-        if self._spellings is not None:
-            return self._spellings.get(key, {})
-        counts = self.word_counts[key] = Counter()
-        for label, count in zip(labels, cells.counts().tolist()):
-            if label and count:
-                counts[label] += count
-        spellings = respellings(counts)
-        self.respelt |= spellings
-        return spellings
-
-    def _choices(self, position: int, rows: Array | None) -> list[Column]:
-        """Like an item of baskets, each choice is there or missing."""
-        schema, cells = self.schema.columns[position], self._listed_in(position)
-        names = [
-            label or ""
-            for label in self._labels(
-                schema.name, cells, replace(schema, missing=(*schema.missing, *NO_ITEMS))
-            )
-        ]
-        chosen = Baskets.of(names, cast(Array, cells.rows), cells.codes, self._grid.n_rows)
-        chosen = chosen if rows is None else chosen.take(rows)
-        budget.Reservation("data", len(chosen) * len(chosen.names))
-        is_chosen = np.zeros((len(chosen.names), len(chosen)), np.int8)
-        is_chosen[chosen.items, chosen.rows()] = 1
-        columns = [
-            Column(Nominal(schema.name, (name,), zero=-1), row - 1)
-            for name, row in zip(chosen.names, is_chosen)
-            if row.any()
-        ]
-        return [*columns] or [Column(Nominal(schema.name, ()), np.full(len(chosen), -1, np.int8))]
-
-    def _listed_in(self, position: int) -> Cells:
-        if self._grid.kind(position) == "lists":
-            return self._grid.entries(position)
-        return split_lists(
-            self._grid.column(position), self.schema.columns[position].separator or ","
-        )
 
     def _ids(self, rows: Array | None) -> tuple[Column, ...]:
         """Just as they are written. Plain whole numbers take far less memory as numbers."""
@@ -257,8 +134,9 @@ class Builder:
         return found[best]
 
     def _row_values(self, rows: Array | None) -> Array | None:
-        column = next((c for c in self.schema.columns if c.name == self.schema.value), None)
-        return None if column is None else taken(amounts_in(self._grid, column), rows)
+        columns = {column.name: column for column in self.schema.columns}
+        factors = [amounts_in(self._grid, columns[name]) for name in factors_in(self.schema.value)]
+        return taken(np.prod(factors, axis=0), rows) if factors else None
 
     # Rows
 
@@ -272,7 +150,7 @@ class Builder:
                 c
                 for at, name in enumerate(names)
                 if name == condition.column
-                for c in self._columns(at)
+                for c in self.recoder.columns(at)
             ]
             meets = meets_condition(condition, columns, len(is_kept))
             self.n_left_out[condition] = int(np.count_nonzero(is_kept & ~meets))
@@ -338,7 +216,7 @@ class Builder:
         names, codes = list[str](), []
         for position in self._with_role("mined"):
             cells, schema = self._grid.column(position).distinct(), self.schema.columns[position]
-            labels = zip(self._labels(schema.name, cells, schema), cells.counts().tolist())
+            labels = zip(self.recoder.labels(schema.name, cells, schema), cells.counts().tolist())
             codes.append(cells.codes + np.int32(len(names)))
             names += [
                 f"{schema.name}={label}" if label and count else "" for label, count in labels
@@ -351,7 +229,7 @@ class Builder:
         if self.schema.has_levels:
             return self._levels()
         if self.schema.layout == "lists":
-            cells = self._listed_in(mined[0])
+            cells = self.recoder.listed_in(mined[0])
         elif self.schema.layout == "slots" or len(mined) > 1:
             cells = grid.slots({*range(len(self.schema.columns))} - {*mined})
         else:
@@ -361,7 +239,7 @@ class Builder:
         self.schema = replace(
             self.schema, has_integers=any(map(is_integer, cells.values.objects[:100]))
         )
-        labels = self._labels(None, cells, self.schema.columns[mined[0]])
+        labels = self.recoder.labels(None, cells, self.schema.columns[mined[0]])
         names = [label if label and used else "" for label, used in zip(labels, is_used.tolist())]
         return names, np.arange(grid.n_rows) if cells.rows is None else cells.rows, cells.codes
 
@@ -394,7 +272,7 @@ class Builder:
             schema, cells = self.schema.columns[position], self._grid.column(position).distinct()
             column = labelled(
                 schema.name,
-                self._labels(schema.name, cells, replace(schema, type=None)),
+                self.recoder.labels(schema.name, cells, replace(schema, type=None)),
                 cells.codes,
                 True,
             )
@@ -435,7 +313,7 @@ class Builder:
         for position, schema in enumerate(self.schema.columns):
             if schema.type == "number" and QUANTITY.fullmatch(words_of(schema.name)):
                 if n_negative := np.count_nonzero(
-                    (self._columns(position)[0].values < 0) & is_kept
+                    (self.recoder.columns(position)[0].values < 0) & is_kept
                 ):
                     self.notes.append(
                         f"{n_negative:,} rows with a negative {shown(schema.name)} count as "
@@ -460,13 +338,3 @@ def customer_codes(cells: Cells, schema: Schema) -> Array:
     is_nobody = cells.values.examined[1] & grammar.UNFILLED > 0
     is_nobody |= is_among(cells.values, schema.missing or ())
     return np.where(is_nobody, -1, np.arange(len(is_nobody), dtype=np.int32)).take(cells.codes)
-
-
-def _labels_known(items: Items, column: str) -> list[str]:
-    """A column's labels, with those that only a condition such as plan!=basic names."""
-    if items.schema.has_levels:
-        return [n.removeprefix(f"{column}=") for n in items.names if n.startswith(f"{column}=")]
-    tests = (
-        c.tests for a in items.attributes if a.name == column and not a.form for c in a.conditions
-    )
-    return [*items.labels_of(column), *(text for each in tests for _, text in each)]

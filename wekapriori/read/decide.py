@@ -11,17 +11,18 @@ from wekapriori.base.errors import InputError, shown, some_of, unknown_name
 from wekapriori.base.names import as_list, name_of
 from wekapriori.base.schema import ColumnSchema, Schema, Shape
 from wekapriori.read import grammar
-from wekapriori.read.details import value_column
+from wekapriori.read.details import value_of_rows
 from wekapriori.read.grid import Grid
 from wekapriori.read.guess.counts import count_column
 from wekapriori.read.guess.customers import named_customer
 from wekapriori.read.guess.evidence import Evidence, Profile, Reading
+from wekapriori.read.guess.hints import hints
 from wekapriori.read.guess.layout import find_layout
 from wekapriori.read.guess.logs import QUANTITY
 from wekapriori.read.guess.types import Types
 from wekapriori.read.opening import Opening
 from wekapriori.read.reader import Read
-from wekapriori.read.request import Request, columns_named, listed, positions
+from wekapriori.read.request import Request, columns_named, factors_in, listed, positions
 from wekapriori.read.text.delimited import EXERCISE, Dialect
 
 
@@ -31,16 +32,22 @@ def decide(read: Read, opening: Opening, request: Request) -> tuple[Schema, list
     if not grid.n_rows:
         raise InputError("there are no data rows")
     _check_lookup(grid.names, request)
-    counts = count_column(Evidence(grid, request, ignored=_ignored_by_name(grid, request)))
+    counts = count_column(Evidence(grid, request))
     evidence, reading = _layout_without_details(grid, opening, request, read.joined, counts)
-    value = value_column(request, grid.names)
+    value = value_of_rows(request, grid.names)
     if reading.layout != "slots":
         for segment in grid.segments:
             segment.check_lengths(grid.heading, opening.separator)
     tested = conditions_for(request, grid.names, reading.layout, evidence.has_header)
     schema = Schema(
         reading.layout,
-        _columns(evidence, reading, tested, opening, {value, counts.title if counts else None}),
+        _columns(
+            evidence,
+            reading,
+            tested,
+            opening,
+            {*factors_in(value), counts.title if counts else None},
+        ),
         evidence.has_header,
         opening.separator,
         opening.header.further,
@@ -288,6 +295,7 @@ def _notes(evidence: Evidence, reading: Reading, schema: Schema) -> Iterator[str
             f"each row counts as often as {shown(schema.count_column)} says; "
             "`count_column='none'` counts it once"
         )
+    yield from hints(evidence, schema)
     given = listed(options.split, names)
     if split := [c.name for c in schema.columns if c.type == "choices" and c.name not in given]:
         yield f"split {some_of(split)} into choices; `nominal` keeps a cell whole"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from wekapriori.base.schema import ColumnSchema, Schema
 from wekapriori.read import grammar
 from wekapriori.read.grid import Grid
 from wekapriori.read.guess.evidence import Profile
-from wekapriori.read.request import Request, one_column
+from wekapriori.read.request import Request, factors_in, one_column
 
 
 class Coded(NamedTuple):
@@ -26,12 +26,13 @@ class Coded(NamedTuple):
     codes: Array
 
 
-def value_column(request: Request, names: Sequence[str]) -> str | None:
-    """The one that the user names, or else the saved one if the data has it."""
-    if (position := one_column(request.value, names, "value")) is not None:
-        return names[position]
+def value_of_rows(request: Request, names: Sequence[str]) -> str | None:
+    """What the user names, or else what was saved if the data has it: a column, or a product."""
+    if request.value is not None:
+        factors = factors_in(request.value)
+        return "*".join(names[cast(int, one_column(name, names, "value"))] for name in factors)
     saved = request.saved.value if request.saved and not request.every_row else None
-    return saved if saved in names else None
+    return saved if saved and {*factors_in(saved)} <= {*names} else None
 
 
 def amounts_in(grid: Grid, schema: ColumnSchema) -> Array:
@@ -41,6 +42,13 @@ def amounts_in(grid: Grid, schema: ColumnSchema) -> Array:
         place, text = column.first_with(others)
         raise InputError(
             f"{place}: `value` needs numbers, but {shown(schema.name)} has {shown(text)}"
+        )
+    if (
+        len(units := [sign for sign, trait in grammar.UNITS.items() if column.all_traits & trait])
+        > 1
+    ):
+        raise InputError(
+            f"{shown(schema.name)} has amounts in {' and '.join(units)}; convert them to one"
         )
     numbers = grammar.in_style(*column.cells.values.examined, schema.decimal)
     return np.where(column.value_traits & grammar.NUMBER, numbers, 0).take(column.cells.codes)

@@ -1,7 +1,8 @@
 """Look each row up in a second table, such as a catalogue, and add that table's columns."""
 
 from collections.abc import Sequence
-from typing import Literal, cast
+from itertools import zip_longest
+from typing import Any, Literal, cast
 
 import numpy as np
 
@@ -16,26 +17,32 @@ from wekapriori.read.grid import Grid, Segment, column_names
 from wekapriori.read.opening import find_opening
 from wekapriori.read.parts import Parts
 from wekapriori.read.reader import Read, read_grid
-from wekapriori.read.request import Request, one_column
+from wekapriori.read.request import Request, listed, one_column
 
 
 class Lookup:
     """The second table, and the column by which it goes with the data's."""
 
-    def __init__(self, request: Request, names: Sequence[str]) -> None:
-        options = request.options
-        as_table = Request(ReadOptions(encoding=options.encoding), needs_table=True)
-        parts = Parts(options.join, as_table)
-        opening = find_opening(parts, as_table)
+    def __init__(self, source: Any, on: str | None, names: Sequence[str], request: Request) -> None:
+        source, sheet = sources.with_sheet(source)
+        as_table = Request(ReadOptions(encoding=request.options.encoding, sheet=sheet), True)
+        try:
+            opening = find_opening(parts := Parts(source, as_table), as_table)
+        except InputError as error:
+            raise InputError(str(error).replace("`sheet`", "`join='FILE#SHEET'`")) from None
         read = read_grid(parts, opening, as_table)
-        table, self._name = read.grid.without(read.blank), sources.file_name(options.join)
-        with sources.naming(options.join):
+        table, self._name = read.grid.without(read.blank), sources.file_name(source)
+        with sources.naming(source):
             for segment in table.segments:
                 segment.check_lengths(table.heading, opening.separator)
-            self.position, key = _keys(names, table.names, request)
+            self.position, key = _keys(on, names, table.names, request)
             self._row_of = _rows_by_key(table, key)
         others = [at for at in range(len(table.names)) if at != key]
         self.names = column_names([*names, *(table.names[at] for at in others)])[len(names) :]
+        self._key = names[self.position]
+        self._renamed = {
+            table.names[at]: n for at, n in zip(others, self.names) if table.names[at] != n
+        }
         blank = Cells(Texts.of([""]), np.zeros(1, np.int8))  # the last row, for keys that it lacks
         self.columns = [Cells.joined([table.column(at), blank]).compacted() for at in others]
 
@@ -50,22 +57,43 @@ class Lookup:
         heading = [*grid.written_names, *self.names]
         return read._replace(
             grid=Grid([_Joined(grid, self.columns, rows)], heading),
-            on=grid.names[self.position],
+            on=read.on or self._key,
             joined=(*read.joined, *self.names),
-            n_not_found=int(np.count_nonzero(np.delete(rows, read.blank) < 0)),
+            n_not_found=(*read.n_not_found, int(np.count_nonzero(np.delete(rows, read.blank) < 0))),
         )
 
-    def notes(self, on: str | None, n_not_found: int, n_rows: int) -> list[str]:
-        table = shown(self._name) if self._name else "the second table"
+    def notes(self, n_not_found: int, n_rows: int) -> list[str]:
+        table, key = shown(self._name) if self._name else "the second table", shown(self._key)
         if n_not_found == n_rows > 0:
-            raise InputError(f"no {shown(on)} of the data is in {table}; name the column with `on`")
-        lacks = f"{table} lacks the {shown(on)} of {n_not_found:,} line{'s' * (n_not_found > 1)}"
-        return [lacks] * bool(n_not_found)
+            raise InputError(f"no {key} of the data is in {table}; name the column with `on`")
+        lacks = f"{table} lacks the {key} of {n_not_found:,} line{'s' * (n_not_found > 1)}"
+        renamed = [
+            f"the {shown(old)} of {table} is called {shown(new)}"
+            for old, new in self._renamed.items()
+        ]
+        return [lacks] * bool(n_not_found) + renamed[:3]
 
 
-def _keys(names: Sequence[str], others: Sequence[str], request: Request) -> tuple[int, int]:
+def lookups_for(request: Request, names: Sequence[str]) -> list[Lookup]:
+    """One for each table of `join`. A later one can use the columns of those before."""
+    join, lookups = request.options.join, list[Lookup]()
+    is_several = isinstance(join, list | tuple) and all(
+        sources.is_file(each) or sources.is_frame(each) for each in join
+    )
+    tables, keys = (join if is_several else [join]), listed(request.options.on, names)
+    if len(keys) not in (0, len(tables)):
+        raise InputError("give `on` once for each `join`, or not at all")
+    for table, key in zip_longest(tables, keys):
+        lookups.append(Lookup(table, key, names, request))
+        names = [*names, *lookups[-1].names]
+    return lookups
+
+
+def _keys(
+    on: str | None, names: Sequence[str], others: Sequence[str], request: Request
+) -> tuple[int, int]:
     """The key's position in the data, and in the second table."""
-    on, shared = request.options.on, [name for name in names if name in others]
+    shared = [name for name in names if name in others]
     if on is None and request.saved and request.saved.on in shared:
         on = request.saved.on
     if on is None and len(shared) > 1:

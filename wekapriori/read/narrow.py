@@ -60,7 +60,7 @@ def narrowed_baskets(
 ) -> Baskets:
     """Those that hold the required items, without the ignored ones. Adds to the last arguments."""
     for condition in (condition for condition in schema.conditions if not condition.tests):
-        required = _items_called(condition.column, baskets)
+        required = _items_called(condition.column, baskets, request)
         if not required and not request.is_partition:
             raise (
                 no_row_left(condition, [], request)
@@ -69,8 +69,13 @@ def narrowed_baskets(
             )
         holders = distinct(baskets.rows()[np.isin(baskets.items, required)])
         n_left_out[condition], baskets = len(baskets) - len(holders), baskets.take(holders)
-    ignored = {item for word in schema.ignored_items for item in _items_called(word, baskets)}
+    ignored = {
+        item for word in schema.ignored_items for item in _items_called(word, baskets, request)
+    }
     if ignored:
+        if baskets.catalogue.labels:  # new data may come without its labels
+            ids = sorted({baskets.names[item] for item in ignored} - {*schema.ignored_items})
+            schema = replace(schema, ignored_items=(*schema.ignored_items, *ids))
         kept = np.setdiff1d(np.arange(len(baskets.names)), [*ignored])
         names = tuple(baskets.names[item] for item in kept.tolist())
         baskets = baskets.renumbered(names, positions_in(kept, len(baskets.names)))
@@ -80,9 +85,11 @@ def narrowed_baskets(
     return replace(baskets, schema=schema)
 
 
-def _items_called(word: str, baskets: Baskets) -> list[int]:
+def _items_called(word: str, baskets: Baskets, request: Request) -> list[int]:
     """By its id or, failing that, by its label."""
     names, catalogue = baskets.names, baskets.catalogue
+    if (like := request.like) and like.catalogue.labels and (known := like.item(word)) is not None:
+        word = like.column_names[known]
     if word not in names and catalogue.labels:
         ids = {id for id, label in catalogue.labels if word in (label, f"{label} ({id})")}
         return [item for item, name in enumerate(names) if name in ids]

@@ -100,7 +100,7 @@ def _from_grid(read: Read, opening: Opening, request: Request, suffix: str) -> D
     schema, notes = decide(read, opening, request)
     builder = Builder(read, schema, request)
     data = builder.build()
-    notes = [*read.notes, *notes, *builder.notes, *spelling_notes(builder.respelt)]
+    notes = [*read.notes, *notes, *builder.notes, *spelling_notes(builder.recoder.respelt)]
     notes += _saved_condition_notes(
         builder.n_left_out, request, "lines" if schema.layout == "log" else "rows"
     )
@@ -117,20 +117,21 @@ def _from_grid(read: Read, opening: Opening, request: Request, suffix: str) -> D
         options = ReadOptions(**request.options.given(ReadOptions))
         return replace(
             data,
-            origin=Origin(read, opening, options.replace(join=None), schema.layout),
+            origin=Origin(read, opening, options.replace(join=None, on=None), schema.layout),
         )
     return data
 
 
 def _joined(read: Read, request: Request) -> Read:
-    from wekapriori.read.lookup import Lookup
+    from wekapriori.read.lookup import lookups_for
 
     if not read.grid.heading:
         raise InputError("`join` needs data with named columns, such as a log")
-    lookup = Lookup(request, read.grid.names)
-    read = lookup.joined(read)
-    notes = lookup.notes(read.on, read.n_not_found, read.grid.n_rows - len(read.blank))
-    return read._replace(notes=[*read.notes, *notes])
+    for lookup in lookups_for(request, read.grid.names):
+        read = lookup.joined(read)
+        notes = lookup.notes(read.n_not_found[-1], read.grid.n_rows - len(read.blank))
+        read = read._replace(notes=[*read.notes, *notes])
+    return read
 
 
 def _from_baskets(baskets: Baskets, request: Request) -> Baskets:

@@ -22,7 +22,7 @@ from wekapriori.read.guess.evidence import numbered_run, words_of
 from wekapriori.read.guess.header import Header
 from wekapriori.read.opening import Opening, as_segment
 from wekapriori.read.parts import Part
-from wekapriori.read.request import Request, listed, positions
+from wekapriori.read.request import Request, factors_in, listed, positions
 from wekapriori.read.text.chunks import Chunk
 from wekapriori.read.text.delimited import Dialect
 from wekapriori.read.text.dialect import find_dialect
@@ -45,10 +45,10 @@ class Read(NamedTuple):
     blank: Array  # rows of separators alone, which count only where a blank means something
     notes: list[str]
     has_totals: bool
-    # Of a `Lookup`
+    # Of lookups in further tables
     on: str | None = None
     joined: tuple[str, ...] = ()
-    n_not_found: int = 0
+    n_not_found: tuple[int, ...] = ()  # rows, for each
 
     @property
     def nbytes(self) -> int:
@@ -296,7 +296,11 @@ def _split_at_once(names: Sequence[str], request: Request) -> list[int]:
         return []
     saved = [condition.column for condition in (request.saved.conditions if request.saved else ())]
     tested = {column_about(text, names) for text in as_list(options.where)} | {*saved}
-    tested |= {*request.details, options.on, request.saved.value if request.saved else None}
+    tested |= {
+        *request.details,
+        *listed(options.on),
+        *factors_in(request.saved.value if request.saved else None),
+    }
     wanted = [
         at
         for at, name in enumerate(names)

@@ -62,7 +62,8 @@ class Request(NamedTuple):
     @property
     def details(self) -> list[str]:
         """The columns that the user names as details of a row, and not as something to mine."""
-        return [name for name in (self.options.label, self.across, self.value) if name is not None]
+        named = (self.options.label, self.across, *factors_in(self.value))
+        return [name for name in named if name is not None]
 
     @property
     def changes_columns(self) -> bool:
@@ -141,3 +142,8 @@ def one_column(name: object, columns: Sequence[str], keyword: str) -> int | None
     if len(found) > 1:
         raise InputError(f"`{keyword}` takes one column")
     return found[0] if found else None
+
+
+def factors_in(value: str | None) -> list[str]:
+    """The columns of an amount such as quantity*price."""
+    return [] if value is None else [name.strip() for name in str(value).split("*")]

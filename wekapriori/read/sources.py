@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wekapriori.base.errors import InputError
 
@@ -81,6 +81,12 @@ def title(source: object) -> str:
 
 def suffix_of(source: object) -> str:
     return os.path.splitext(file_name(source).lower().removesuffix(".gz"))[1]
+
+
+def with_sheet(source: Any) -> tuple[Any, str | None]:
+    """The file and the sheet in a name such as book.xlsx#Products."""
+    path, _, sheet = source.rpartition("#") if isinstance(source, str) else ("", "", "")
+    return (path, sheet) if suffix_of(path) in WORKBOOK_SUFFIXES else (source, None)
 
 
 def files_of(source: object) -> list[File] | None:

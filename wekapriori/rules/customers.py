@@ -35,7 +35,10 @@ def customers_notice(column: str | None, n_customers: int) -> list[str]:
     who = f"the {n_customers:,} customers in {shown(column)}"
     if n_customers < FEWEST_CUSTOMERS:
         return [f"{who} are too few to judge by, so the findings are about these customers only"]
-    return [f"rules are judged by {who}; `customer='none'` takes all rows as independent"]
+    return [
+        f"rules are judged by {who}, where a row with none counts as one; "
+        "`customer='none'` takes all rows as independent"
+    ]
 
 
 class CustomerSums(NamedTuple):

@@ -199,7 +199,10 @@ def p_value_of_gain(gain: Array) -> Array:
 def _cells(c: Counts, corrected: bool = False) -> Array:
     """The rows with both sides, the premise alone, the consequence alone, and neither."""
     cells = np.array([c.r, c.p - c.r, c.q - c.r, c.n - c.p - (c.q - c.r)], np.float64)
-    return cells + 0.5 * (cells.min(axis=0) == 0) if corrected else cells
+    if not corrected:
+        return cells
+    is_defined = (c.p > 0) & (c.q > 0)  # on other rows, a side may never occur
+    return np.where(is_defined, cells + 0.5 * (cells.min(axis=0) == 0), np.nan)
 
 
 def _product(a: Array | int, b: Array | int) -> Array:

@@ -139,7 +139,7 @@ def _ending(rule: dict[str, Any], listing: Listing) -> str:
     if "expected_by_size" in rule:
         text += f" and {percent(rule['expected_by_size'])} of {noun} as large"
     if "value" in rule and (schema := listing.itemsets["premise"][0].items.schema).value:
-        whose = f"these items in those {noun}" if schema.layout == "log" else f"those {noun}"
+        whose = f"{'these items in ' * (schema.layout == 'log')}the {noun} with both sides"
         text += f". The sum of {schema.value} for {whose} is {rule['value']:,.2f}"
         if "excess_value" in rule:
             text += f", which is {rule['excess_value']:,.2f} more than chance would give"

@@ -11,10 +11,10 @@ from wekapriori.base.errors import InputError
 from wekapriori.base.names import as_list
 from wekapriori.read.guess.evidence import Evidence, Profile
 from wekapriori.read.guess.logs import columns_of_a_log, names_a_key
-from wekapriori.read.request import one_column
+from wekapriori.read.request import listed, one_column, positions
 
 _COUNT = re.compile(r"freq|frequency|counts?|n|(?:number|no|n) of \w+")
-_MOST_IN_A_CROSS_TABLE = 5
+_MOST_IN_A_CROSS_TABLE, _MOST_CELLS = 5, 1000
 
 
 def count_column(evidence: Evidence) -> Profile | None:
@@ -36,7 +36,11 @@ def count_column(evidence: Evidence) -> Profile | None:
 def _counts_the_rest(column: Profile, evidence: Evidence) -> bool:
     """It is named so, holds counts, and no option has another use for it."""
     request, name = evidence.request, column.title
-    if not _COUNT.fullmatch(column.words) or request.mentions(name):
+    if (
+        not _COUNT.fullmatch(column.words)
+        or request.mentions(name)
+        or _is_ignored(column, evidence)
+    ):
         return False
     if any(
         column_about(text, [name])
@@ -44,6 +48,20 @@ def _counts_the_rest(column: Profile, evidence: Evidence) -> bool:
     ):
         return False
     return _are_counts(column) and column.n_distinct > 2 and _are_crossed(column, evidence)
+
+
+def _is_ignored(column: Profile, evidence: Evidence) -> bool:
+    words, names = listed(evidence.options.ignore, evidence.grid.names), evidence.grid.names
+    return any(column.position in positions(word, names) for word in words)
+
+
+def may_count_the_rest(evidence: Evidence, is_table: bool) -> Profile | None:
+    """The last column, if it has only one of the two signs: its name, or the crossed labels."""
+    last = evidence.columns[-1]
+    if not (last.name and last.n_rows <= _MOST_CELLS and _are_counts(last) and last.n_distinct > 2):
+        return None
+    is_so = _are_crossed(last, evidence) if is_table else _COUNT.fullmatch(last.words)
+    return last if is_so else None
 
 
 def _are_counts(column: Profile) -> bool:

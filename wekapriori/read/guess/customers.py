@@ -8,7 +8,7 @@ from wekapriori.read.guess.evidence import words_of
 from wekapriori.read.request import Request, one_column
 
 NO_CUSTOMER = "none"
-_CUSTOMER = re.compile(
+CUSTOMER = re.compile(
     r"(?:id )?(?:customer|cust|household|member|user|client|patient)"
     r"(?: ?(?:id|no|nr|num|number|code|key|ref|name|#))?"
 )
@@ -30,7 +30,7 @@ def possible_customers(request: Request, names: Sequence[str]) -> list[int]:
     setting = request.options.customer or (request.saved and request.saved.customer)
     if setting == NO_CUSTOMER or request.options.as_is or not request.finds_customers:
         return []
-    return [at for at, name in enumerate(names) if _CUSTOMER.fullmatch(words_of(name))]
+    return [at for at, name in enumerate(names) if CUSTOMER.fullmatch(words_of(name))]
 
 
 def chosen_customer(n_customers: Mapping[int, int], n_rows: int, is_named: bool) -> int | None:

@@ -261,6 +261,8 @@ def _guess(top: _Top) -> bool | None:
 def _has_header(top: _Top) -> bool:
     if top.options.header is not None:
         return top.options.header
+    if top.options.count_column in top.first and top.options.count_column != "none":
+        return True
     if top.options.as_is and not top.request.like:
         return not top.is_told_baskets
     if (verdict := _guess(top)) is None:

@@ -80,9 +80,11 @@ def a_log(
 
 
 def levels(evidence: Evidence, keys: list[Profile], items: list[Profile]) -> Reading | None:
-    """Several columns of a log, such as department and category. Slots would share their items."""
+    """Several columns of a log, such as department and category. Slots would be numbered."""
     first, second = sorted((set(column.counts) for column in items[:2]), key=len)
-    if share([text in second for text in first]) > 0.5 or (keys and keys[0].all_differ):
+    are_named_alike = len({re.sub(r"\d", "", column.title) for column in items}) == 1
+    are_slots = are_named_alike and share([text in second for text in first]) > 0.5
+    if are_slots or (keys and keys[0].all_differ):
         return None
     if not keys and not any(names_a_key(c) and not c.all_differ for c in evidence.columns):
         return None

@@ -24,7 +24,7 @@ def marks_or_quantities(evidence: Evidence) -> Reading | None:
             if not (is_marks(column) or _share_absent(column)):
                 return None
             items.append(column)
-    if sum(bool(item.n_filled) for item in items) < 2:
+    if sum(bool(item.n_filled) for item in items) < 2 or any(map(_has_unanswered, items)):
         return None
     return as_onehot(evidence) if all(map(is_marks, items)) or _are_quantities(items) else None
 
@@ -47,6 +47,12 @@ def is_marks(column: Profile) -> bool:
     words = {text.lower() for text in column.counts}
     is_one_mark = len(words) == 1 and ANSWERS.get(min(words)) == 1
     return words <= {"0", "1", *TRUTHS} or is_one_mark
+
+
+def _has_unanswered(column: Profile) -> bool:
+    """Where absence is written out, many blanks are something else: a survey's missing answers."""
+    n_blank = column.n_rows - column.n_filled
+    return is_marks(column) and column.n_distinct > 1 and n_blank > max(0.05 * column.n_rows, 4)
 
 
 def _is_aside(evidence: Evidence, column: Profile) -> bool:

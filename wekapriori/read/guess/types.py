@@ -59,6 +59,12 @@ class Types:
             if type in ("indicator", *_KINDS.values()) and not evidence.grid.is_declared
         ]
         self._among_numbers = reduce(or_, (column.all_traits for column in numeric), 0)
+        seen = self._in_several = 0
+        for column in (
+            c for c, type in self._types.items() if type == "label" and not _has_codes(c)
+        ):
+            self._in_several |= seen & column.all_traits
+            seen |= column.all_traits
 
     def schema(self, column: Profile) -> ColumnSchema:
         type = self._types[column]
@@ -177,15 +183,19 @@ class Types:
             )
 
     def _missing_among_labels(self, column: Profile) -> list[str]:
-        """NA may be North America. It is missing only if the source uses it among numbers too."""
+        """NA may be North America. It is missing if the source has it among numbers too, or in
+        several columns. The user's own words replace this guess, but codes such as -99 do not."""
         like, name = self._evidence.request.like, column.title
-        if self._options.as_is or self._options.missing is not None:
+        has_words = self._options.missing is not None and not all(
+            grammar.examine(word)[1] & grammar.NUMBER for word in self._missing or [""]
+        )
+        if self._options.as_is or has_words:
             return []
         if like is None or not like.labels_of(name):
-            traits = grammar.ERROR | self._among_numbers & grammar.ANY_MISSING_WORD * (like is None)
-            return sorted({*column.texts_with(traits)})
-        usual = column.texts_with(grammar.ERROR | grammar.ANY_MISSING_WORD)
-        return sorted({*usual} - {*like.labels_of(name)})
+            usual = (self._among_numbers | self._in_several) & grammar.ANY_MISSING_WORD
+            return sorted({*column.texts_with(grammar.ERROR | usual * (like is None))})
+        usual_words = column.texts_with(grammar.ERROR | grammar.ANY_MISSING_WORD)
+        return sorted({*usual_words} - {*like.labels_of(name)})
 
     def _separator_of_choices(self, column: Profile) -> str:
         saved = self._saved.get(column.title)
@@ -235,7 +245,9 @@ class Types:
             return {","}
         if self._separator == ";":  # 1.234 beside 884 may well be thousands
             has_hundreds = (
-                (column.value_traits == grammar.NUMBER).take(column.filled)
+                (column.value_traits & ~np.uint32(grammar.ANY_UNIT) == grammar.NUMBER).take(
+                    column.filled
+                )
                 & (column.numbers >= 100)
             ).any()
             is_sure = (
@@ -262,6 +274,12 @@ def _checked(column: Profile, form: Form, bins: set[str]) -> ColumnType:
         f"{place}: column {shown(column.title)} must hold {form}s, not {shown(text)}; "
         "leave a missing value empty or write ?"
     )
+
+
+def _has_codes(column: Profile) -> bool:
+    """Whether NA would be one of a kind here, as beside EU and AS."""
+    has_word = column.all_traits & grammar.ANY_MISSING_WORD
+    return bool(has_word) and any(len(text) == 2 and text.isupper() for text in column.counts)
 
 
 def _marks_in(traits: int) -> set[Literal[".", ","]]:

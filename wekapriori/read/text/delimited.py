@@ -26,7 +26,7 @@ EXERCISE_LINE = re.compile(
     r"[ \t]*(?P<id>(?P<prefix>(?:T|TID|Tr|Trans|Transaction|Basket|Order|Customer|B)[ _#]{0,2})?"
     r"(?P<number>\d{1,9}))"
     r"(?P<mark>[ \t]*(?:(?(prefix):|:(?!\d))|[=|]|->|\u2192|[.)-](?=\s))[ \t]*|[ \t]+)"
-    r"(?:\d+/\d+/\d+[ \t]+)?"
+    r"(?:(?:\d+/\d+/\d+|\d+(?=[ \t]+\{))[ \t]+)?"  # a date, or a second id
     r"(?P<bracket>[{(<\[])?(?P<items>[^\t|{}]*?)(?(bracket)[})>\]]?)[ \t,;.]*",
     re.IGNORECASE,
 )
@@ -118,12 +118,14 @@ def without_borders(text: str) -> str:
 
 
 def _as_id_and_items(text: str) -> str:
-    """Each transaction of an exercise with its cells apart. Its heading becomes a blank line."""
-    lines = [EXERCISE_LINE.fullmatch(line) for line in text.split("\n")]
-    between = "[,;]" if any(line and re.search("[,;]", line["items"]) for line in lines) else " +"
-    return "\n".join(
-        EXERCISE.join([line["id"], *re.split(between, line["items"].strip())]) if line else ""
-        for line in lines
+    """Each transaction of an exercise with its cells apart. What is above the first goes blank."""
+    lines = [(EXERCISE_LINE.fullmatch(line), line) for line in text.split("\n")]
+    first = next((at for at, (match, _) in enumerate(lines) if match), 0)
+    parts = [(m["id"], m["items"]) if m else ("", line) for m, line in lines[first:]]
+    between = "[,;]" if any(re.search("[,;]", items) for _, items in parts) else " +"
+    return "\n" * first + "\n".join(
+        EXERCISE.join([id, *re.split(between, items.strip())]) if id or items.strip() else ""
+        for id, items in parts
     )
 
 

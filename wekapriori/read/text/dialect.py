@@ -26,7 +26,7 @@ SEPARATORS = "\t;,|"
 _LINES_JUDGED, _MOST_CELLS, _FEWEST_ROWS = 200, 3000, 60
 _LIST_LINE = re.compile(r"\s*[\[{].*[\]}],?\s*")
 _EXERCISE_HEADING = re.compile(
-    r"(?i)\W*(?:t.?id|id|trans\w*|order|basket|no)\b[^,;]*(?:item|product|bought)[^,;]*"
+    r"(?i)\W*(?:t.?id|id|trans\w*|order|basket|no|customer)\b[^,;]*(?:item|product|bought)[^,;]*"
 )
 
 
@@ -45,19 +45,30 @@ def lists_as_python_prints_them(lines: list[str], is_basket_file: bool) -> Diale
 
 def exercise(lines: list[str], is_basket_file: bool) -> Dialect | None:
     """Each line has its own id, then something that no separator of cells is, and then items."""
-    body = lines[bool(lines and _EXERCISE_HEADING.fullmatch(lines[0])) :]
+    headings = [at for at, line in enumerate(lines[:3]) if _EXERCISE_HEADING.fullmatch(line)]
+    body = lines[headings[-1] + 1 :] if headings else lines
     found = [match for line in body if (match := EXERCISE_LINE.fullmatch(line))]
-    if len(found) < max(len(body), 2) or len({match["number"] for match in found}) < len(found):
+    if len(found) < max(len(body), 2) or not _have_their_own_ids(found):
         return None
     has_lists = any(match["bracket"] or re.search("[,;]", match["items"]) for match in found)
-    is_marked = all(map(_is_marked_as_id, found))
-    numbers = sorted(int(match["number"]) for match in found)
-    counts_up = len({b - a for a, b in pairwise(numbers)}) == 1
-    has_heading = len(body) < len(lines)
     is_listed = has_lists or _have_blanks_between([match["items"] for match in found])
-    is_sure = is_marked or (has_heading and bool(re.search("(?i)items|bought", lines[0])))
-    is_so = (is_sure and is_listed) or (has_lists and (counts_up or has_heading))
-    return Dialect(EXERCISE) if is_so else None
+    says_items = any(re.search("(?i)items|bought", lines[at]) for at in headings)
+    if is_listed and (says_items or all(map(_is_marked_as_id, found))):
+        return Dialect(EXERCISE)
+    return Dialect(EXERCISE) if has_lists and (headings or _count_up(found)) else None
+
+
+def _count_up(lines: list[re.Match[str]]) -> bool:
+    numbers = sorted(int(line["number"]) for line in lines)
+    return len({b - a for a, b in pairwise(numbers)}) == 1
+
+
+def _have_their_own_ids(lines: list[re.Match[str]]) -> bool:
+    """In a log they recur. Beside sets in braces they may too, and one may be a slip of the pen."""
+    n_repeats = len(lines) - len({line["number"] for line in lines})
+    has_lists = _share(["," in line["items"] for line in lines]) > 0.5
+    may_slip = has_lists and len(lines) > 3 and all(line["prefix"] for line in lines)
+    return n_repeats <= may_slip or all(line["bracket"] == "{" for line in lines)
 
 
 def _is_marked_as_id(line: re.Match[str]) -> bool:

@@ -14,6 +14,7 @@ const TERMS = {
   estimated_confidence: "The confidence to expect on new cases",
   expected_by_size: "The confidence that the sizes of these baskets would give by themselves",
   new_rows: "The cases of this rule that no rule with a lower number has",
+  known_confidence: "The confidence among the cases with no blank, which p change compares",
   n_known: "The cases with no blank in the rule's columns, on which its tests and ratios rest",
   customers: "The customers who have a case with both sides",
   value: "The sum of the amounts of the rule's items, in the cases with both sides",
