@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 WEKAPRIORI = shutil.which("wekapriori", path=Path(sys.executable).parent) or "wekapriori"
-CPU_SECONDS = 300  # the cap on every process
 LONG_SECONDS = 8  # a longer run is not repeated
 
 
@@ -34,6 +33,7 @@ class Setup(NamedTuple):
     peers: str
     repeats: int
     disagreements: list[str]
+    cpu_seconds: int = 300  # the cap on every process
 
     def find(self, name: str) -> Path | None:
         """The data folder's file of that name, compressed or not."""
@@ -53,7 +53,9 @@ class Setup(NamedTuple):
         """The best run of a whole process. Its answer is the file that holds its output."""
         runs: list[Timing] = []
         while len(runs) < self.repeats and not (runs and runs[0].seconds > LONG_SECONDS):
-            runs.append(_once([str(part) for part in command], self.scratch / "stdout"))
+            runs.append(
+                _once([str(part) for part in command], self.scratch / "stdout", self.cpu_seconds)
+            )
         return min(runs)
 
     def library(self, library: str, job: str, *arguments: object) -> Timing | None:
@@ -62,7 +64,7 @@ class Setup(NamedTuple):
         script = Path(__file__).with_name("contenders.py")
         command = [python, str(script), f"{library}_{job}", str(self.repeats), *map(str, arguments)]
         try:
-            whole = _once(command, self.scratch / "stdout")
+            whole = _once(command, self.scratch / "stdout", self.cpu_seconds)
         except subprocess.CalledProcessError:
             if library == "wekapriori":
                 raise
@@ -79,12 +81,12 @@ class Setup(NamedTuple):
         return "yes"
 
 
-def _once(command: list[str], output: Path) -> Timing:
+def _once(command: list[str], output: Path, cpu_seconds: int) -> Timing:
     with output.open("wb") as stdout:
         start = time.perf_counter()
         child = subprocess.Popen(command, stdout=stdout, stderr=subprocess.DEVNULL)
         if hasattr(resource, "prlimit"):
-            resource.prlimit(child.pid, resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+            resource.prlimit(child.pid, resource.RLIMIT_CPU, (cpu_seconds, cpu_seconds))
         _, status, usage = os.wait4(child.pid, 0)
         seconds = time.perf_counter() - start
     child.returncode = os.waitstatus_to_exitcode(status)

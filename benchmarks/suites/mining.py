@@ -1,5 +1,6 @@
 """Itemsets and rules at a fixed support, beside each peer's best method."""
 
+import math
 import subprocess
 import sys
 from contextlib import suppress
@@ -82,7 +83,11 @@ def _jobs(setup: Setup, listed: str) -> list[tuple[Path, int]]:
 
 def _best(setup: Setup, peer: str, job: str, arguments: tuple) -> Timing | None:
     methods = [()] if job == "frame" else [(method,) for method in METHODS]
-    runs = [setup.library(peer, job, *arguments, *method) for method in methods]
+    runs = []
+    for method in methods:
+        runs.append(setup.library(peer, job, *arguments, *method))
+        if runs[-1]:  # a method that takes far longer than another need not finish
+            setup = setup._replace(cpu_seconds=math.ceil(8 + 3 * runs[-1].seconds))
     return min(filter(None, runs), key=lambda timing: timing.seconds, default=None)
 
 
