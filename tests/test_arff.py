@@ -205,3 +205,17 @@ def test_dates(write, pattern, text, milliseconds):
 def test_errors_name_the_place_and_the_value(fails, write, text, parts):
     message = fails("-t", write("t.arff", text))
     assert all(part in message for part in parts), message
+
+
+def test_several_sparse_files_stay_sparse(write):
+    header = "@relation r\n" + "".join(f"@attribute c{n} {{f,t}}\n" for n in range(500)) + "@data\n"
+    for part in range(2):
+        file = write(f"parts/{part}.arff", header + f"{{{part} t}}\n" * (3000 + part))
+    table = wa.load(file.parent)
+    assert table.nbytes < 100_000
+    assert [len(table), *(column.dense(6001).sum() for column in table.columns[:3])] == [
+        6001,
+        3000,
+        3001,
+        0,
+    ]

@@ -156,8 +156,16 @@ class Grid:
         return kinds.pop() if len(kinds) == 1 else None
 
     def declared(self, position: int) -> Column | None:
-        is_whole = len(self.segments) == 1 and self._kept is None
-        return self.segments[0].declared(position) if is_whole else None
+        """The finished column, if all segments declare it alike. A sparse one stays sparse."""
+        if self._kept is not None:
+            return None
+        parts: list[Column] = []
+        for segment in self.segments:
+            part = segment.declared(at) if (at := _position_in(segment, position)) >= 0 else None
+            if part is None or (parts and part.attribute != parts[0].attribute):
+                return None
+            parts.append(part)
+        return parts[0] if len(parts) == 1 else _end_to_end(parts, self._starts)
 
     def rows(self, positions: Array | Sequence[int]) -> list[list[str]]:
         """Some rising rows as text."""
@@ -200,6 +208,22 @@ class Grid:
 
 def _position_in(segment: Segment, position: int) -> int:
     return position if segment.order is None else segment.order[position]
+
+
+def _end_to_end(parts: Sequence[Column], starts: Array) -> Column:
+    first = parts[0]
+    rows = [
+        p.rows + start
+        for p, start in zip(parts, starts)
+        if p.rows is not None and p.fill == first.fill
+    ]
+    if len(rows) == len(parts):
+        return first._replace(
+            values=np.concatenate([p.values for p in parts]), rows=np.concatenate(rows)
+        )
+    return Column(
+        first.attribute, np.concatenate([p.dense(n) for p, n in zip(parts, np.diff(starts))])
+    )
 
 
 def _blank(segment: Segment) -> Cells:
