@@ -36,6 +36,7 @@ from wekapriori.read.decide import decide
 from wekapriori.read.grid import Grid, column_names
 from wekapriori.read.guess.evidence import Profile
 from wekapriori.read.lookup import Lookup, lookups_for
+from wekapriori.read.objects import ColumnSegment, Encoded
 from wekapriori.read.opening import Opening, find_opening
 from wekapriori.read.parts import Parts, open_part
 from wekapriori.read.pipeline import notice, spelling_notes, summary_of_baskets, summary_of_table
@@ -75,6 +76,7 @@ def read_partitions(
     if schema.layout == "log":
         reads, request = together(client, reads, schema, request)
     parts = each(client, _built, reads, schema, request, spellings)
+    del reads
     surveys: list[_Survey] = gathered(each(client, _survey, parts))
     parts = [part for part, survey in zip(parts, surveys) if survey.n_rows]
     if not parts:
@@ -214,7 +216,10 @@ def _head(partition: Any) -> Any:
 
 
 def _read(origin: Any, opening: Opening, request: Request, lookups: list[Lookup]) -> Read:
-    read = read_grid([(origin, open_part(origin, request))], opening, request)
+    part = open_part(origin, request)
+    if isinstance(part, ColumnSegment) and not any(map(part.kind, range(part.width))):
+        part = Encoded(part)  # it stays on the worker until the schema is settled
+    read = read_grid([(origin, part)], opening, request)
     for lookup in lookups:
         read = lookup.joined(read)
     return read

@@ -9,7 +9,7 @@ from typing import Any, Literal, cast
 import numpy as np
 
 from wekapriori.base import budget
-from wekapriori.base.arrays import Array, count_type, index_type
+from wekapriori.base.arrays import Array, count_type, factorize, index_type
 from wekapriori.base.data import Baskets, Column, Data, Numeric, Table
 from wekapriori.base.errors import InputError
 from wekapriori.base.names import as_list, name_of
@@ -68,6 +68,32 @@ class Excerpt(ColumnSegment):
 
     def place(self, row: int) -> str:
         return self._places[row]
+
+
+class Encoded(ColumnSegment):
+    """A frame's columns as narrow codes, which take a small part of its memory."""
+
+    def __init__(self, whole: ColumnSegment) -> None:
+        self.names, self.width, self.n_rows = whole.names, whole.width, whole.n_rows
+        self.prefix, self.order, self.has_integer_names = (
+            whole.prefix,
+            whole.order,
+            whole.has_integer_names,
+        )
+        self._columns = [
+            Cells(cells.values, cells.codes.astype(index_type(len(cells.values))))
+            for cells in map(whole.column, range(self.width))
+        ]
+        self.nbytes = sum(c.codes.nbytes + 20 * len(c.values) for c in self._columns)
+
+    def column(self, position: int) -> Cells:
+        return self._columns[position]
+
+    def some(self, position: int, rows: Array) -> Cells:
+        cells = self._columns[position]
+        used, codes = factorize(cells.codes.take(rows))
+        values = cells.values if cells.values.is_declared else cells.values.take(used)
+        return Cells(values, cells.codes.take(rows) if cells.values.is_declared else codes)
 
 
 class Arrays(ColumnSegment):
