@@ -41,9 +41,8 @@ class _RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             name += "_"
         target = Column(Nominal(name, tuple(map(str, self.classes_))), codes)
         self._names = table.names
-        self.model_ = train_classifier(
-            Table((*table.columns, target), len(table)), **self.get_params()
-        )
+        labelled = Table((*table.columns, target), len(table))
+        self.model_ = train_classifier(labelled, **self.get_params())
         self.rules_ = self.model_.rules
         return self
 
@@ -55,9 +54,8 @@ class _RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         verdicts = self._verdicts(X)
         predicted = np.arange(len(verdicts.predicted)), verdicts.predicted
         # The predicted class stays ahead even in a tie, so that predict is the argmax.
-        weights = np.minimum(
-            verdicts.probabilities, verdicts.probabilities[predicted][:, None] * (1 - 1e-9)
-        )
+        just_below = verdicts.probabilities[predicted][:, None] * (1 - 1e-9)
+        weights = np.minimum(verdicts.probabilities, just_below)
         weights[predicted] = verdicts.probabilities[predicted]
         return (weights / weights.sum(axis=1, keepdims=True)).take(verdicts.of_row, axis=0)
 
@@ -90,14 +88,8 @@ class _RuleClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             return table_of(X, Request(ReadOptions(as_is=True)))
         X = np.array(X, object) if isinstance(X, list) and np.array(X).dtype.kind == "U" else X
         X = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite=False)
-        return table_of(
-            X,
-            Request(
-                ReadOptions(
-                    as_is=True, item_names=[f"x{position}" for position in range(X.shape[1])]
-                )
-            ),
-        )
+        names = [f"x{position}" for position in range(X.shape[1])]
+        return table_of(X, Request(ReadOptions(as_is=True, item_names=names)))
 
 
 class ScorecardClassifier(_RuleClassifier):

@@ -268,9 +268,8 @@ class RuleOptions(SupportOptions, SearchOptions):
 
     @property
     def confidence_threshold(self) -> float:
-        return (
-            (0 if self.thresholds else 0.9) if self.min_confidence is None else self.min_confidence
-        )
+        default = 0 if self.thresholds else 0.9
+        return default if self.min_confidence is None else self.min_confidence
 
     @property
     def sort_key(self) -> str:

@@ -16,7 +16,7 @@ from wekapriori.options import InputOptions, LimitOptions, ReadOptions, SearchOp
 from wekapriori.read import Source, load_for_job
 from wekapriori.read.request import Request
 from wekapriori.read.sources import is_partitioned
-from wekapriori.rules.customers import customers_of
+from wekapriori.rules.customers import independent_units
 
 
 def job_for(options: LimitOptions) -> AbstractContextManager[None]:
@@ -77,14 +77,11 @@ def hold_out(data: Data, options: SearchOptions) -> tuple[Data, Data | None]:
     """The rows to search, and those that are kept aside. A customer's rows stay together."""
     if not options.holdout:
         return data, None
-    customers = customers_of(data)
-    unit = np.arange(len(data)) if customers is None else customers
+    unit = independent_units(data)
     shuffled = np.random.default_rng(options.seed).permutation(int(unit.max()) + 1)
     n_held = round(options.holdout * len(shuffled))
     if not 0 < n_held < len(shuffled):
-        raise InputError(
-            f"`holdout={options.holdout:g}` of {len(shuffled):,} "
-            f"{'rows' if customers is None else 'customers'} leaves one part empty"
-        )
+        units = f"{len(shuffled):,} {'rows' if data.customers is None else 'customers'}"
+        raise InputError(f"`holdout={options.holdout:g}` of {units} leaves one part empty")
     is_held = np.isin(unit, shuffled[:n_held])
     return data.take((~is_held).nonzero()[0]), data.take(is_held.nonzero()[0])

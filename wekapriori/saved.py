@@ -22,7 +22,7 @@ from wekapriori.base.names import as_list
 from wekapriori.base.schema import Schema
 from wekapriori.read.grammar import NO_ITEMS
 from wekapriori.read.grid import column_names
-from wekapriori.read.request import listed, positions
+from wekapriori.read.request import all_positions, listed, positions
 from wekapriori.read.text.chunks import chunks_of
 from wekapriori.rules.known import KnownRowsServe
 
@@ -159,10 +159,8 @@ class SavedModel(Saved, tag="wekapriori-classifier", rename={"target": "class"})
 
 def _schema_of(reading: dict[str, Any], are_baskets: bool) -> dict[str, Any]:
     """Up to 0.2.0 a file held the user's options and the heading, and not what had been guessed."""
-    layout, heading = (
-        reading.get("shape", "slots" if are_baskets else "table"),
-        reading.get("heading"),
-    )
+    layout = reading.get("shape", "slots" if are_baskets else "table")
+    heading = reading.get("heading")
     names = column_names([*(heading or ()), *[""] * (reading.get("width", 0) - len(heading or ()))])
     ignored = {at for at, name in enumerate(names) if name not in reading.get("listed", names)}
     tests = [_condition_in(text, names, are_baskets) for text in as_list(reading.get("where"))]
@@ -187,10 +185,9 @@ def _columns_of(
 ) -> list[dict[str, Any]]:
     """They get only the roles that options gave, and no types, which the items then supply."""
 
-    def named(option: str) -> list[int]:
-        return [at for word in listed(reading.get(option), names) for at in positions(word, names)]
-
-    keys, items, codes = named("basket"), named("item"), named("nominal")
+    keys, items, codes = (
+        all_positions(reading.get(n), names) for n in ("basket", "item", "nominal")
+    )
     if reading.get("layout") == "pairs" and not (keys or items):
         keys, items = ([at] for at in sorted({*range(len(names))} - ignored)[:2])
     role = dict.fromkeys(ignored, "ignored")
@@ -214,6 +211,7 @@ def _condition_in(text: str, names: list[str], are_baskets: bool) -> Condition:
     return conditions.parse(text, columns) or Condition(text, ())
 
 
+_FAULTS_OF_A_FILE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 _UNCHANGED = ("encoding", "sheet", "item_names", "as_is", "has_integers", "needs_values")
 
 
@@ -240,25 +238,14 @@ def load_saved(
     """What `make` makes of a file. Any fault in the file is an error that names it."""
     try:
         document = json.loads(b"".join(chunk.encoded() for chunk in chunks_of(file, "utf-8")))
-        is_ours = (
-            isinstance(document, dict) and document.get("format") == kind.__struct_config__.tag
-        )
-        require(is_ours, "it is other JSON")
+        tag = document.get("format") if isinstance(document, dict) else None
+        require(tag == kind.__struct_config__.tag, "it is other JSON")
         if document["version"] > kind.NEWEST:
             raise InputError(f"has version {document['version']}, which needs a newer wekapriori")
         return make(msgspec.convert(kind.migrated(document), kind))
     except InputError as error:
         raise InputError(f"{os.fspath(file)}: {error}") from None
-    except (
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-        RecursionError,
-        msgspec.MsgspecError,
-    ) as error:
-        cause = (
-            f"{error} is missing" if isinstance(error, KeyError) else str(error).replace("`", "'")
-        )
-        problem = f"is damaged or is no {kind.NOUN} ({cause}); make one with `save`"
-        raise InputError(f"{os.fspath(file)}: {problem}") from None
+    except (*_FAULTS_OF_A_FILE, msgspec.MsgspecError) as error:
+        cause = f"{error} is missing" if isinstance(error, KeyError) else str(error)
+        problem = f"is damaged or is no {kind.NOUN} ({cause})".replace("`", "'")
+        raise InputError(f"{os.fspath(file)}: {problem}; make one with `save`") from None

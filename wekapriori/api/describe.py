@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from wekapriori.base.arrays import Array
+from wekapriori.base.arrays import Array, greatest_first
 from wekapriori.base.conditions import written
 from wekapriori.base.data import Baskets, Column, Data, Nominal, Numeric
 from wekapriori.base.keywords import takes
@@ -57,7 +57,7 @@ def describe(data: Source, options: LoadOptions) -> Description:
     with job_for(options):
         loaded = load(data, **options.given())
         rows = local_rows(binned(loaded, Binning()))
-        order = np.argsort(-rows.item_counts, kind="stable")[: np.count_nonzero(rows.item_counts)]
+        order = greatest_first(rows.item_counts)[: np.count_nonzero(rows.item_counts)]
         counts = {rows.items.names[item]: int(rows.item_counts[item]) for item in order.tolist()}
     return Description(loaded, counts)
 
@@ -94,14 +94,11 @@ def _columns(columns: tuple[Column, ...], n_rows: int) -> str:
             values = " to ".join(written(float(end), attribute.form) for end in ends)
         else:
             known, kind = cells[cells >= 0], f"{len(attribute.labels):,} labels"
-            values = ", ".join(attribute.labels[:5]) + (
-                ", ..." if len(attribute.labels) > 5 else ""
-            )
+            values = ", ".join(attribute.labels[:5]) + ", ..." * (len(attribute.labels) > 5)
         return [attribute.name, kind, f"{n_rows - len(known):,}", values]
 
     columns = _with_choices_as_one(columns, n_rows)
-    listed = aligned(
-        [["column", "kind", "missing", "values"], *map(about, columns[:_MOST_COLUMNS])], "<<><"
-    )
+    heading = ["column", "kind", "missing", "values"]
+    listed = aligned([heading, *map(about, columns[:_MOST_COLUMNS])], "<<><")
     more = len(columns) - _MOST_COLUMNS
     return listed + (f"\nand {more:,} more columns" if more > 0 else "")

@@ -17,6 +17,7 @@ from wekapriori.prepare import (
 from wekapriori.read import Source
 from wekapriori.results.rules import Rules, rules_of, support_setting
 from wekapriori.select.query import RuleQuery
+from wekapriori.write.listing import stated
 
 
 @takes(RuleOptions)
@@ -62,7 +63,7 @@ def _significant(rules: Rules, alpha: float, options: RuleOptions) -> Rules:
 
 def _settings(options: RuleOptions) -> dict[str, str]:
     thresholds = {"confidence": options.confidence_threshold, **options.thresholds}
-    stated = {
+    settings = {
         **{f"minimum {measure}": f"{least:g}" for measure, least in thresholds.items()},
         "target": ", ".join(map(str, as_list(options.target))),
         "required": ", ".join(map(str, as_list(options.require))),
@@ -75,7 +76,7 @@ def _settings(options: RuleOptions) -> dict[str, str]:
         "non-redundant": options.non_redundant and "yes",
         "first": options.top and f"{options.top} by {options.sort_key}",
     }
-    return {name: str(value) for name, value in stated.items() if value}
+    return stated(settings)
 
 
 def _remedies(options: RuleOptions) -> dict[str, str | None]:

@@ -36,10 +36,8 @@ def _rules(saved: SavedRules) -> Rules:
     items = Items(names, attributes, saved.schema, catalogue)
     premises, consequences, *counts = zip(*saved.rules) if saved.rules else [()] * 5
     r, p, q = np.array(counts, np.int64)
-    require(
-        (r <= np.minimum(p, q)).all() and (np.maximum(p, q) <= saved.n_rows).all(),
-        "a count is wrong",
-    )
+    are_possible = (r <= np.minimum(p, q)) & (np.maximum(p, q) <= saved.n_rows)
+    require(are_possible.all(), "a count is wrong")
     require(USUAL.keys() <= set(saved.measures) <= {*SHOWABLE}, "a measure is unknown")
 
     def side(itemsets: Sequence[list[int]], counts: Array) -> Itemsets:
@@ -47,35 +45,24 @@ def _rules(saved: SavedRules) -> Rules:
         require(members.max(initial=-1) < len(items), "an item is unknown")
         return Itemsets(*FlatStore.of(items, saved.n_rows, members, counts))
 
-    rules = (Shortlist if saved.is_shortlist else Rules)(
-        side(premises, p), side(consequences, q), r
-    )
-    rules.settings, rules._measures, rules._family = (
-        saved.settings,
-        saved.measures,
-        Family(saved.n_tests),
-    )
+    kind = Shortlist if saved.is_shortlist else Rules
+    rules = kind(side(premises, p), side(consequences, q), r)
+    rules.settings, rules._measures = saved.settings, saved.measures
+    rules._family = Family(saved.n_tests)
     rules._tallies, rules._known_rows = _tallies(saved, r, len(items)), saved.known_rows_serve
     return rules.with_columns(**{extra.name: extra.column() for extra in saved.extras})
 
 
 def _tallies(saved: SavedRules, r: Array, n_items: int) -> Tallies:
-    by_name: dict[str, Any] = {
-        name: np.array(columns, np.int64).T for name, columns in saved.tallies.items()
-    }
+    by_name: dict[str, Any] = {n: np.array(each, np.int64).T for n, each in saved.tallies.items()}
     widths = {"known": 3, "customers": len(CustomerSums._fields)}
-    require(
-        all(each.shape == (len(r), widths[name]) for name, each in by_name.items()),
-        "a tally is wrong",
-    )
+    require(all(by_name[n].shape == (len(r), widths[n]) for n in by_name), "a tally is wrong")
     if "known" in by_name:
         p, q, n = by_name["known"].T
         require(((r <= np.minimum(p, q)) & (p + q - r <= n)).all(), "a count is wrong")
     has_customers = "customers" in by_name
-    require(
-        has_customers == bool(saved.n_customers) >= ("customers" in saved.measures),
-        "the customers are wrong",
-    )
+    are_whole = has_customers == bool(saved.n_customers) >= ("customers" in saved.measures)
+    require(are_whole, "the customers are wrong")
     require(len(saved.item_counts) in (0, n_items), "an item has no count")
     if saved.values is not None or "value" in saved.measures:
         by_name["value"] = np.array(saved.values, float).reshape(len(r), 1)
@@ -84,10 +71,6 @@ def _tallies(saved: SavedRules, r: Array, n_items: int) -> Tallies:
         has_points = any(each.name == "points" and each.is_real for each in saved.extras)
         is_whole = len(saved.base_points) == len(saved.item_counts) == n_items
         require(are_pairs and has_points and is_whole, "the points are wrong")
-    return Tallies(
-        by_name,
-        saved.customer,
-        saved.n_customers,
-        np.array(saved.item_counts) if saved.item_counts else None,
-        None if saved.base_points is None else np.array(saved.base_points),
-    )
+    best_sellers = np.array(saved.item_counts) if saved.item_counts else None
+    base_points = None if saved.base_points is None else np.array(saved.base_points)
+    return Tallies(by_name, saved.customer, saved.n_customers, best_sellers, base_points)

@@ -3,12 +3,20 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain, pairwise
-from typing import Any
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+MaybeArray = TypeVar("MaybeArray", bound=Array | None)
+
+
+class Coded(NamedTuple):
+    """A column as its distinct values, and each cell's position among them."""
+
+    values: Sequence[Any]
+    codes: Array
 
 
 @cache
@@ -27,6 +35,25 @@ def index_type(limit: int) -> type[np.signedinteger[Any]]:
 
 def count_type(limit: int) -> type[np.signedinteger[Any]]:
     return np.int32 if limit < 2**31 else np.int64
+
+
+def taken(values: MaybeArray, rows: Array | None) -> MaybeArray:
+    """The values in these rows, where None stands for all."""
+    return values if values is None or rows is None else cast(MaybeArray, values.take(rows))
+
+
+def greatest_first(values: Array) -> Array:
+    """The order of falling values. Ties keep their order."""
+    return np.argsort(-values, kind="stable")
+
+
+def starts_of(lengths: Array) -> Array:
+    """Where pieces of these lengths start when they are laid end to end, and lastly their total."""
+    return np.append(0, lengths.cumsum())
+
+
+def share(flags: Sequence[object]) -> float:
+    return sum(map(bool, flags)) / max(len(flags), 1)
 
 
 def slices(length: int, size: int) -> list[slice]:

@@ -62,9 +62,8 @@ class Condition(NamedTuple):
                     f"{shown(self)} needs a {form} such as {example}, not {shown(text)}"
                 )
             is_whole_day = form == "date" and len(text) == len("2024-03-01")
-            holds &= _COMPARE[operator](
-                np.floor(numbers / DAY) * DAY if is_whole_day else numbers, value
-            )
+            compared = np.floor(numbers / DAY) * DAY if is_whole_day else numbers
+            holds &= _COMPARE[operator](compared, value)
         return holds
 
     def holds_for_labels(self, labels: Sequence[str]) -> Array:
@@ -102,10 +101,9 @@ def between(column: str, low: float, high: float, form: Form) -> Condition:
             return written(cut + 1 - DAY, form)
         return written(cut, form) + ("T00:00" if cut % DAY == 0 else "")
 
-    tests = [
-        (operator, text(cut)) for operator, cut in ((">", low), ("<=", high)) if np.isfinite(cut)
-    ]
-    return Condition(column, tuple(tests) or (("!=", ""),))
+    bounds = ((">", low), ("<=", high))
+    tests = tuple((operator, text(cut)) for operator, cut in bounds if np.isfinite(cut))
+    return Condition(column, tests or (("!=", ""),))
 
 
 def parse(text: str, columns: Sequence[str]) -> Condition | None:

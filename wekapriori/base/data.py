@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, Self, Type
 
 import numpy as np
 
-from wekapriori.base.arrays import Array, index_type, is_run_start, positions_in, ranges
+from wekapriori.base.arrays import (
+    Array,
+    index_type,
+    is_run_start,
+    positions_in,
+    ranges,
+    starts_of,
+    taken,
+)
 from wekapriori.base.catalogue import NO_CATALOGUE, Catalogue
 from wekapriori.base.conditions import Condition, Form, parse, written
 from wekapriori.base.errors import InputError, shown, unknown_name
@@ -84,6 +92,12 @@ class Column(NamedTuple, Generic[AttributeType]):
         hits = is_wanted.take(labels).nonzero()[0]
         return hits if rows is None else rows.take(hits), labels.take(hits)
 
+    def recoded(self, attribute: Nominal, new_codes: Sequence[int]) -> "Column[Nominal]":
+        """With label i as the attribute's label `new_codes[i]`, or as missing if that is -1."""
+        new_code = np.array([*new_codes, -1], index_type(len(attribute.labels)))
+        fill = 0 if self.rows is None else int(new_code[self.fill])
+        return Column(attribute, new_code.take(self.values), self.rows, fill)
+
     def take(self, rows: Array, new_row: Array) -> "Column[AttributeType]":
         """The given rising rows. A sparse column needs each old row's new number, or -1."""
         blank = None if self.blank is None else self.blank.take(rows)
@@ -160,14 +174,8 @@ class Table(Generic[AttributeType]):
         new_row = positions_in(rows, self.n_rows) if sparse else rows
         columns = tuple(column.take(rows, new_row) for column in self.columns)
         ids = tuple(column.take(rows, new_row) for column in self.ids)
-        return replace(
-            self,
-            columns=columns,
-            ids=ids,
-            n_rows=len(rows),
-            customers=taken(self.customers, rows),
-            row_values=taken(self.row_values, rows),
-        )
+        details = _details_in(self, rows)
+        return replace(self, columns=columns, ids=ids, n_rows=len(rows), **details)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -234,29 +242,19 @@ class Baskets:
         """The given baskets."""
         lengths = np.diff(self.starts).take(rows)
         _, entries = ranges(self.starts.take(rows), lengths)
-        starts, items = np.append(0, lengths.cumsum()), self.items.take(entries)
+        starts, items = starts_of(lengths), self.items.take(entries)
         ids = tuple(Column(c.attribute, c.dense(len(self)).take(rows)) for c in self.ids)
-        return replace(
-            self,
-            starts=starts,
-            items=items,
-            ids=ids,
-            customers=taken(self.customers, rows),
-            row_values=taken(self.row_values, rows),
-            entry_values=taken(self.entry_values, entries),
-            origin=None,
-        )
+        amounts, details = taken(self.entry_values, entries), _details_in(self, rows)
+        chosen = replace(self, starts=starts, items=items, entry_values=amounts, origin=None)
+        return replace(chosen, ids=ids, **details)
 
     def renumbered(self, names: tuple[str, ...], number: Array) -> "Baskets":
         """With item i as `names[number[i]]`, or left out if its number is -1."""
         items = number.take(self.items)
         kept = (items >= 0).nonzero()[0]
+        starts, amounts = kept.searchsorted(self.starts), taken(self.entry_values, kept)
         return replace(
-            self,
-            names=names,
-            starts=kept.searchsorted(self.starts),
-            items=items.take(kept),
-            entry_values=taken(self.entry_values, kept),
+            self, names=names, starts=starts, items=items.take(kept), entry_values=amounts
         )
 
 
@@ -271,8 +269,8 @@ def _sorted_names(names: Sequence[str]) -> tuple[tuple[str, ...], Array]:
     return tuple(rising[is_new].tolist()), position
 
 
-def taken(values: Array | None, rows: Array | None) -> Array | None:
-    return values if values is None or rows is None else values.take(rows)
+def _details_in(data: "Data", rows: Array) -> dict[str, Any]:
+    return {"customers": taken(data.customers, rows), "row_values": taken(data.row_values, rows)}
 
 
 Data = Table | Baskets

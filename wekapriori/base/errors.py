@@ -76,6 +76,10 @@ def either(*options: str | bool | None) -> str:
     return f"{', '.join(others)} or {last}" if others else last
 
 
+def how_many(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
 def unknown_name(kind: str, name: str, known: Collection[str]) -> InputError:
     """The error for a misspelt name, with the nearest right ones."""
     import difflib

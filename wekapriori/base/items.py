@@ -1,6 +1,7 @@
 """The items of binned data: their numbers and their names."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -86,6 +87,10 @@ class Items:
     def in_column(self, column: int) -> Array:
         return np.arange(self.starts[column], self.starts[column + 1])
 
+    def by_column(self, counts: Array) -> Array:
+        """The sum of the counts of each column's items."""
+        return np.bincount(self.column, counts, len(self.column_names))
+
     def pair(self, item: int) -> tuple[str, str]:
         """A table's item as its column's name and its label."""
         attribute = self.attributes[self.column[item]]
@@ -106,6 +111,13 @@ class Items:
         exact = self._number.get(value) if isinstance(value, str) else None
         return self._number.get(name_of(value) or "") if exact is None else exact
 
+    def numbers_of(self, values: Iterable[object]) -> Array:
+        """The item that each value names, or -1."""
+        return np.array([-1 if at is None else at for at in map(self.item, values)], np.int32)
+
+    def numbers_by_pair(self) -> dict[tuple[str, str], int]:
+        return {self.pair(item): item for item in range(len(self))}
+
     def find(self, value: object) -> Array:
         """The item of that name, all items of that column, or those that imply that condition."""
         if (item := self.item(value)) is not None:
@@ -116,9 +128,8 @@ class Items:
         if self.schema.has_levels and value in self.schema.named("mined"):
             return np.flatnonzero([name.startswith(f"{value}=") for name in self.names])
         if (position := column_named(self.column_names, value)) is not None:
-            return np.concatenate(
-                [*map(self.in_column, self._columns_called(self.column_names[position]))]
-            )
+            alike = self._columns_called(self.column_names[position])
+            return np.concatenate([*map(self.in_column, alike)])
         if condition:
             columns = self._columns_called(condition.column)
             found = [

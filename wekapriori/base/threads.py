@@ -12,7 +12,7 @@ from operator import length_hint
 from threading import Event
 from typing import TypeVar
 
-from wekapriori.base import budget
+from wekapriori.base import budget, progress
 from wekapriori.base.errors import check_whole
 
 Block = TypeVar("Block")
@@ -67,6 +67,20 @@ def in_parallel(work: Callable[[Block], Result], blocks: Iterable[Block]) -> Ite
         start = time.perf_counter()
         result = work(block)
         seconds += time.perf_counter() - start
+        yield result
+
+
+def for_each(work: Callable[[Block], object], blocks: Iterable[Block]) -> None:
+    """`in_parallel`, for work that writes its results in place."""
+    deque(in_parallel(work, blocks), maxlen=0)
+
+
+def reported(
+    activity: str, work: Callable[[Block], Result], blocks: Sequence[Block]
+) -> Iterator[Result]:
+    """`in_parallel`, with the share that is done as progress."""
+    for n_done, result in enumerate(in_parallel(work, blocks)):
+        progress.report(f"{activity}: {n_done / len(blocks):.0%}")
         yield result
 
 

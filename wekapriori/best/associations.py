@@ -33,6 +33,7 @@ from wekapriori.rules.family import Family
 from wekapriori.rules.measures import lift, wilson_lower_bound
 from wekapriori.rules.search import RuleSearch
 from wekapriori.rules.value import excess_value, rule_values
+from wekapriori.write.listing import stated
 from wekapriori.write.text import percent
 
 _MOST_OVERLAP = 0.6
@@ -75,30 +76,26 @@ class Associations:
             "left out, as one restates the other": "; ".join(self._restatements.found),
             **binning_settings(rows.items, coarse_binning(options)),
         }
-        shortlist.settings = {name: text for name, text in settings.items() if text}
+        shortlist.settings = stated(settings)
         return shortlist
 
     def _as_shortlist(self, rules: Candidates) -> Shortlist:
         shortlist = shortlist_of(self._rows, rules.premises, rules.consequence)
-        return (
-            shortlist
-            if self._judge.sizes is None
-            else shortlist.with_columns(expected_by_size=rules.expected)
-        )
+        if self._judge.sizes is None:
+            return shortlist
+        return shortlist.with_columns(expected_by_size=rules.expected)
 
     def _significant(self, candidates: Candidates) -> Candidates:
         """Those of which chance alone would give less than one as strong.
 
         Unless one passes by a wide margin, and is no mere restatement, the data is taken for noise.
         """
-        has_lift = (
-            candidates.counts.r >= self._least_lift * candidates.expected * candidates.counts.p
-        )
+        hits, covered, *_ = candidates.counts
+        has_lift = hits >= self._least_lift * candidates.expected * covered
         by_chance = np.where(has_lift, candidates.by_chance, np.inf)
         while by_chance.min(initial=np.inf) < FALSE_RULES_FIRST:
-            restating = self._restatements.rules_joining_them(
-                int(by_chance.argmin()), *candidates[:2]
-            )
+            strongest = int(by_chance.argmin())
+            restating = self._restatements.rules_joining_them(strongest, *candidates[:2])
             if not restating.any():
                 return candidates.take(by_chance < FALSE_RULES_LATER)
             by_chance[restating] = np.inf
@@ -112,29 +109,18 @@ class Associations:
         nearest = self._search.strongest_short_rule(count, longest_rule(options))
         if not len(nearest.consequence):
             which = f" that share no {shown(options.across)}" if options.across else ""
-            empty._why_empty += (
-                f" No two items{which} go together more often than chance would have it."
-            )
+            finding = f"No two items{which} go together more often than chance would have it."
+            empty._why_empty += f" {finding}"
             return
         sentence = self._as_shortlist(nearest).sentences()[0]
         empty._why_empty += f" The strongest candidate:\n{sentence}\n{self._shortfall(nearest)}"
         is_small = self._rows.n_rows <= 100 and len(self._rows.items) <= 30
-        bins = binning_settings(self._rows.items, coarse_binning(options))
-        empty._all_rules = {
-            **{
-                k: v
-                for k, v in options.given(RuleOptions).items()
-                if k not in ("min_support", "holdout", "progress")
-            },
-            **(
-                {"discretize": coarse_binning(options).method, "bins": coarse_binning(options).bins}
-                if bins
-                else {}
-            ),
-            "min_count": count,
-            "min_confidence": 0,
-            "max_length": longest_rule(options) if is_small else len(as_list(options.require)) + 2,
-        }
+        given, binning = options.given(RuleOptions), coarse_binning(options)
+        same = {n: given[n] for n in given if n not in ("min_support", "holdout", "progress")}
+        if binning_settings(self._rows.items, binning):
+            same |= {"discretize": binning.method, "bins": binning.bins}
+        length = longest_rule(options) if is_small else len(as_list(options.require)) + 2
+        empty._all_rules = same | {"min_count": count, "min_confidence": 0, "max_length": length}
 
     def _shortfall(self, rule: Candidates) -> str:
         counts, by_chance = rule.counts, float(rule.by_chance[0])
@@ -143,17 +129,13 @@ class Associations:
         if lift(counts)[0] < LEAST_LIFT:
             return f"But that is a lift of only {lift(counts)[0]:.2f}, where {LEAST_LIFT} is asked."
         is_unlikely = rule._replace(expected=counts.q / counts.n).by_chance[0] < FALSE_RULES_FIRST
-        if is_unlikely and (
-            counts.r[0] < self._least_lift * rule.expected[0] * counts.p[0]
-            or by_chance >= FALSE_RULES_FIRST
-        ):
+        is_usual_for_its_size = counts.r[0] < self._least_lift * rule.expected[0] * counts.p[0]
+        if is_unlikely and (is_usual_for_its_size or by_chance >= FALSE_RULES_FIRST):
             return "But the size of these baskets explains much of that."
         if by_chance >= FALSE_RULES_FIRST:
             how_often = "most" if by_chance > 1 else f"about {percent(-np.expm1(-by_chance))} of"
             return f"But chance alone gives some rule as strong in {how_often} data of this size."
-        if not self._judge.has_many_customers(
-            rule.premises, rule.consequence, counts, rule.expected
-        )[0]:
+        if not rule.have_many_customers(self._judge)[0]:
             return "But it rests on too few customers."
         return f"But it holds in only {counts.r[0]:,} rows."
 
@@ -162,9 +144,9 @@ def _pick(rows: LocalRows, candidates: Candidates, n: int, restatements: Restate
     """The positions of up to `n` rules, chosen greedily.
 
     A rule scores by how far its confidence surely exceeds the expected one or, where there are
-    amounts, by its value beyond chance. Each pick halves the
-    scores of the rules with its consequence (by value, with any of its items), and removes those
-    that share an item and most of their rows with it. A rule that covers no new row is passed over.
+    amounts, by its value beyond chance. Each pick halves the scores of the rules with its
+    consequence (by value, with any of its items), and removes those that share an item and most of
+    their rows with it. A rule that covers no new row is passed over.
     """
     members = np.column_stack([candidates.premises, candidates.consequence])
     counts = candidates.counts.r
@@ -178,15 +160,12 @@ def _pick(rows: LocalRows, candidates: Candidates, n: int, restatements: Restate
     picks: list[int] = []
     while len(picks) < n and scores.max(initial=-np.inf) > -np.inf:
         leader = int(scores.argmax())
-        scores[
-            restatements.rules_joining_them(leader, candidates.premises, candidates.consequence)
-        ] = -np.inf
+        scores[restatements.rules_joining_them(leader, *candidates[:2])] = -np.inf
         if scores[leader] > -np.inf and (covers[leader] & uncovered).any():
             picks.append(leader)
             uncovered &= ~covers[leader]
-            related = np.flatnonzero(
-                np.isin(members, members[leader][members[leader] >= 0]).any(axis=1)
-            )
+            its_items = members[leader][members[leader] >= 0]
+            related = np.flatnonzero(np.isin(members, its_items).any(axis=1))
             overlap = count_bits(covers[related] & covers[leader])
             smaller = np.minimum(counts[related], counts[leader])
             scores[related[overlap >= _MOST_OVERLAP * smaller]] = -np.inf

@@ -5,7 +5,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
-from wekapriori.base.arrays import Array, slices
+from wekapriori.base.arrays import Array, greatest_first, slices
 from wekapriori.best.chance import LEAST_LIFT, Judge, p_value_of_excess
 from wekapriori.best.shortlist import LEAST_COUNT
 from wekapriori.mine.count.bitmaps import n_words
@@ -46,6 +46,9 @@ class Candidates(NamedTuple):
     def take(self, at: Array) -> "Candidates":
         return Candidates(*(array[at] for array in self))
 
+    def have_many_customers(self, judge: Judge) -> Array:
+        return judge.has_many_customers(self.premises, self.consequence, self.counts, self.expected)
+
     @property
     def counts(self) -> Counts:
         return Counts(*self.table.T)
@@ -54,10 +57,8 @@ class Candidates(NamedTuple):
     def by_chance(self) -> Array:
         """How many rules as strong chance alone would give: the p-value times the family's size."""
         r, p, _, n = self.counts
-        return (
-            np.where(r > self.expected * p, p_value_of_excess(r, p, self.expected, n), 1)
-            * self.family_size
-        )
+        p_values = p_value_of_excess(r, p, self.expected, n)
+        return np.where(r > self.expected * p, p_values, 1) * self.family_size
 
 
 class CandidateSearch:
@@ -66,11 +67,9 @@ class CandidateSearch:
         is_common = search.rows.item_counts * LEAST_LIFT > search.rows.n_rows
         if min_count is None and is_common.sum() > 20:  # they multiply the itemsets, for no lift
             search.leave_out(is_common.nonzero()[0])
-        of_groups = (
-            self._low_count(rows, ~is_common)
-            for rows in (search.targets if search.labels else [search.rows])
-        )
-        self.min_count = self.count_of_longer = min_count or min(of_groups)
+        groups = search.targets if search.labels else [search.rows]
+        self.min_count = min_count or min(self._low_count(rows, ~is_common) for rows in groups)
+        self.count_of_longer = self.min_count
         self._shortest = len(search.required) + 2
 
     def _low_count(self, rows: Rows, is_used: Array) -> int:
@@ -89,11 +88,10 @@ class CandidateSearch:
             return self._promising(search.source(self.min_count, 0, max_length, 1))
         source = search.source(self.min_count, 0, min(shortest, max_length), 1)
         found, store = [self._promising(source)], source.premises
-        pair_counts = (
-            source.collect().count_of_both
-            if search.labels
-            else store.counts[store.lengths(np.arange(len(store))) == shortest]
-        )
+        if search.labels:
+            pair_counts = source.collect().count_of_both
+        else:
+            pair_counts = store.counts[store.lengths(np.arange(len(store))) == shortest]
         if len(pair_counts) > _MOST_PAIRS:
             self.count_of_longer = int(np.partition(pair_counts, -_MOST_PAIRS)[-_MOST_PAIRS]) + 1
         while max_length > shortest and self.count_of_longer <= pair_counts.max(initial=0):
@@ -131,28 +129,18 @@ class CandidateSearch:
         """The strongest rules that have some lift and many customers, and surely beat simpler
         ones."""
         block, counts = self._with_lift(source)
-        simpler = best_simpler_confidence(
-            source.premises, block.premise, block.consequence, lift(counts)
-        )
+        sides = block.premise, block.consequence
+        simpler = best_simpler_confidence(source.premises, *sides, lift(counts))
         improves = wilson_lower_bound(counts.r, counts.p, Z_95) * counts.n / counts.q > simpler
         is_long_enough = source.premises.lengths(block.premise) >= fewest_in_premise
         kept = np.flatnonzero(improves & is_long_enough & (lift(counts) >= LEAST_LIFT))
         kept = kept.take(self._by_promise(source, block.take(kept), counts.take(kept)))
-        most = int(
-            np.clip(
-                _MOST_BITMAP_WORDS // n_words(self._search.rows.n_rows), _FEWEST_RULES, _MOST_RULES
-            )
-        )
+        affordable = _MOST_BITMAP_WORDS // n_words(self._search.rows.n_rows)
+        most = int(np.clip(affordable, _FEWEST_RULES, _MOST_RULES))
         found: list[Candidates] = []
         for part in slices(len(kept), most)[:_MOST_ROUNDS] or [slice(0)]:
             some = self._candidates(source, block.take(kept[part]), counts.take(kept[part]))
-            found.append(
-                some.take(
-                    self._judge.has_many_customers(
-                        some.premises, some.consequence, some.counts, some.expected
-                    )
-                )
-            )
+            found.append(some.take(some.have_many_customers(self._judge)))
             if 2 * sum(len(each.consequence) for each in found) > most:
                 break
         return Candidates.join(found)
@@ -160,10 +148,10 @@ class CandidateSearch:
     def _by_promise(self, source: RuleSource, block: RuleBlock, counts: Counts) -> Array:
         """The order of strength or, with amounts, of about the value beyond chance."""
         if (amounts := mean_amounts(cast(LocalRows, self._search.rows))) is None:
-            return np.argsort(-_strength(counts), kind="stable")
+            return greatest_first(_strength(counts))
         values = counts.r * amounts.take(np.hstack(source.sides(block))).sum(axis=1)
         excess = excess_value(values, counts.r, counts.p, counts.q / counts.n)
-        return np.argsort(-excess, kind="stable")
+        return greatest_first(excess)
 
     def _candidates(self, source: RuleSource, block: RuleBlock, counts: Counts) -> Candidates:
         search, (premises, consequences) = self._search, source.sides(block)
@@ -171,19 +159,11 @@ class CandidateSearch:
         lengths = source.premises.lengths(block.premise) - len(search.required)
         # Premises times consequences, doubled for each item as a further guard against long rules.
         n_consequences = len(search.labels or ()) or n_items
-        sizes = [
-            float(math.comb(n_items, k)) * n_consequences * 2**k
-            for k in range(lengths.max(initial=0) + 1)
-        ]
-        consequence = consequences.reshape(-1)
+        possible = range(lengths.max(initial=0) + 1)
+        sizes = np.array([float(math.comb(n_items, k)) * n_consequences * 2**k for k in possible])
+        consequence, table = consequences.reshape(-1), np.column_stack(counts).astype(np.int64)
         expected = self._judge.expected(premises, consequence, counts)
-        return Candidates(
-            premises,
-            consequence,
-            np.column_stack(counts).astype(np.int64),
-            np.array(sizes).take(lengths),
-            expected,
-        )
+        return Candidates(premises, consequence, table, sizes.take(lengths), expected)
 
 
 def _strength(counts: Counts) -> Array:

@@ -42,9 +42,8 @@ class Judge:
         base_rate = counts.q / np.maximum(counts.n, 1)
         if self.sizes is None:
             return base_rate
-        return np.maximum(
-            base_rate, self._hits_by_size(premises, consequence, base_rate) / counts.p
-        )
+        by_size = self._hits_by_size(premises, consequence, base_rate) / counts.p
+        return np.maximum(base_rate, by_size)
 
     def has_many_customers(
         self, premises: Array, consequence: Array, counts: Counts, expected: Array
@@ -75,15 +74,13 @@ class Judge:
         (rows, sizes, n_of_size), known = self._by_size, self.known
 
         def by_size(members: Array) -> Array:
-            blocks = (
-                count_by_run(covers, n_of_size.cumsum()) for _, covers in rows.covers(members)
-            )
+            ends = n_of_size.cumsum()
+            blocks = (count_by_run(covers, ends) for _, covers in rows.covers(members))
             return np.vstack([np.zeros((0, len(sizes)), int), *blocks])
 
         items, of_rule = factorize(consequence)
-        n_known = by_size(known.where_known(items[:, None][:, :0], items[:, None])).take(
-            of_rule, axis=0
-        )
+        of_items = by_size(known.where_known(items[:, None][:, :0], items[:, None]))
+        n_known = of_items.take(of_rule, axis=0)
         share = by_size(items[:, None]).take(of_rule, axis=0) / np.maximum(n_known, 1)
         covered = by_size(known.where_known(premises, consequence[:, None]))
         in_step = base_rate[:, None] * sizes / max(np.average(sizes, weights=n_of_size), 1e-9)

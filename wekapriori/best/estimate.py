@@ -40,6 +40,5 @@ def fitted_shrinkage(
 
 def with_estimate(shortlist: Shortlist, n_selectors: Array, shrinkage: float) -> Shortlist:
     r, p, q, n = shortlist._counts()
-    return shortlist.with_columns(
-        estimated_confidence=shrunk_confidence(r, p, q / n, n_selectors, shrinkage)
-    )
+    estimates = shrunk_confidence(r, p, q / n, n_selectors, shrinkage)
+    return shortlist.with_columns(estimated_confidence=estimates)

@@ -18,9 +18,8 @@ class Restatements:
         self._table, self._verdicts = table, dict[tuple[int, int], bool]()
         names = table.column_names if table else ()
         position = [names.index(name) for name in items.column_names if names]
-        self._column_of_item = np.array([*position, -1]).take(
-            np.append(items.column, -1), mode="wrap"
-        )
+        of_column = np.array([*position, -1])
+        self._column_of_item = of_column.take(np.append(items.column, -1), mode="wrap")
 
     def rules_joining_them(self, rule: int, premises: Array, consequences: Array) -> Array:
         """If one of the rules joins such a pair, all the rules that join it; otherwise none."""
@@ -60,14 +59,12 @@ def _restates(table: Data, first: int, second: int) -> bool:
 
 def _determines(given: Array, following: Array, is_ordered: bool) -> bool:
     n_given, n_following = int(given.max()) + 1, int(following.max()) + 1
-    if 5 * n_given > len(
-        given
-    ):  # most values are unique, so ask if `following` is bands of `given`
+    # Where most values are unique, ask whether `following` is bands of `given`.
+    if 5 * n_given > len(given):
         changes = np.count_nonzero(np.diff(following[np.lexsort([following, given])]))
         return is_ordered and int(changes) < n_following < len(given) / 5
     pairs, counts = np.unique(given * n_following + following, return_counts=True)
     commonest = np.zeros(n_given, int)
     np.maximum.at(commonest, pairs // n_following, counts)
-    return bool(
-        len(given) - commonest.sum() <= _EXCEPTIONS * (len(given) - np.bincount(following).max())
-    )
+    n_unusual = len(given) - np.bincount(following).max()
+    return bool(len(given) - commonest.sum() <= _EXCEPTIONS * n_unusual)

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from wekapriori.base.arrays import Array
+from wekapriori.base.arrays import Array, greatest_first
 from wekapriori.base.items import Items
 from wekapriori.base.names import as_list, printable
 from wekapriori.base.store import FlatStore
@@ -63,17 +63,14 @@ class Shortlist(Rules):
         rules, (r, p, q, n) = self.with_measures("value"), self._counts()
         expected = self.extras.get("expected_by_size", q / np.maximum(n, 1))
         excess = excess_value(rules.value, r, p, expected).round(6)
-        ranked = rules.with_columns(excess_value=excess)[np.argsort(-excess, kind="stable")]
+        ranked = rules.with_columns(excess_value=excess)[greatest_first(excess)]
         return ranked._with_new_rows(rows)
 
     def _headline(self) -> list[str]:
         names = dict.fromkeys([*_FIRST_COLUMNS, *self._measures[len(USUAL) :], *self.extras])
         known = {"premise_count", "count", *self._measures, *self.extras} - {*_ONLY_IN_SENTENCES}
-        known -= {
-            name
-            for name in known
-            if name.endswith(("_low", "_high")) and f"holdout_{name}" in known
-        }
+        bounds = {name for name in known if name.endswith(("_low", "_high"))}
+        known -= {name for name in bounds if f"holdout_{name}" in known}
         return super()._headline() or [name for name in names if name in known]
 
     def _repr_html_(self) -> str:

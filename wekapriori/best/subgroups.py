@@ -68,9 +68,8 @@ class Subgroup(NamedTuple):
     @property
     def without_thresholds(self) -> set[object]:
         """Two rules that differ only in their thresholds say the same."""
-        tests = [
-            (s.column, *test) for s in self.selectors for test in s.condition.tests or [("", "")]
-        ]
+        conditions = ((selector.column, selector.condition) for selector in self.selectors)
+        tests = [(at, *test) for at, each in conditions for test in each.tests or [("", "")]]
         return {self.label, *(test[:2] if test[1] in ("<=", ">") else test for test in tests)}
 
 
@@ -106,9 +105,9 @@ def _cross_validated(
         is_seen = folds != fold
         for label, selectors in _search(data, task, rows[is_seen], weight[is_seen])[0]:
             covered = weight * (all_hold(selectors, sample) & task.has_required.take(rows))
-            is_known = np.all(
-                [task.is_known.take(rows), *(s.is_known(sample) for s in selectors)], axis=0
-            )
+            is_known = task.is_known.take(rows)
+            for selector in selectors:
+                is_known &= selector.is_known(sample)
             base_rate = np.average(task.is_target[label].take(rows), weights=weight * is_known)
             hits = covered * task.is_target[label].take(rows)
             sums = [part[side].sum() for side in (is_seen, ~is_seen) for part in (hits, covered)]
@@ -144,9 +143,8 @@ class _WeightedCovering:
         self._weight = task.has_required * weight / self._stands_for
         self._discount = np.ones(task.is_target.shape)
         rows_and_hits = np.stack([np.ones(task.is_target.shape), task.is_target], axis=1)
-        self._baseline = (rows_and_hits * task.is_known * weight / self._stands_for).astype(
-            np.float32
-        )
+        baseline = rows_and_hits * task.is_known * weight / self._stands_for
+        self._baseline = baseline.astype(np.float32)
         self._least_hits = np.minimum(_LEAST_REACH * (task.is_target @ self._weight), _ENOUGH_HITS)
 
     def run(self) -> list[Subgroup]:
@@ -154,20 +152,14 @@ class _WeightedCovering:
             pick = Subgroup(rule.label, without_implied(self._selectors, rule.selectors))
             if all(pick.without_thresholds != other.without_thresholds for other in self._picks):
                 self._picks.append(pick)
-            self._discount[
-                rule.label, self._selectors.covers[list(rule.selectors)].all(axis=0)
-            ] /= 2
+            is_covered = self._selectors.covers[list(rule.selectors)].all(axis=0)
+            self._discount[rule.label, is_covered] /= 2
         return self._picks
 
     def _best_rule(self) -> Conjunction | None:
         task, discount, is_hit = self._task, self._discount, self._task.is_target
-        by_row = _Sums(
-            np.ones(is_hit.shape),
-            is_hit,
-            discount,
-            discount * is_hit,
-            (discount == 1) * is_hit,
-        )
+        is_new_hit = (discount == 1) * is_hit
+        by_row = _Sums(np.ones(is_hit.shape), is_hit, discount, discount * is_hit, is_new_hit)
         statistics = (np.stack(by_row, axis=1) * self._weight).astype(np.float32)
         width = _BEAM_WIDTH * min(len(statistics), 4)
         best = best_conjunction(

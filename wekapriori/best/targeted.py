@@ -46,7 +46,7 @@ from wekapriori.mine.count.bitmaps import unpack
 from wekapriori.mine.count.rows import LocalRows, local_rows
 from wekapriori.options import BestOptions
 from wekapriori.prepare import binned_rows
-from wekapriori.rules.customers import customers_of
+from wekapriori.rules.customers import independent_units
 from wekapriori.rules.family import Family
 from wekapriori.rules.known import may_have_blanks
 from wekapriori.rules.search import RuleSearch
@@ -60,9 +60,8 @@ def for_target(all_rows: Data, options: BestOptions) -> Shortlist:
     data = _with_known_target(all_rows, options)
     binning = coarse_binning(options)._replace(few_values=FEW_VALUES)
     rows, searched = _bin_named_columns(data, options, binning)
-    search = RuleSearch.by_name(
-        rows, options.target, options.require, None, options.zero_as_missing
-    )
+    target, require = options.target, options.require
+    search = RuleSearch.by_name(rows, target, require, None, options.zero_as_missing)
     present = [label for label in search.labels or [] if rows.item_counts[label]]
     labels = sorted(sorted(present, key=lambda label: -rows.item_counts[label])[:_MOST_LABELS])
 
@@ -79,9 +78,9 @@ def for_target(all_rows: Data, options: BestOptions) -> Shortlist:
         shortlist = _second_look(shortlist, data, binned_rows(data, binning), options)
 
     n_left_out = len(all_rows) - len(data)
+    left_out = f", and {n_left_out:,} left out as they lack the target" * bool(n_left_out)
     shortlist.settings = {
-        "rows": f"{len(data):,}"
-        + f", and {n_left_out:,} left out as they lack the target" * bool(n_left_out),
+        "rows": f"{len(data):,}{left_out}",
         "target": _target_setting(rows, labels, len(present) - len(labels)),
         **{name: text for name, text in shortlist.settings.items() if name != "rows"},
     }
@@ -99,18 +98,11 @@ def _subgroups(
     task = _task(searched, rows, search, labels, options)
     found = discover(searched, task, options.seed) if labels else Discovery([], 0, 0)
     shortlist, rows = _counted(found, data, rows.items, search.required, labels)
-    premises, consequence, counts = (
-        shortlist.premises._members(),
-        shortlist.consequences._members().reshape(-1),
-        shortlist._counts(),
-    )
-    has_many_customers = Judge(rows).has_many_customers(
-        premises, consequence, counts, counts.q / counts.n
-    )
-    # A sample can misjudge a count.
-    shortlist = shortlist[(shortlist.count >= task.min_count) & has_many_customers][
-        : options.num_rules
-    ]
+    premises, consequences = (side._members() for side in shortlist._sides)
+    counts, judge = shortlist._counts(), Judge(rows)
+    is_kept = judge.has_many_customers(premises, consequences.ravel(), counts, counts.q / counts.n)
+    is_kept &= shortlist.count >= task.min_count  # a sample can misjudge a count
+    shortlist = shortlist[is_kept][: options.num_rules]
     shortlist._family = Family(max(found.family_size, len(shortlist)))
     return shortlist._with_new_rows(rows)._ranked_by_value(rows)
 
@@ -118,8 +110,7 @@ def _subgroups(
 def _associations(data: Data, rows: LocalRows, options: BestOptions) -> Shortlist:
     """With the estimates, for which the search runs again on a part of the rows."""
     shortlist = Associations(data, rows, options).shortlist()
-    unit = customers_of(data)
-    unit = np.arange(len(data)) if unit is None else unit
+    unit = independent_units(data)
     folds = np.random.default_rng(options.seed).permutation(len(data)).take(unit) % 3
     trials = [np.zeros((6, 0))]
     for fold in range(3 if len(data) < 3000 else 1) if len(shortlist) else ():
@@ -149,9 +140,8 @@ def _with_known_target(data: Data, options: BestOptions) -> Data:
         for attribute in data.attributes
         if attribute.name in about and (attribute.labels is None or not attribute.missing_is_absent)
     ]
-    data = with_values(
-        replace(data, schema=replace(data.schema, needs_values=tuple(needed))), needed
-    )
+    schema = replace(data.schema, needs_values=tuple(needed))
+    data = with_values(replace(data, schema=schema), needed)
     if not len(data):
         raise InputError(f"the target {shown(needed[0])} has no values")
     return data
@@ -164,23 +154,16 @@ def _bin_named_columns(
 
     Returns the rows as items, in which those others have none, and the data to search.
     """
-    named = {
-        column_about(name, data.column_names) for name in options.names_in("target", "require")
-    }
-    unbinned = {
-        column.attribute.name: column
-        for column in (() if options.discretize or options.bins else data.columns)
-        if isinstance(column.attribute, Numeric)
-        and column.attribute.name not in {*named, *binning.given}
-    }
+    items = options.names_in("target", "require")
+    named = {*binning.given, *(column_about(item, data.column_names) for item in items)}
+    free = () if options.discretize or options.bins else data.columns
+    numeric = (column for column in free if isinstance(column.attribute, Numeric))
+    unbinned = {c.attribute.name: c for c in numeric if c.attribute.name not in named}
 
     def without_items(column: Column) -> Column:
         name, nothing = column.attribute.name, np.broadcast_to(np.int8(-1), len(data))
-        return (
-            Column(Nominal(name, (), form=column.attribute.form), nothing)
-            if name in unbinned
-            else column
-        )
+        no_labels = Nominal(name, (), form=column.attribute.form)
+        return Column(no_labels, nothing) if name in unbinned else column
 
     rows = binned_rows(with_columns(data, map(without_items, data.columns)), binning)
     columns = (unbinned.get(column.attribute.name, column) for column in rows.data.columns)
@@ -193,16 +176,9 @@ def _task(
     is_target = unpack(rows.bitmaps(np.array(labels, int)), len(data))
     fixed = [*(search.labels or []), *search.required]
     columns = rows.items.columns_of(np.array(search.required, int))
-    is_known = np.all(
-        [
-            np.ones(len(data), bool),
-            *(
-                data.columns[at].is_known(len(data))
-                for at in columns.intersection(may_have_blanks(rows))
-            ),
-        ],
-        axis=0,
-    )
+    is_known = np.ones(len(data), bool)
+    for at in columns.intersection(may_have_blanks(rows)):
+        is_known &= data.columns[at].is_known(len(data))
     return Task(
         is_target,
         is_known,
@@ -221,9 +197,8 @@ class _Exclusions:
 
     def __init__(self, data: Data, items: Items, fixed: list[int], excluded: list[Any]) -> None:
         self._data = data
-        self._names = {
-            items.column_names[items.column[item]] for item in fixed
-        }  # of barred columns and items
+        # Of barred columns and items
+        self._names = {items.column_names[items.column[item]] for item in fixed}
         self._conditions: list[Condition] = []  # about numbers that have no bins
         for name in excluded:
             condition = conditions.parse(str(name_of(name)), data.column_names)
@@ -237,13 +212,9 @@ class _Exclusions:
         condition = selector.condition
         if condition.column in self._names or str(condition) in self._names:
             return False
-        return not condition.tests or not any(
-            (
-                selector.holds(self._data) <= Selector(excluded, selector.column).holds(self._data)
-            ).all()
-            for excluded in self._conditions
-            if excluded.column == condition.column
-        )
+        alike = (c for c in self._conditions if condition.tests and c.column == condition.column)
+        barred = (Selector(each, selector.column).holds(self._data) for each in alike)
+        return not any((selector.holds(self._data) <= rows).all() for rows in barred)
 
 
 def _counted(
@@ -254,21 +225,18 @@ def _counted(
     if not items.are_baskets:
         attributes = (*items.attributes, *attributes_for(chain(*premises), items.attributes))
         items = Items.of_attributes(tuple(dict.fromkeys(attributes)), items.schema)
-    members = padded(
-        [[*required, *(items.find(str(c))[0] for c in premise)] for premise in premises]
-    )
+    found_items = ([items.find(str(each))[0] for each in premise] for premise in premises)
+    members = padded([[*required, *premise] for premise in found_items])
     consequences = np.array([labels[rule.label] for rule in found.subgroups], int)
     used = items.columns_of(np.append(members, consequences))
     rows = local_rows(conform(data, items, used), items)
     n_selectors = np.array([len(rule.selectors) for rule in found.subgroups])
-    return with_estimate(
-        shortlist_of(rows, members, consequences), n_selectors, found.shrinkage
-    ), rows
+    shortlist = shortlist_of(rows, members, consequences)
+    return with_estimate(shortlist, n_selectors, found.shrinkage), rows
 
 
 def _target_setting(rows: LocalRows, labels: list[int], n_unsearched: int) -> str:
-    shares = [
-        f"{rows.items.names[i]} ({percent(rows.item_counts[i] / rows.n_rows)})" for i in labels
-    ]
+    names, supports = rows.items.names, rows.item_counts / rows.n_rows
+    shares = [f"{names[label]} ({percent(supports[label])})" for label in labels]
     text = ", ".join(shares[:10]) + ", ..." * (len(shares) > 10)
     return text + f"; {n_unsearched:,} rarer labels were not searched" * bool(n_unsearched)

@@ -38,9 +38,8 @@ def rule_list(rows: LocalRows, position: int, options: TrainingOptions) -> RuleL
     items, attributes = rows.items, rows.items.attributes
     classes, class_bitmaps = attributes[position].labels, rows.bitmaps(items.in_column(position))
     labels = rules.consequences._members().reshape(-1) - items.starts[position]
-    covering = _cover(
-        rows, rules.premises, labels, class_bitmaps, guarded=options.pruning != "none"
-    )
+    is_guarded = options.pruning != "none"
+    covering = _cover(rows, rules.premises, labels, class_bitmaps, is_guarded)
     kept = _cut_off(list(islice(covering, options.max_rules)), labels)
 
     def class_rule(members: Array, label: int, counts: Array) -> ClassRule:
@@ -64,26 +63,19 @@ def _candidates(
     rows: LocalRows, position: int, options: TrainingOptions
 ) -> tuple[Rules, tuple[str, ...]]:
     """Class rules in order of precedence, and a notice if they had to be kept short."""
-    min_count = least_count(
-        rows.n_rows, _MIN_SUPPORT if options.min_support is None else options.min_support
-    )
+    min_support = _MIN_SUPPORT if options.min_support is None else options.min_support
+    min_count = least_count(rows.n_rows, min_support)
     min_confidence = _MIN_CONFIDENCE if options.min_confidence is None else options.min_confidence
     max_length = options.max_length
     single_bins = [i for i, a in enumerate(rows.items.attributes) if a.cuts == ()]
-    search = RuleSearch(
-        rows, rows.items.in_column(position), excluded=rows.items.starts[single_bins]
-    )
-    most = min(
-        _MAX_CANDIDATES,
-        _MAX_WORK // n_words(rows.n_rows),
-        8 * _MAX_CANDIDATES // len(search.targets),
-    )
+    labels, excluded = rows.items.in_column(position), rows.items.starts[single_bins]
+    search = RuleSearch(rows, labels, excluded=excluded)
+    affordable = _MAX_WORK // n_words(rows.n_rows), 8 * _MAX_CANDIDATES // len(search.targets)
+    most = None if max_length else min(_MAX_CANDIDATES, *affordable)
     length = max_length or _MAX_LENGTH
     while True:
         try:
-            source = search.source(
-                min_count, min_confidence, length, 1, None if max_length else most
-            )
+            source = search.source(min_count, min_confidence, length, 1, most)
             break
         except TooManyItemsetsError:
             length -= 1

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wekapriori.base import progress
-from wekapriori.base.arrays import Array, factorize, grouped_folds
+from wekapriori.base.arrays import Array, factorize, greatest_first, grouped_folds
 from wekapriori.base.data import Table
 from wekapriori.classify import points
 from wekapriori.rules.beam import Conjunction, best_conjunction
@@ -31,12 +31,9 @@ def chosen_rules(
 ) -> tuple[list[Premise], float]:
     """The premises of the rules for the class at `position`, and a scale for their points."""
     classes = table.columns[position].dense(len(table)).astype(np.intp)
-    selectors = selectors_of(
-        table, classes, lambda selector: selector.column != position, blanks_tell=True
-    )
-    grower = _Grower(
-        table, selectors, classes, len(table.attributes[position].labels or ()), max_selectors
-    )
+    selectors = selectors_of(table, classes, lambda each: each.column != position, blanks_tell=True)
+    n_classes = len(table.attributes[position].labels or ())
+    grower = _Grower(table, selectors, classes, n_classes, max_selectors)
     size, scale = min(max_rules, len(table)), 1.0
     if 3 * _FOLDS * len(np.unique(classes)) < len(table):
         size, scale = _validated(grower, weight, size, customers_of(table))
@@ -62,9 +59,8 @@ def _validated(
         for premises, totals, of_row in grower.cards(weight * (folds != fold), max_rules):
             if not premises:
                 intercept = totals[0]
-            log_loss = (
-                _log_losses(intercept, totals, of_row[unseen], classes[unseen]) @ weight[unseen]
-            )
+            by_row = _log_losses(intercept, totals, of_row[unseen], classes[unseen])
+            log_loss = by_row @ weight[unseen]
             losses[len(premises)] += log_loss
         losses[len(premises) + 1 :] += log_loss  # this card stopped growing
     size = int(np.flatnonzero(losses.min(axis=1) <= losses.min() + _SLACK)[-1])
@@ -116,9 +112,8 @@ class _Grower(NamedTuple):
         The ridge holds a line's points back, so a near copy of it would always seem to gain.
         """
         is_known = np.all([selector.is_known(self.table) for selector in premise], axis=0)
-        n_covered, n_both = (
-            self.selectors.covers @ np.array([is_known, holds], np.float32).T
-        ).T.astype(float)
+        known_and_held = np.array([is_known, holds], np.float32)
+        n_covered, n_both = (self.selectors.covers @ known_and_held.T).T.astype(float)
         n, n_held = is_known.sum(), holds.sum()
         covariance = n * n_both - n_covered * n_held
         return covariance**2 > _ALIKE**2 * n_covered * (n - n_covered) * n_held * (n - n_held)
@@ -136,11 +131,10 @@ class _Grower(NamedTuple):
         With the residuals summed over a rule's rows as g, and their variances as h, a Newton step
         gains about g² / 2h. The part of h that the intercept already accounts for is taken off.
         """
-        missed = np.bincount(
-            self.classes, weight * (1 - of_case[of_row, self.classes]), self.n_classes
-        )
+        errors = weight * (1 - of_case[of_row, self.classes])
+        missed = np.bincount(self.classes, errors, self.n_classes)
         most = 1 if self.n_classes == 2 else _MOST_SEARCHED_CLASSES  # of two, one mirrors the other
-        searched = np.argsort(-missed, kind="stable")[:most]
+        searched = greatest_first(missed)[:most]
         expected = of_case.T[searched].take(of_row, axis=1)
         residuals = weight * ((self.classes == searched[:, None]) - expected)
         variances = weight * expected * (1 - expected)

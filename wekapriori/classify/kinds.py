@@ -29,9 +29,8 @@ class RuleList(Classifier):
         counts, each = np.array([rule.class_counts for rule in every]), np.arange(len(every))
         labels = np.array([self.classes.index(rule.label) for rule in every])
         shares = counts / counts.sum(axis=1, keepdims=True)
-        return Verdicts(
-            deciding, shares, labels, each, np.eye(len(every), len(self.rules), dtype=bool)
-        )
+        counted = np.eye(len(every), len(self.rules), dtype=bool)
+        return Verdicts(deciding, shares, labels, each, counted)
 
     def __str__(self) -> str:
         width = len(str(len(self.rules)))
@@ -64,9 +63,8 @@ class Scorecard(Classifier):
         speaks_for_it = counted.T & (labels == predicted[:, None]) & gives_points
         strength = speaks_for_it * (1 + np.ptp(points[:-1], axis=1))
         strongest = np.column_stack([strength, np.full(len(totals), 0.5)]).argmax(axis=1)
-        return Verdicts(
-            of_row, odds / odds.sum(axis=1, keepdims=True), predicted, strongest, counted.T
-        )
+        probabilities = odds / odds.sum(axis=1, keepdims=True)
+        return Verdicts(of_row, probabilities, predicted, strongest, counted.T)
 
     def points_of(self, rule: ClassRule) -> str:
         """A class that is a number gets its column's name, lest it be taken for points."""

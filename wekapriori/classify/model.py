@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import compress
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -47,14 +48,8 @@ class ClassRule(NamedTuple):
         points: Sequence[int] = (),
     ) -> "ClassRule":
         premise = tuple(items.names[item] for item in members)
-        return cls(
-            tuple(map(items.pair, members)),
-            premise,
-            classes[label],
-            counts[label],
-            (*counts,),
-            (*points,),
-        )
+        conditions = tuple(map(items.pair, members))
+        return cls(conditions, premise, classes[label], counts[label], tuple(counts), tuple(points))
 
     @property
     def confidence(self) -> float:
@@ -72,6 +67,10 @@ class Verdicts(NamedTuple):
     predicted: Array
     strongest: Array  # a position among the rules, where the default is the last
     counted: Array  # cases by rules
+
+    def by_row(self) -> tuple[Array, Array]:
+        """Each row's predicted class, and its probability of the first class."""
+        return self.predicted.take(self.of_row), self.probabilities[self.of_row, 0]
 
 
 @dataclass(frozen=True, repr=False)
@@ -122,20 +121,13 @@ class Classifier(ABC):
         table = self._read(data, options, [self.target.name], every_row=False)
         known = conform(table, Items.of_attributes((self.target,)))
         actual = as_labels(table.columns[find_column(table.names, self.target.name)])
-        codes, as_read = (
-            known.columns[0].dense(len(table)).astype(np.intp),
-            actual.dense(len(table)),
-        )
+        codes = known.columns[0].dense(len(table)).astype(np.intp)
+        as_read = actual.dense(len(table))
         is_unseen = (codes < 0) & (as_read >= 0)
         unseen, position = np.unique(as_read[is_unseen], return_inverse=True)
         codes[is_unseen] = len(self.classes) + position
         classes = (*self.classes, *((actual.attribute.labels)[code] for code in unseen))
-        verdicts = self._verdicts(table)
-        predictions = (
-            verdicts.predicted.take(verdicts.of_row),
-            verdicts.probabilities[verdicts.of_row, 0],
-        )
-        return Score.of(classes, codes, *predictions, "the test rows")
+        return Score.of(classes, codes, *self._verdicts(table).by_row(), "the test rows")
 
     def to_dict(self) -> dict[str, Any]:
         """What `save` writes."""
@@ -173,20 +165,18 @@ class Classifier(ABC):
         """The columns that the rules use, the ids and some others. Each row gets a prediction."""
         progress.report("predicting")
         used = {column for rule in self.rules for column, _ in rule.conditions}
+        needed = {*used, *self.ids, *also}
         with budget.scope():
-            table = _as_table(
-                load_like(data, self._items, {*used, *self.ids, *also}, options, every_row)
-            )
+            table = _as_table(load_like(data, self._items, needed, options, every_row))
         announce(unknown_labels(table, self._items, used))
         return table
 
     def _verdicts(self, table: Table) -> Verdicts:
         items = self._items
-        number = {items.pair(item): item for item in range(len(items))}
+        number = items.numbers_by_pair()
         members = padded([[number[pair] for pair in rule.conditions] for rule in self.rules])
-        return self._judge(
-            local_rows(conform(table, items, items.columns_of(members)), items), members
-        )
+        rows = local_rows(conform(table, items, items.columns_of(members)), items)
+        return self._judge(rows, members)
 
     def _strongest_rules(self, verdicts: Verdicts) -> list[ClassRule]:
         counts = self.default.class_counts
@@ -195,9 +185,7 @@ class Classifier(ABC):
         return [self.rules[at] if at < len(self.rules) else defaults[label] for at, label in pairs]
 
     def _counted_rules(self, verdicts: Verdicts) -> list[tuple[ClassRule, ...]]:
-        return [
-            tuple(self.rules[at] for at in case.nonzero()[0].tolist()) for case in verdicts.counted
-        ]
+        return [tuple(compress(self.rules, case)) for case in verdicts.counted.tolist()]
 
     @abstractmethod
     def _judge(self, rows: LocalRows, members: Array) -> Verdicts: ...

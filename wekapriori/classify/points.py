@@ -20,9 +20,8 @@ def grouped(
     """`holds`, `counts` and each row's case. Rows with the same rules are one case."""
     cases, of_row = distinct_columns(rule_by_row)
     with budget.scope():
-        budget.Reservation(
-            "scorecard", 40 * n_classes * cases.shape[1], max_rules="a lower `max_rules`"
-        )
+        n_bytes = 40 * n_classes * cases.shape[1]
+        budget.Reservation("scorecard", n_bytes, max_rules="a lower `max_rules`")
     counts = np.bincount(of_row * n_classes + classes, weight, cases.shape[1] * n_classes)
     return cases.T.astype(float), counts.reshape(-1, n_classes), of_row
 

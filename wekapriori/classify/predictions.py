@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from wekapriori.base.arrays import Coded
 from wekapriori.base.data import Column, Table
 from wekapriori.base.errors import unknown_name
 from wekapriori.classify.kinds import Scorecard
@@ -12,7 +13,7 @@ from wekapriori.classify.model import Classifier, ClassRule
 from wekapriori.options import PredictOptions
 from wekapriori.read import Source
 from wekapriori.read.request import listed
-from wekapriori.write.records import Coded, records, with_input_columns
+from wekapriori.write.records import records, with_input_columns
 
 
 def predictions(
@@ -29,10 +30,8 @@ def predictions(
         "rule": list(map(str, model._strongest_rules(verdicts))),
     }
     if options.all_rules:
-        by_case["all_rules"] = [
-            [_with_points(model, rule) for rule in rules]
-            for rules in model._counted_rules(verdicts)
-        ]
+        counted = model._counted_rules(verdicts)
+        by_case["all_rules"] = [[_with_points(model, rule) for rule in case] for case in counted]
     if format == "json":
         by_case["probabilities"] = [dict(zip(model.classes, row)) for row in probabilities.tolist()]
     fields = {name: Coded(values, verdicts.of_row) for name, values in by_case.items()}

@@ -31,14 +31,12 @@ def scorecard(table: Table, position: int, options: TrainingOptions) -> Scorecar
     importance = equalising if options.balanced else np.ones(len(sizes))
     max_rules = options.max_rules or 20 + min(int(np.count_nonzero(sizes)), 40)
     with budget.scope():
-        rows, weight = stratified_sample(
-            classes, min(_MOST_ROWS, _MOST_CELLS // len(sizes)), seed=1
-        )
+        most_rows = min(_MOST_ROWS, _MOST_CELLS // len(sizes))
+        rows, weight = stratified_sample(classes, most_rows, seed=1)
         weight *= np.sqrt(importance).take(classes.take(rows))
         sample = table.take(rows) if len(rows) < len(table) else table
-        found, scale = chosen_rules(
-            sample, position, weight / weight.mean(), max_rules, (options.max_length or 4) - 1
-        )
+        longest = (options.max_length or 4) - 1
+        found, scale = chosen_rules(sample, position, weight / weight.mean(), max_rules, longest)
 
     budget.Reservation("scorecard", len(table) * (32 + 10 * len(found)))
     holds = np.array([all_hold(premise, table) for premise in ([], *found)])
@@ -49,9 +47,8 @@ def scorecard(table: Table, position: int, options: TrainingOptions) -> Scorecar
 
 def _whole_points(cases: Array, counts: Array, importance: Array, scale: float) -> Array:
     """The rules' points are scaled and rounded, and then the intercept is fitted again."""
-    coefficients = scale * points.fitted(
-        cases, counts, np.zeros((cases.shape[1], counts.shape[1])), 80
-    )
+    start = np.zeros((cases.shape[1], counts.shape[1]))
+    coefficients = scale * points.fitted(cases, counts, start, steps=80)
     per_nat = POINTS_TO_DOUBLE / math.log(2)
     whole = _from_the_middle(coefficients * per_nat)
     whole[(np.abs(whole) < _LEAST_POINTS) & (counts.shape[1] > 2)] = 0
@@ -84,11 +81,9 @@ def _card(
 
     def rule(at: int, premise: list[Condition]) -> ClassRule:
         members, label = [items.names.index(str(c)) for c in premise], int(whole[at].argmax())
-        return ClassRule.of(
-            items, members, target.labels, label, counts[at].tolist(), whole[at].tolist()
-        )
+        figures = counts[at].tolist(), whole[at].tolist()
+        return ClassRule.of(items, members, target.labels, label, *figures)
 
-    by_class = sorted(
-        map(rule, kept, premises), key=lambda r: (target.labels.index(r.label), -max(r.points))
-    )
+    by_class = list(map(rule, kept, premises))
+    by_class.sort(key=lambda each: (target.labels.index(each.label), -max(each.points)))
     return Scorecard(items.attributes, target, tuple(by_class), rule(0, []))

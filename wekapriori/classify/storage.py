@@ -14,21 +14,17 @@ def load_classifier(file: str | os.PathLike[str]) -> Classifier:
 
 
 def _classifier(saved: SavedModel) -> Classifier:
-    features, target = (
-        tuple(column.attribute() for column in saved.features),
-        saved.target.attribute(),
-    )
+    features = tuple(column.attribute() for column in saved.features)
+    target = saved.target.attribute()
     items, classes = Items.of_attributes(features), target.labels
-    number = {items.pair(item): item for item in range(len(items))}
+    number = items.numbers_by_pair()
     require(len(number) == len(items), "a column is listed twice")
     require(not saved.default.conditions, "the default has conditions")
 
     def rule(entry: SavedClassRule) -> ClassRule:
         counts, points = entry.class_counts, entry.points
-        require(
-            entry.label in classes and number.keys() >= {*entry.conditions},
-            "a rule has an unknown label",
-        )
+        are_known = entry.label in classes and number.keys() >= {*entry.conditions}
+        require(are_known, "a rule has an unknown label")
         require(len(counts) == len(classes) and any(counts), "a rule has wrong counts")
         require(len(points) == len(classes) or saved.method == "cba", "a rule has wrong points")
         members = [number[pair] for pair in entry.conditions]

@@ -16,7 +16,7 @@ from wekapriori.base.data import (
     with_columns,
     with_values,
 )
-from wekapriori.base.errors import InputError, shown, unknown_name
+from wekapriori.base.errors import InputError, shown
 from wekapriori.base.keywords import takes
 from wekapriori.classify.model import Classifier, table_of
 from wekapriori.classify.scoring import Score
@@ -61,15 +61,12 @@ def cross_validate(data: Source, options: ValidationOptions) -> Score:
         predicted, of_first = np.zeros(len(table), np.intp), np.zeros(len(table))
         for fold in range(n_folds):
             with progress.stage(f"fold {fold + 1} of {n_folds}"), budget.scope():
-                training, tested = (
-                    table.take((folds != fold).nonzero()[0]),
-                    (folds == fold).nonzero()[0],
-                )
+                training = table.take(np.flatnonzero(folds != fold))
+                tested = np.flatnonzero(folds == fold)
                 budget.Reservation("data", training.nbytes)
                 model = _trained(training, position, options)
                 verdicts = model._verdicts(table.take(tested))
-            predicted[tested] = verdicts.predicted.take(verdicts.of_row)
-            of_first[tested] = verdicts.probabilities[verdicts.of_row, 0]
+            predicted[tested], of_first[tested] = verdicts.by_row()
     return Score.of(model.classes, actual, predicted, of_first, f"{n_folds} stratified folds")
 
 
@@ -95,13 +92,13 @@ def _trained(table: Table, position: int, options: TrainingOptions) -> Classifie
 
 def _with_given_bins(table: Table, given: Mapping[str, GivenCuts]) -> Table:
     """The table with just those columns binned that the user has cut."""
-    if unknown := given.keys() - set(table.names):
-        raise unknown_name("column", min(unknown), table.names)
+    binning = Binning(given=given)
+    binning.check_columns(table.names)
 
     def binned_if_cut(column: Column) -> Column:
         if column.attribute.name not in given:
             return column
-        bins = Binning(given=given).attribute(as_numbers(column).attribute, Extent())
+        bins = binning.attribute(as_numbers(column).attribute, Extent())
         return conformed(column, bins, len(table))
 
     return with_columns(table, map(binned_if_cut, table.columns))
@@ -110,9 +107,8 @@ def _with_given_bins(table: Table, given: Mapping[str, GivenCuts]) -> Table:
 def _labelled(data: Source, options: TrainingOptions) -> tuple[Table, int]:
     """The table and the position of its class. A class of whole numbers becomes labels."""
     table = table_of(data, request_for(options))
-    position = find_column(
-        table.names, class_named(table.names, table.schema, options.class_column)
-    )
+    named = class_named(table.names, table.schema, options.class_column)
+    position = find_column(table.names, named)
     name, cuts = table.names[position], parse_cuts(options.cuts)
     if table.columns[position].is_empty(len(table)):
         raise InputError(f"the class {shown(name)} has no values; name another with `class_column`")
@@ -121,12 +117,11 @@ def _labelled(data: Source, options: TrainingOptions) -> tuple[Table, int]:
     if name in cuts:
         table = _with_given_bins(table, {name: cuts[name]})
     column = table.columns[position]
-    has_fractions = (
-        isinstance(column.attribute, Numeric) and (np.modf(column.values)[0] ** 2 > 0).any()
-    )
+    is_numeric = isinstance(column.attribute, Numeric)
+    has_fractions = is_numeric and (np.modf(column.values)[0] ** 2 > 0).any()
     labels = as_labels(column)
     n_classes = len(labels.attribute.labels)
-    is_measure = isinstance(column.attribute, Numeric) and n_classes > max(15, len(table) / 8)
+    is_measure = is_numeric and n_classes > max(15, len(table) / 8)
     if has_fractions or is_measure or n_classes > MAX_CLASSES:
         raise InputError(
             f"the class {shown(name)} has {n_classes:,} values, like a measure or an id; "

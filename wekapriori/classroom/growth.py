@@ -5,11 +5,11 @@ from itertools import islice
 
 import numpy as np
 
-from wekapriori.base.arrays import Array
+from wekapriori.base.arrays import Array, greatest_first
 from wekapriori.base.errors import InputError
 from wekapriori.base.names import printable
 from wekapriori.classroom.fptree import Node, Path, Suffix, grown, suffixes
-from wekapriori.classroom.rules import braced, too_much
+from wekapriori.classroom.rules import braced, too_much, verdict
 from wekapriori.mine.count.rows import LocalRows
 from wekapriori.write.text import aligned
 
@@ -25,16 +25,14 @@ def fp_growth(
             f"an FP-tree is shown for up to {MAX_ROWS} rows, and this has {rows.n_rows:,}; "
             "choose some with `where`, or list the itemsets with the command itemsets"
         )
-    by_count = items.take(np.argsort(-rows.item_counts.take(items), kind="stable"))
+    by_count = items.take(greatest_first(rows.item_counts.take(items)))
     counts = {rows.items.names[item]: int(rows.item_counts[item]) for item in by_count}
     order = [name for name, count in counts.items() if count >= min_count]
     if len(order) > MAX_ITEMS:
         raise too_much("frequent items", MAX_ITEMS)
     paths, of_transactions = _reordered(rows, order)
     tree = Node.of(paths, min_count)
-    verdicts = [
-        [name, str(n), "frequent" if n >= min_count else "too few"] for name, n in counts.items()
-    ]
+    verdicts = [[name, str(n), verdict(n, min_count)] for name, n in counts.items()]
     sections = [
         "The items in order of count\n" + aligned([["item", "count", ""], *verdicts], "<><"),
         of_transactions,
@@ -42,9 +40,8 @@ def fp_growth(
     ]
     steps, found = list(suffixes(tree, order, min_count)), list[Path]()
     for step in steps:
-        itemsets = [
-            *islice(grown(step, order, min_count, max_length or math.inf), MAX_ITEMSETS + 1)
-        ]
+        every = grown(step, order, min_count, max_length or math.inf)
+        itemsets = list(islice(every, MAX_ITEMSETS + 1))
         if len(found := found + itemsets) > MAX_ITEMSETS:
             raise too_much("frequent itemsets", MAX_ITEMSETS)
         sections.append(_of_suffix(step, sorted(itemsets, key=lambda path: len(path[0]))))

@@ -8,7 +8,7 @@ import numpy as np
 
 from wekapriori.base.arrays import Array
 from wekapriori.base.store import FlatStore
-from wekapriori.classroom.rules import braced, too_much
+from wekapriori.classroom.rules import braced, too_much, verdict
 from wekapriori.mine.count.rows import LocalRows
 from wekapriori.mine.lattice import Level, members_of
 from wekapriori.mine.merge import merge_prefixes
@@ -43,13 +43,11 @@ def apriori_passes(
     """The passes, the sections that show them, and the frequent itemsets, shortest first."""
     passes = []
     for members, lacks, counts in _counted(rows, min_count, items, max_length):
-        merged = Itemsets(
-            FlatStore(rows.items, rows.n_rows, members, counts), np.arange(len(counts))
-        )
+        store = FlatStore(rows.items, rows.n_rows, members, counts)
+        merged = Itemsets(store, np.arange(len(counts)))
         pruned = merged[lacks >= 0]
-        subsets = [
-            (*names[:at], *names[at + 1 :]) for names, at in zip(pruned._names(), lacks[lacks >= 0])
-        ]
+        gaps = zip(pruned._names(), lacks[lacks >= 0])
+        subsets = [(*names[:at], *names[at + 1 :]) for names, at in gaps]
         passes.append(Pass(merged, pruned, merged[counts >= min_count], subsets))
     sections = [_section(number, each, min_count) for number, each in enumerate(passes, 1)]
     return passes, sections, {s.items: s.count for each in passes for s in each.frequent}
@@ -62,13 +60,10 @@ def _section(number: int, shown: Pass, min_count: int) -> str:
         if items in lacks:
             rows.append([braced(items), "", f"pruned: {braced(lacks[items])} is not frequent"])
         else:
-            rows.append(
-                [braced(items), str(count), "frequent" if count >= min_count else "too few"]
-            )
+            rows.append([braced(items), str(count), verdict(count, min_count)])
     if not merged._items.are_baskets:
-        masks = [
-            "[" + " ".join(f"{slot:>2}" for slot in mask) + "]" for mask in merged.masked().tolist()
-        ]
+        slots = (" ".join(f"{slot:>2}" for slot in mask) for mask in merged.masked().tolist())
+        masks = [f"[{text}]" for text in slots]
         rows, sides = [[mask, *row] for mask, row in zip(["mask", *masks], rows)], "<<><"
     made = f"merged, {len(shown.pruned):,} pruned" if number > 1 else "items"
     heading = f"Pass {number}: {len(merged):,} {made}, {len(shown.frequent):,} frequent"
@@ -95,14 +90,10 @@ def _counted(
         else:
             table = SubsetTable(*levels[-2:])
             links, survivors = table.subsets(merged), prune_by_subsets(merged, table)
-        members = order.take(
-            np.column_stack([members_of(levels, merged[-1]), last.item.take(merged[-2])])
-        )
+        prefixes = members_of(levels, merged[-1])
+        members = order.take(np.column_stack([prefixes, last.item.take(merged[-2])]))
         counts, survives = rows.count(members), links.min(axis=0) >= 0
         yield CountedCandidates(members, np.where(survives, -1, links.argmin(axis=0)), counts)
         surviving = counts[None, survives]
-        levels.append(
-            Level(survivors, last.item.take(survivors[-2]), surviving, surviving < 0).where(
-                surviving[0] >= min_count
-            )
-        )
+        counted = Level(survivors, last.item.take(survivors[-2]), surviving, surviving < 0)
+        levels.append(counted.where(surviving[0] >= min_count))

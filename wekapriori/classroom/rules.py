@@ -23,6 +23,10 @@ def braced(items: Iterable[str]) -> str:
     return printable("{" + ", ".join(items) + "}")
 
 
+def verdict(count: int, min_count: int) -> str:
+    return "frequent" if count >= min_count else "too few"
+
+
 def rules_tried(frequent: Frequent, min_confidence: float) -> list[str]:
     """The section on rules, if there are any to try."""
     if sum(2 ** len(items) - 2 for items in frequent) > MAX_RULES:
@@ -42,6 +46,6 @@ def _splits(items: tuple[str, ...], frequent: Frequent, least: float) -> Iterato
             premise = tuple(item for item in items if item not in consequence)
             confidence = count / (whole := frequent[premise])
             rule = f"{', '.join(premise)} ==> {', '.join(consequence[::-1])}"
-            verdict = "kept" if confidence >= least else "dropped"
-            yield [name, rule, f"{count}/{whole} = {readable(confidence)}", verdict]
+            outcome = "kept" if confidence >= least else "dropped"
+            yield [name, rule, f"{count}/{whole} = {readable(confidence)}", outcome]
             name = ""

@@ -11,7 +11,7 @@ import wekapriori as wa
 from wekapriori.base import budget
 from wekapriori.base.arrays import Array
 from wekapriori.base.data import Table
-from wekapriori.base.errors import InputError, either, shown, some_of
+from wekapriori.base.errors import InputError, either, some_of
 from wekapriori.base.items import Items
 from wekapriori.cli.parser import command_line, with_flags
 from wekapriori.discretize import binned
@@ -60,22 +60,17 @@ class Call:
 
     def note_bins(self, items: Items, options: InputOptions) -> None:
         given, method = parse_cuts(options.cuts), options.discretize
-        names = [
-            shown(a.name) for a in items.attributes if a.cuts is not None and a.name not in given
-        ]
+        names = [a.name for a in items.attributes if a.cuts is not None and a.name not in given]
         how = "by MDL" if method == "mdl" else f"into {options.bins} bins of equal {method}"
-        more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
         if options.given().get("zero_as_missing"):
             self.note_denials(items, np.setdiff1d(np.arange(len(items)), items.zeros()), "")
         if names:
             advice = "see --discretize, --bins and --nominal"
-            self.notices.append(f"binned {', '.join(names[:5])}{more} {how}; {advice}")
+            self.notices.append(f"binned {some_of(names)} {how}; {advice}")
 
     def note_denials(self, items: Items, mined: Array, other_cure: str) -> None:
         """ARFF's {TRUE,FALSE} makes FALSE the item where only one label counts."""
-        is_denial = (
-            items.pair(item)[1].lower() in ("false", "no", "0", "n", "f") for item in mined
-        )
+        is_denial = (items.pair(i)[1].lower() in ("false", "no", "0", "n", "f") for i in mined)
         denials = [] if items.are_baskets else list(compress(mined.tolist(), is_denial))
         if names := [items.names[i] for i in denials if len(items.in_column(items.column[i])) == 2]:
             self.notices.append(
@@ -135,9 +130,8 @@ def itemsets(call: Call, options: ItemsetOptions) -> Pieces:
 
 
 def rules(call: Call, options: RuleOptions) -> Pieces:
-    found = call.result = wa.find_rules(
-        call.source, **call.keywords(options.replace(by=options.sort_key))
-    )
+    keywords = call.keywords(options.replace(by=options.sort_key))
+    found = call.result = wa.find_rules(call.source, **keywords)
     call.note_bins(found._items, options)
     if options.alpha is not None:
         call.notices.append(f"p_value is {found.settings['p_value']}")

@@ -230,18 +230,16 @@ def _advice(word: str, name: str) -> str:
         if flag in flags_of(keyword)
     }
     meant += homes.values()
-    alike = [
-        key for key in (*meant, *(_COUNTERPARTS.get(each, "") for each in meant)) if key in own
-    ]
+    alike = [key for key in (*meant, *map(_COUNTERPARTS.get, meant)) if key and key in own]
     others = [other or "the main job" for other in homes if other != FPGROWTH]
     others = ["the command rules"] if "rules" in others else others
-    has_it = f"it is an option of {either(*others)}" * bool(others)
     if alike:
-        return f"; give {flags_of(own[alike[0]])[0]} here" + (
-            has_it and f", or use {either(*others)}"
-        )
+        or_another = f", or use {either(*others)}" * bool(others)
+        return f"; give {flags_of(own[alike[0]])[0]} here{or_another}"
+    if others:
+        return f"; it is an option of {either(*others)}"
     nearest = difflib.get_close_matches(flag, [_long_flag(each) for each in own.values()], 1, 0.7)
-    return f"; {has_it}" if others else "".join(f"; the nearest is {each}" for each in nearest)
+    return "".join(f"; the nearest is {each}" for each in nearest)
 
 
 def flags_of(keyword: Keyword) -> list[str]:
@@ -268,15 +266,14 @@ class _Parser(argparse.ArgumentParser):
         if not name:
             further = (f"\n  {key:<10}  {each.summary}" for key, each in COMMANDS.items() if key)
             description += "\n\nfurther commands, each with its own --help:" + "".join(further)
+        examples = "".join(f"\n  {program} {each}" for each in self._command.examples)
+        formatter = partial(argparse.RawDescriptionHelpFormatter, max_help_position=34, width=100)
         super().__init__(
             program,
             usage="%(prog)s [-t] FILE [options]",
             description=description,
-            epilog="examples:"
-            + "".join(f"\n  {program} {each}" for each in self._command.examples),
-            formatter_class=partial(
-                argparse.RawDescriptionHelpFormatter, max_help_position=34, width=100
-            ),
+            epilog=f"examples:{examples}",
+            formatter_class=formatter,
             argument_default=argparse.SUPPRESS,
             allow_abbrev=False,
         )
@@ -289,19 +286,16 @@ class _Parser(argparse.ArgumentParser):
         for keyword in self._command.keywords.values():
             flags, details = flags_of(keyword), self._details(keyword)
             section(keyword.section).add_argument(*flags, dest=keyword.name, **details)
-            self._long_name |= dict.fromkeys(
-                flags if "type" in details else (), _long_flag(keyword)
-            )
+            if "type" in details:
+                self._long_name |= dict.fromkeys(flags, _long_flag(keyword))
 
     def _details(self, keyword: Keyword) -> dict[str, Any]:
         option, kind = keyword.option, keyword.value_type
         help = option.help.replace("%", "%%") + f" ({keyword.default})" * bool(keyword.default)
         if kind is bool:
             is_switch = keyword.default is False
-            return {
-                "help": help,
-                "action": "store_true" if is_switch else argparse.BooleanOptionalAction,
-            }
+            action = "store_true" if is_switch else argparse.BooleanOptionalAction
+            return {"help": help, "action": action}
         formats = self._command.formats.split() if keyword.name == "format" else None
         return {
             "help": help,

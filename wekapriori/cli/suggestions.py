@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import wekapriori as wa
-from wekapriori.base.arrays import Array, factorize, ranges
+from wekapriori.base.arrays import Array, Coded, factorize, ranges
 from wekapriori.base.data import Baskets, Column, Data, Nominal, Numeric
 from wekapriori.base.errors import InputError
 from wekapriori.base.items import Items
@@ -14,7 +14,7 @@ from wekapriori.options import ReadOptions, RecommendOptions
 from wekapriori.recommender import baskets_to_fit
 from wekapriori.results.itemsets import read_for
 from wekapriori.results.recommend import HitRate
-from wekapriori.write.records import Coded, Field, records, with_input_columns
+from wekapriori.write.records import Field, records, with_input_columns
 
 if TYPE_CHECKING:
     from wekapriori.cli.handlers import Call, Pieces
@@ -25,9 +25,8 @@ def recommend(call: "Call", options: RecommendOptions) -> "Pieces":
     if options.rules:
         rules = wa.load_rules(options.rules)
         if options.hit_rate:
-            return _said(
-                rules.hit_rate(call.source, options.top, **options.given(ReadOptions)), call
-            )
+            rate = rules.hit_rate(call.source, options.top, **options.given(ReadOptions))
+            return _said(rate, call)
         data = read_for(rules._sides, call.source, options, every_row=True)
     else:
         data = baskets_to_fit(call.source, options)
@@ -45,14 +44,11 @@ def recommend(call: "Call", options: RecommendOptions) -> "Pieces":
 
 
 def _on_the_last_fifth(baskets: Baskets, n: int, call: "Call") -> list[str]:
-    parts = [
-        baskets.take(rows) for rows in np.split(np.arange(len(baskets)), [len(baskets) * 4 // 5])
-    ]
-    if any(part.sizes().max(initial=0) < 2 for part in parts):
+    earlier, later = map(baskets.take, np.split(np.arange(len(baskets)), [len(baskets) * 4 // 5]))
+    if any(part.sizes().max(initial=0) < 2 for part in (earlier, later)):
         raise InputError(
             "`hit_rate` needs baskets of two or more items in the first four fifths and in the last"
         )
-    earlier, later = parts
     how = f"Fitted on the first {len(earlier):,} baskets, and tested on the last {len(later):,}."
     return _said(wa.fit_recommender(earlier).hit_rate(later, n), call, f"{how}\n")
 

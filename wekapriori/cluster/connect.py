@@ -38,9 +38,8 @@ def files_on_cluster(path: str, address: str) -> Iterator[ClusterFiles]:
 
 def _joined(address: str) -> Client:
     async def greet() -> None:
-        async with rpc(
-            address, connection_args=Security().get_connection_args("client")
-        ) as scheduler:
+        security = Security().get_connection_args("client")
+        async with rpc(address, connection_args=security) as scheduler:
             await scheduler.identity()
 
     # A client would wait for ever on a port that is open but does not answer as a scheduler.

@@ -20,10 +20,10 @@ from wekapriori.base import progress
 from wekapriori.base.arrays import Array, distinct
 from wekapriori.base.catalogue import Catalogue
 from wekapriori.base.data import Attribute, Baskets, Data, Nominal, Numeric, Table
-from wekapriori.base.errors import InputError, announce, shown, unknown_name
+from wekapriori.base.errors import InputError, announce, shown
 from wekapriori.base.items import Items
 from wekapriori.base.schema import Schema
-from wekapriori.cluster.shuffle import together
+from wekapriori.cluster.shuffle import surveying_builder, together
 from wekapriori.cluster.tasks import Task, each, gathered
 from wekapriori.discretize import Binning
 from wekapriori.discretize.conform import conform
@@ -35,7 +35,7 @@ from wekapriori.read.columns import in_rising_order, nominal, respellings
 from wekapriori.read.decide import decide
 from wekapriori.read.grid import Grid, column_names
 from wekapriori.read.guess.evidence import Profile
-from wekapriori.read.lookup import Lookup, lookups_for
+from wekapriori.read.lookup import SecondTable, lookups_for
 from wekapriori.read.objects import ColumnSegment, Encoded
 from wekapriori.read.opening import Opening, find_opening
 from wekapriori.read.parts import Parts, open_part
@@ -80,9 +80,8 @@ def read_partitions(
     surveys: list[_Survey] = gathered(each(client, _survey, parts))
     parts = [part for part, survey in zip(parts, surveys) if survey.n_rows]
     if not parts:
-        raise InputError(
-            "the partitions hold no data rows" + " that meet `where`" * bool(schema.conditions)
-        )
+        that_remain = " that meet `where`" * bool(schema.conditions)
+        raise InputError(f"the partitions hold no data rows{that_remain}")
 
     surveys = [survey for survey in surveys if survey.n_rows]
     respelt = {old: new for of_column in spellings.values() for old, new in of_column.items()}
@@ -98,7 +97,7 @@ def _schema(
     reads: list[Task],
     opening: Opening,
     request: Request,
-    lookups: list[Lookup],
+    lookups: list[SecondTable],
 ) -> tuple[Schema, list[str]]:
     """The schema that the digests show, and what the user should be told."""
     n_first = max(_DIGEST_ROWS // len(reads), 200)
@@ -134,57 +133,43 @@ def _partitions(client: Client, source: Source, request: Request) -> tuple[list[
         raise InputError("of Dask's collections, only data frames and bags of baskets can be mined")
     partitions = client.compute(list(source.to_delayed()))
     heads = (gathered(each(client, _head, [partition]))[0] for partition in partitions)
-    return partitions, find_opening(
-        Parts(next((head for head in heads if len(head)), []), request), request
-    )
+    first_row: Any = next((head for head in heads if len(head)), [])
+    return partitions, find_opening(Parts(first_row, request), request)
 
 
 def _summary(surveys: Sequence[_Survey]) -> str:
     n_rows, first = sum(survey.n_rows for survey in surveys), surveys[0]
     if first.attributes:
         return summary_of_table(n_rows, len({attribute.name for attribute in first.attributes}))
-    return summary_of_baskets(
-        n_rows, len({item for s in surveys for item, occurs in s.items.items() if occurs})
-    )
+    used = {item for survey in surveys for item, occurs in survey.items.items() if occurs}
+    return summary_of_baskets(n_rows, len(used))
 
 
 def _items(surveys: Sequence[_Survey], binning: Binning) -> Items:
     schema = surveys[0].schema
     if schema.layout != "table":
-        return Items(
-            tuple(sorted({name for survey in surveys for name in survey.items})),
-            (),
-            schema,
-            Catalogue.joined(survey.catalogue for survey in surveys),
-        )
+        names = tuple(sorted({name for survey in surveys for name in survey.items}))
+        return Items(names, (), schema, Catalogue.joined(survey.catalogue for survey in surveys))
     versions: dict[str, list[Attribute]] = {}
     for attribute in (attribute for survey in surveys for attribute in survey.attributes):
         versions.setdefault(attribute.name, []).append(attribute)
-    if unknown := binning.given.keys() - versions.keys():
-        raise unknown_name("column", min(unknown), versions)
+    binning.check_columns(versions)
     types = {column.name: column.type for column in schema.columns}
 
     def whole(name: str) -> list[Nominal]:
         first = versions[name][0]
         if isinstance(first, Numeric) or name in binning.given:
-            extent = reduce(
-                Extent.joined, (survey.extents.get(name, Extent()) for survey in surveys)
-            )
+            extents = (survey.extents.get(name, Extent()) for survey in surveys)
+            extent = reduce(Extent.joined, extents)
             return [binning.attribute(Numeric(name, form=first.form or "number"), extent)]
-        labels = list(
-            dict.fromkeys(label for version in versions[name] for label in version.labels or ())
-        )
+        labels = list(dict.fromkeys(chain(*(each.labels or () for each in versions[name]))))
         if types[name] == "choices":
             return [Nominal(name, (label,), zero=-1) for label in sorted(labels)]
         if schema.is_declared:
             return [first._replace(labels=tuple(labels))]
         return [nominal(name, tuple(in_rising_order(labels) if types[name] == "code" else labels))]
 
-    wanted = (
-        binning.with_wanted(attribute, [*versions])
-        for name in versions
-        for attribute in whole(name)
-    )
+    wanted = (binning.with_wanted(each, [*versions]) for each in chain(*map(whole, versions)))
     return Items.of_attributes(tuple(chain.from_iterable(wanted)), schema)
 
 
@@ -194,16 +179,12 @@ def _check_strings(source: Source, digest: Grid, schema: Schema) -> None:
         return
     texts = {str(name) for name, dtype in source.dtypes.items() if str(dtype) == "string"}
     for position, column in enumerate(schema.columns if schema.layout == "table" else ()):
-        labels = (
-            list(Profile(digest, position).counts)
-            if column.name in texts and column.type == "label"
-            else []
-        )
+        is_text = column.name in texts and column.type == "label"
+        labels = list(Profile(digest, position).counts) if is_text else []
         if labels and all(re.fullmatch(_PRINTED_VALUE, label) for label in labels):
             raise InputError(
                 f"column {shown(column.name)} holds text such as {shown(labels[0])}, which Dask "
-                "may have "
-                "made from lists or numbers; make the frame after "
+                "may have made from lists or numbers; make the frame after "
                 "dask.config.set({'dataframe.convert-string': False}), or name it in `nominal`"
             )
 
@@ -215,7 +196,7 @@ def _head(partition: Any) -> Any:
     return partition.head(1) if hasattr(partition, "head") else list(partition)[:1]
 
 
-def _read(origin: Any, opening: Opening, request: Request, lookups: list[Lookup]) -> Read:
+def _read(origin: Any, opening: Opening, request: Request, lookups: list[SecondTable]) -> Read:
     part = open_part(origin, request)
     if isinstance(part, ColumnSegment) and not any(map(part.kind, range(part.width))):
         part = Encoded(part)  # it stays on the worker until the schema is settled
@@ -226,11 +207,11 @@ def _read(origin: Any, opening: Opening, request: Request, lookups: list[Lookup]
 
 
 def _n_rows(read: Read) -> int:
-    return read.grid.n_rows - len(read.blank)
+    return read.filled.n_rows
 
 
 def _digest(read: Read, n_first: int) -> Read:
-    grid = read.grid.without(read.blank)
+    grid = read.filled
     rows = [np.arange(min(n_first, grid.n_rows))]
     is_ragged = len(distinct(grid.lengths)) > 3
     for position in range(len(grid.names) if grid.n_rows > n_first and not is_ragged else 0):
@@ -255,38 +236,26 @@ def _unusual_rows(column: Profile) -> Array:
 
 
 def _word_counts(read: Read, schema: Schema, request: Request) -> WordCounts:
-    builder = Builder(
-        read, replace(schema, conditions=tuple(c for c in schema.conditions if c.tests)), request
-    )
+    builder = surveying_builder(read, schema, request)
     if read.grid.n_rows:
         builder.build()
     return builder.recoder.word_counts
 
 
 def _built(read: Read, schema: Schema, request: Request, spellings: Spellings) -> Data:
-    return (
-        replace(Builder(read, schema, request, spellings).build(), ids=())
-        if read.grid.n_rows
-        else Table((), 0)
-    )
+    if not read.grid.n_rows:
+        return Table((), 0)
+    return replace(Builder(read, schema, request, spellings).build(), ids=())
 
 
 def _survey(data: Data) -> _Survey:
     numeric = (column for column in data.columns if isinstance(column.attribute, Numeric))
     extents = {column.attribute.name: Extent.of(column, len(data)) for column in numeric}
-    occurs = (
-        np.bincount(data.items, minlength=len(data.names)) > 0
-        if isinstance(data, Baskets)
-        else np.zeros(0, bool)
-    )
-    return _Survey(
-        len(data),
-        data.attributes,
-        extents,
-        dict(zip(data.names, occurs.tolist())),
-        data.schema,
-        data.catalogue,
-    )
+    items = {}
+    if isinstance(data, Baskets):
+        occurs = np.bincount(data.items, minlength=len(data.names)) > 0
+        items = dict(zip(data.names, occurs.tolist()))
+    return _Survey(len(data), data.attributes, extents, items, data.schema, data.catalogue)
 
 
 def _numbered(data: Data, items: Items) -> LocalRows:

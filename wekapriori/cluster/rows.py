@@ -86,9 +86,8 @@ class _ClusterCounter:
     def pairs(self, min_count: int, firsts: slice) -> Iterator[tuple[Array, Array]]:
         """Only the sum says whether a pair is frequent, so the partitions report all that occur."""
         for block in slices_by_weight(np.arange(self._n_items)[::-1], _PAIRS_PER_ROUND, firsts):
-            total = reduced(
-                self._client, _sum_by_key, each(self._client, _pairs, self._counters, block)
-            )
+            of_partitions = each(self._client, _pairs, self._counters, block)
+            total = reduced(self._client, _sum_by_key, of_partitions)
             yield gathered(each(self._client, _at_least, [total], min_count))[0]
 
 

@@ -14,7 +14,7 @@ from wekapriori.base.arrays import Array, distinct, run_slices
 from wekapriori.base.schema import Schema
 from wekapriori.cluster.tasks import Task, each, gathered
 from wekapriori.read.build import Builder, customer_codes
-from wekapriori.read.cells import Cells, Texts
+from wekapriori.read.cells import Cells
 from wekapriori.read.grid import Grid, Segment
 from wekapriori.read.guess.customers import NO_CUSTOMER, chosen_customer, possible_customers
 from wekapriori.read.reader import Read
@@ -28,10 +28,9 @@ def together(
     names = [column.name for column in schema.columns]
     customers = possible_customers(request, names)
     tested = {condition.column for condition in schema.conditions}
-    needed = {
-        at for at, c in enumerate(schema.columns) if c.role in ("mined", "id") or c.name in tested
-    }
-    needed |= {*customers, *columns_named(request.details, names)}
+    needed = {at for at, c in enumerate(schema.columns) if c.role in ("mined", "id")}
+    needed |= {at for at, name in enumerate(names) if name in tested}
+    needed |= {*customers, *columns_named(request.details(names), names)}
     reads = _shuffled(client, reads, schema, needed, None)
     is_named = request.options.customer is not None
     customer = None
@@ -41,9 +40,8 @@ def together(
         for _, by_column in (surveys := [survey for survey in surveys if survey[0]]):
             for position, texts in by_column.items():
                 found[position].append(texts)
-        sizes = {
-            at: len(set().union(*sets)) for at, sets in found.items() if len(sets) == len(surveys)
-        }
+        constant = [at for at in found if len(found[at]) == len(surveys)]
+        sizes = {at: len(set().union(*found[at])) for at in constant}
         customer = chosen_customer(sizes, sum(n for n, _ in surveys), is_named)
     if customer is not None:
         reads = _shuffled(client, reads, schema, needed, customer)
@@ -54,13 +52,11 @@ def together(
 def _shuffled(
     client: Client, reads: list[Task], schema: Schema, needed: set[int], customer: int | None
 ) -> list[Task]:
-    pieces = each(
-        client, _pieces, reads, schema, needed, customer, len(reads)
-    )  # held until the end
+    # The pieces must be held until the end.
+    pieces = each(client, _pieces, reads, schema, needed, customer, len(reads))
     groups = dask.bag.from_delayed(pieces).groupby(_destination, shuffle="tasks").to_delayed()
-    return each(
-        client, _as_read, client.compute(groups), [column.name for column in schema.columns]
-    )
+    names = [column.name for column in schema.columns]
+    return each(client, _as_read, client.compute(groups), names)
 
 
 class _Piece(Segment):
@@ -71,20 +67,17 @@ class _Piece(Segment):
         self.nbytes = 16 * n_rows * len(columns)
 
     def column(self, position: int) -> Cells:
-        return self._columns.get(position, Cells(Texts.of([""]), np.zeros(self.n_rows, np.int8)))
+        return self._columns.get(position, Cells.blank(self.n_rows))
 
     def place(self, row: int) -> str:
         return "on the cluster"
 
     def rows(self, positions: Array) -> list[list[str]]:
         columns = map(self.excerpt(positions).column, range(self.width))
-        return [[*row] for row in zip(*(c.values.take(c.codes).texts for c in columns))]
+        return [[*row] for row in zip(*(cells.texts() for cells in columns))]
 
     def excerpt(self, positions: Array) -> "_Piece":
-        columns = {
-            at: Cells(cells.values, cells.codes.take(positions)).compacted()
-            for at, cells in self._columns.items()
-        }
+        columns = {at: cells.take(positions).compacted() for at, cells in self._columns.items()}
         return _Piece(columns, len(positions), self.width)
 
 
@@ -95,7 +88,7 @@ def _pieces(
     read: Read, schema: Schema, needed: set[int], customer: int | None, n_partitions: int
 ) -> list[tuple[int, _Piece]]:
     """The lines by where they go: by their customer if they have one, or else by their basket."""
-    grid = read.grid.without(read.blank)
+    grid = read.filled
     if not grid.n_rows:
         return []
     keys = [at for at, column in enumerate(schema.columns) if column.role == "id"]
@@ -127,13 +120,17 @@ def _as_read(groups: Sequence[tuple[int, Any]], names: list[str]) -> Read:
     return Read(Grid(pieces, names), np.zeros(0, int), [], False)
 
 
+def surveying_builder(read: Read, schema: Schema, request: Request) -> Builder:
+    """One that asks for no item, since a partition's baskets may not be whole yet."""
+    on_columns = tuple(condition for condition in schema.conditions if condition.tests)
+    return Builder(read, replace(schema, conditions=on_columns), request)
+
+
 def _customers_in(read: Read, schema: Schema, request: Request) -> tuple[int, dict[int, set[str]]]:
     """The number of baskets, and the values of each column that is constant within them."""
     if not read.grid.n_rows:
         return 0, {}
-    builder = Builder(
-        read, replace(schema, conditions=tuple(c for c in schema.conditions if c.tests)), request
-    )
+    builder = surveying_builder(read, schema, request)
     n_baskets, found = len(builder.build()), {}
     for position, codes in builder.customer_codes.items():
         texts = [*read.grid.column(position).distinct().values.texts, ""]

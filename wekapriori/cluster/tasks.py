@@ -94,15 +94,8 @@ class _Call:
 
 def _register_sizes() -> None:
     """Dask spills by what it takes a result's size to be."""
-    for kind in (
-        Read,
-        Table,
-        Baskets,
-        LocalRows,
-        DenseCounter,
-        ProjectedCounter,
-        SparseCounter,
-    ):
+    counters = (DenseCounter, ProjectedCounter, SparseCounter)
+    for kind in (Read, Table, Baskets, LocalRows, *counters):
         sizeof.register(kind, lambda held: held.nbytes)
 
 

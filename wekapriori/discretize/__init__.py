@@ -1,6 +1,6 @@
 """Turn numeric columns into bins: `cuts` chooses where, and `wording` what they are called."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple, cast
 
@@ -59,9 +59,14 @@ class Binning(NamedTuple):
         if given:
             return wording.by_range(numeric, cuts)
         most = 0 if self.method == "mdl" else self.few_values or self.bins
-        return wording.by_value(numeric, extent, most) or wording.by_range(
-            numeric, wording.shortened(cuts, form, extent, values), are_whole=not extent.decimals
-        )
+        if of_values := wording.by_value(numeric, extent, most):
+            return of_values
+        cuts = wording.shortened(cuts, form, extent, values)
+        return wording.by_range(numeric, cuts, are_whole=not extent.decimals)
+
+    def check_columns(self, names: Collection[str]) -> None:
+        if unknown := self.given.keys() - set(names):
+            raise unknown_name("column", min(unknown), names)
 
     def with_wanted(self, attribute: Nominal, names: Sequence[str]) -> list[Nominal]:
         """The column or, if one of its wanted conditions is no item, a column for each of those."""
@@ -82,8 +87,7 @@ class Binning(NamedTuple):
 def binned(data: Data, binning: Binning) -> Binned:
     """The data with every numeric column binned. Each new attribute keeps its cuts."""
     n_rows, names, method = len(data), data.column_names, binning.method
-    if unknown := binning.given.keys() - set(names):
-        raise unknown_name("column", min(unknown), names)
+    binning.check_columns(names)
     n_numeric = sum(isinstance(a, Numeric) and a.name not in binning.given for a in data.attributes)
     if not (names and (n_numeric or binning.given or binning.wanted)):
         return cast(Binned, data)

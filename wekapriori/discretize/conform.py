@@ -1,12 +1,11 @@
 """Express other rows in known items: the same columns, labels and bins, matched by name."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 import numpy as np
 
-from wekapriori.base.arrays import Array, index_type
-from wekapriori.base.conditions import written
+from wekapriori.base.arrays import index_type
 from wekapriori.base.data import (
     Baskets,
     Binned,
@@ -19,6 +18,7 @@ from wekapriori.base.data import (
 from wekapriori.base.errors import InputError, shown, some_of
 from wekapriori.base.items import Items
 from wekapriori.base.names import as_known, exact_number, name_of
+from wekapriori.read.columns import as_labels
 
 
 def conform(data: Data, items: Items, needed: Collection[int] | None = None) -> Binned:
@@ -30,9 +30,7 @@ def conform(data: Data, items: Items, needed: Collection[int] | None = None) -> 
         kinds = ("a table", "baskets") if isinstance(data, Baskets) else ("baskets", "a table")
         raise InputError("the rules are about {}, but the data is {}; see `layout`".format(*kinds))
     if isinstance(data, Baskets):
-        known_as = map(items.item, data.names)
-        number = np.array([-1 if item is None else item for item in known_as], np.int32)
-        return data.renumbered(items.column_names, number)
+        return data.renumbered(items.column_names, items.numbers_of(data.names))
 
     by_name = _by_name(data)
     empty = np.broadcast_to(np.int8(-1), len(data))
@@ -57,9 +55,8 @@ def conformed(column: Column, wanted: Nominal, n_rows: int) -> Column[Nominal]:
     if wanted.missing_is_absent or (result.rows is None and result.values.min(initial=0) >= 0):
         return result
     is_known = column.is_known(n_rows)
-    return (
-        result if (is_known == result.is_known(n_rows)).all() else result._replace(blank=~is_known)
-    )
+    is_same = (is_known == result.is_known(n_rows)).all()
+    return result if is_same else result._replace(blank=~is_known)
 
 
 def _relabelled(column: Column, wanted: Nominal) -> Column[Nominal]:
@@ -73,21 +70,16 @@ def _relabelled(column: Column, wanted: Nominal) -> Column[Nominal]:
             codes[np.isnan(column.values)] = -1
             return Column(wanted, codes, column.rows, int(cuts.searchsorted(column.fill)))
     if wanted.conditions and not is_binned_so:
-        cells = column._replace(
-            values=np.append(column.values, column.values.dtype.type(column.fill)),
-            rows=None,
-            blank=None,
-        )
+        with_fill = np.append(column.values, column.values.dtype.type(column.fill))
+        cells = Column(column.attribute, with_fill)
         codes = np.full(len(cells.values), -1, index_type(len(wanted.labels)))
         for code, condition in enumerate(wanted.conditions):
             codes[cells.meets(condition, len(codes))] = code
         return Column(wanted, codes[:-1], column.rows, int(codes[-1]))
-    if attribute.labels is None:
-        numbers, codes = np.unique(np.append(column.values, column.fill), return_inverse=True)
-        texts = [written(number, attribute.form) or "nan" for number in numbers.tolist()]
-        as_labels = Column(Nominal("", tuple(texts)), codes[:-1], column.rows, int(codes[-1]))
-        return _recoded(as_labels, wanted, texts)
-    return _recoded(column, wanted, attribute.labels)
+    labelled = as_labels(column)
+    known = as_known(labelled.attribute.labels, wanted.labels, is_code=True)
+    code_of: dict[str | None, int] = {label: at for at, label in enumerate(wanted.labels)}
+    return labelled.recoded(wanted, [code_of.get(label, -1) for label in known])
 
 
 def as_numbers(column: Column) -> Column[Numeric]:
@@ -95,12 +87,8 @@ def as_numbers(column: Column) -> Column[Numeric]:
     attribute = column.attribute
     if isinstance(attribute, Numeric):
         return Column(attribute, *column[1:])
-    values = np.array(
-        [
-            *(math.nan if n is None else float(n) for n in map(exact_number, attribute.labels)),
-            math.nan,
-        ]
-    )
+    numbers = map(exact_number, attribute.labels)
+    values = np.array([*(math.nan if n is None else float(n) for n in numbers), math.nan])
     if np.isnan(values[:-1]).any():
         label = attribute.labels[np.isnan(values).argmax()]
         raise InputError(
@@ -109,14 +97,6 @@ def as_numbers(column: Column) -> Column[Numeric]:
         )
     fill = 0 if column.rows is None else values[column.fill]
     return Column(Numeric(attribute.name), values.take(column.values), column.rows, fill)
-
-
-def _recoded(column: Column, wanted: Nominal, texts: Sequence[str]) -> Column[Nominal]:
-    code: dict[str | None, int] = {label: at for at, label in enumerate(wanted.labels)}
-    new_codes = [code.get(label, -1) for label in as_known(texts, wanted.labels, is_code=True)]
-    new_code: Array = np.array([*new_codes, -1], index_type(len(wanted.labels)))
-    fill = 0 if column.rows is None else int(new_code[column.fill])
-    return Column(wanted, new_code.take(column.values), column.rows, fill)
 
 
 def _by_name(data: Data) -> dict[str | None, list[Column]]:
@@ -129,9 +109,7 @@ def _by_name(data: Data) -> dict[str | None, list[Column]]:
 def unknown_labels(data: Data, items: Items, used: Collection[str]) -> list[str]:
     """A notice of the labels in these columns that the items' own data did not have."""
     if isinstance(data, Baskets) and items.are_baskets:
-        is_unknown = np.array([items.item(name) is None for name in data.names], bool).take(
-            data.items
-        )
+        is_unknown = items.numbers_of(data.names).take(data.items) < 0
         if 2 * is_unknown.sum() > max(len(is_unknown), 20):
             example = data.names[data.items[is_unknown.argmax()]]
             return [f"the rules know few of these items; they never had {shown(example)}, for one"]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from wekapriori.base.conditions import DAY, Form, value_of
 from wekapriori.base.errors import InputError, shown
@@ -41,22 +41,15 @@ def parse_cuts(cuts: Cuts) -> dict[str, GivenCuts]:
     (GivenCuts(column='age', texts=['17'], labels=('child', 'adult')), ['17', '64'])
     """
     if isinstance(cuts, Mapping):
-        listed = {
-            str(name_of(k)): [str(name_of(v)) for v in as_list(words)] for k, words in cuts.items()
-        }
+        listed = {str(name_of(k)): [str(name_of(v)) for v in as_list(cuts[k])] for k in cuts}
     else:
         parts = (str(text).partition("=") for text in as_list(cuts))
-        listed = {
-            name.strip(): [word.strip() for word in rest.split(",")] for name, _, rest in parts
-        }
+        listed = {name.strip(): [*map(str.strip, rest.split(","))] for name, _, rest in parts}
     return {column: _given(column, words) for column, words in listed.items()}
 
 
 def _given(column: str, words: list[str]) -> GivenCuts:
-    is_value = [
-        any(value_of(word, form) is not None for form in ("number", "date", "time"))
-        for word in words
-    ]
+    is_value = [any(value_of(word, form) is not None for form in get_args(Form)) for word in words]
     if words and all(is_value):
         return GivenCuts(column, words, ())
     labels = tuple(words[::2])

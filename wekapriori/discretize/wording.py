@@ -38,12 +38,8 @@ class Extent(NamedTuple):
             while decimals <= _MOST_DECIMALS and not _have_decimals(part, decimals):
                 decimals += 1
             few = few if len(few) > FEW_VALUES else distinct(part)[: FEW_VALUES + 1]
-        return cls(
-            float(values.min(initial=np.inf)),
-            float(values.max(initial=-np.inf)),
-            decimals,
-            frozenset(few.tolist()),
-        )
+        low, high = float(values.min(initial=np.inf)), float(values.max(initial=-np.inf))
+        return cls(low, high, decimals, frozenset(few.tolist()))
 
     def joined(self, other: "Extent") -> "Extent":
         low, high = min(self.low, other.low), max(self.high, other.high)
@@ -73,15 +69,11 @@ def attributes_for(conditions: Iterable[Condition], columns: Sequence[Attribute]
 
 def by_value(attribute: Numeric, extent: Extent, most: int) -> Nominal | None:
     """A label for each value, if they are a few whole numbers."""
-    if (
-        extent.decimals
-        or attribute.form != "number"
-        or not 0 < len(extent.values) <= min(most, FEW_VALUES)
-    ):
+    are_few = 0 < len(extent.values) <= min(most, FEW_VALUES)
+    if extent.decimals or attribute.form != "number" or not are_few:
         return None
-    equal = [
-        Condition(attribute.name, (("=", written(v, "number")),)) for v in sorted(extent.values)
-    ]
+    texts = (written(value, "number") for value in sorted(extent.values))
+    equal = [Condition(attribute.name, (("=", text),)) for text in texts]
     return of_conditions(attribute.name, equal, attribute.form)._replace(zero=0)
 
 
@@ -132,15 +124,9 @@ def roundest(low: float, high: float, form: Form) -> float:
     middle = low / 2 + high / 2
     if form == "number":
         coarsest = -math.floor(math.log10(max(high / 2 - low / 2, 1e-300))) - 2
-        tries = [
-            round(middle + side * 10.0**-d / 2, d)
-            for d in range(max(coarsest, -300), min(coarsest + 4, 300))
-            for side in (0, -1)
-        ]
+        decimals = range(max(coarsest, -300), min(coarsest + 4, 300))
+        tries = [round(middle + side * 10.0**-d / 2, d) for d in decimals for side in (0, -1)]
     else:  # the end of a day, or else a full hour, minute or second
-        tries = [
-            (middle // unit + up) * unit - (unit == DAY)
-            for unit in _TIME_UNITS[form]
-            for up in (0, 1)
-        ]
+        units = _TIME_UNITS[form]
+        tries = [(middle // unit + up) * unit - (unit == DAY) for unit in units for up in (0, 1)]
     return next((float(number) + 0.0 for number in tries if low <= number < high), float(low))

@@ -31,9 +31,8 @@ def serve(file: str | None, options: ExploreOptions, say: Callable[[str], None])
     try:
         listener = socket.create_server((_LOOPBACK, options.port))
     except OSError as error:
-        raise InputError(
-            f"cannot use port {options.port}: {error.strerror}; try another `port`"
-        ) from None
+        problem = f"cannot use port {options.port}: {error.strerror}"
+        raise InputError(f"{problem}; try another `port`") from None
     port = listener.getsockname()[1]
     app = _guarded(App(forms.page(), partial(session.connect, file)), port)
     say(f"the Explorer is at http://{_LOOPBACK}:{port}/ until you press Ctrl-C")

@@ -2,11 +2,11 @@
 
 import re
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from shiny import ui
+from shiny import Inputs, ui
 
 from wekapriori.base.errors import InputError, shown
 from wekapriori.cli.parser import COMMANDS, FPGROWTH, flags_of, parse, with_flags
@@ -27,8 +27,8 @@ class Form(NamedTuple):
     labels: Mapping[str, str]  # by option
     first_values: Mapping[str, Any] = {}  # where they are not the options' defaults
 
-    def fields(self) -> list[ui.Tag]:
-        return [self._field(name) for name in self.labels]
+    def fields(self) -> ui.Tag:
+        return ui.div([self._field(name) for name in self.labels], class_="fields")
 
     def _field(self, name: str) -> ui.Tag:
         keyword = COMMANDS[self.command].keywords[name]
@@ -38,27 +38,22 @@ class Form(NamedTuple):
         if keyword.default is False:
             return ui.input_checkbox(id, label)
         if choices or keyword.value_type is bool:
-            unset = [_BY_DEFAULT] * (value is None)
-            return ui.input_select(
-                id, label, [*unset, *(choices or ["True", "False"])], selected=value
-            )
+            offered = [_BY_DEFAULT] * (value is None) + (choices or ["True", "False"])
+            return ui.input_select(id, label, offered, selected=value)
         if keyword.value_type is str:
             return ui.input_text(id, label, value or "")
         return ui.input_numeric(id, label, value, step=1 if keyword.value_type is int else 0.05)
 
-    def given(self, value_of: Callable[[str], Any]) -> dict[str, Any]:
+    def given(self, inputs: Inputs) -> dict[str, Any]:
         """The options whose fields are filled in, and differ from the defaults."""
         given: dict[str, Any] = {}
         for name in self.labels:
-            keyword, value = COMMANDS[self.command].keywords[name], value_of(f"{self.id}_{name}")
+            keyword, value = COMMANDS[self.command].keywords[name], inputs[f"{self.id}_{name}"]()
             value = value.strip() if isinstance(value, str) else value
-            if value in (None, "", _BY_DEFAULT, _WEKA_DEFAULTS.get(name)) or (
-                value == keyword.default and self is not BINS
-            ):
-                continue
-            given[name] = (
-                value == "True" if keyword.default is None and keyword.value_type is bool else value
-            )
+            is_default = value == keyword.default and self is not BINS
+            if not (is_default or value in (None, "", _BY_DEFAULT, _WEKA_DEFAULTS.get(name))):
+                is_chosen_truth = keyword.default is None and keyword.value_type is bool
+                given[name] = value == "True" if is_chosen_truth else value
         for name in given.keys() & {"cuts", "where"}:
             given[name] = [part.strip() for part in given[name].split(";") if part.strip()]
         if "min_count" in given:  # the support's field is filled in from the start
@@ -158,21 +153,17 @@ FINDERS = [
 def pasted(text: str, chosen: Form) -> tuple[Form, dict[str, Any]]:
     """The associator and the options of one of Weka's option strings."""
     try:
-        named = re.sub(
-            "^(?=Apriori|FPGrowth)", "weka.associations.", text.removeprefix("Scheme:").strip()
-        )
-        words = shlex.split(named)
+        bare = text.removeprefix("Scheme:").strip()
+        words = shlex.split(re.sub("^(?=Apriori|FPGrowth)", "weka.associations.", bare))
     except ValueError as error:
         raise InputError(f"the option string cannot be read: {error}") from None
     is_named = any(word.startswith("weka.") for word in words)
     is_fpgrowth = FPGROWTH in words or (chosen.command == FPGROWTH and not is_named)
     form = ASSOCIATORS[is_fpgrowth]
-    known = {
-        flag for name in form.labels for flag in flags_of(COMMANDS[form.command].keywords[name])
-    }
-    if unknown := [
-        w for w in words if re.match(r"-[-A-Za-z]", w) and w.partition("=")[0] not in known
-    ]:
+    keywords = COMMANDS[form.command].keywords
+    known = {flag for name in form.labels for flag in flags_of(keywords[name])}
+    flags = (word for word in words if re.match(r"-[-A-Za-z]", word))
+    if unknown := [flag for flag in flags if flag.partition("=")[0] not in known]:
         raise InputError(f"{shown(unknown[0])} in the option string is no option of {form.title}")
     given = parse(["-t", "data", *[FPGROWTH] * is_fpgrowth, *words])[1]
     return form, {name: value for name, value in given.items() if name in form.labels}
@@ -180,46 +171,27 @@ def pasted(text: str, chosen: Form) -> tuple[Form, dict[str, Any]]:
 
 def page() -> ui.Tag:
     samples = sorted(file.name for file in SAMPLES.iterdir())
+    example = "T1: bread, milk\nT2: bread, jam"
+    upload = f"Drop a file of up to {MOST_MEGABYTES} MB"
     data = [
-        ui.input_file(
-            "upload", f"Drop a file of up to {MOST_MEGABYTES} MB", placeholder="Drop it here"
-        ),
+        ui.input_file("upload", upload, placeholder="Drop it here"),
         ui.input_select("sample", "Or pick a sample", ["", *samples]),
-        ui.input_text_area(
-            "exercise",
-            "Or paste an exercise",
-            placeholder="T1: bread, milk\nT2: bread, jam",
-            rows=3,
-        ),
+        ui.input_text_area("exercise", "Or paste an exercise", placeholder=example, rows=3),
         ui.input_action_button("use_exercise", "Use this text"),
         ui.output_ui("columns"),
-        *(
-            ui.tags.details(ui.tags.summary(form.title), ui.div(form.fields(), class_="fields"))
-            for form in (BINS, READING)
-        ),
+        *(ui.tags.details(ui.tags.summary(form.title), form.fields()) for form in (BINS, READING)),
     ]
-    option_string = ui.input_text(
-        "option_string",
-        "Or paste an option string, which then counts instead",
-        placeholder="-N 10 -T 0 -C 0.9",
-    )
+    label = "Or paste an option string, which then counts instead"
+    option_string = ui.input_text("option_string", label, placeholder="-N 10 -T 0 -C 0.9")
+    for_weka = ui.panel_conditional("input.associate != 'explain'", option_string)
+    associate = _controls("associate", ASSOCIATORS, for_weka)
+    style = (files("wekapriori.explorer") / "explorer.css").read_text("utf-8")
     return ui.page_fluid(
-        ui.head_content(
-            ui.tags.style((files("wekapriori.explorer") / "explorer.css").read_text("utf-8")),
-            ui.tags.link(rel="icon", href="data:,"),
-        ),
+        ui.head_content(ui.tags.style(style), ui.tags.link(rel="icon", href="data:,")),
         ui.tags.header(ui.h1("wekapriori Explorer"), ui.output_text("file_name", inline=True)),
         ui.navset_tab(
             _tab("Data", data, ui.output_ui("data")),
-            _tab(
-                "Associate",
-                _controls(
-                    "associate",
-                    ASSOCIATORS,
-                    ui.panel_conditional("input.associate != 'explain'", option_string),
-                ),
-                ui.output_ui("associate_result"),
-            ),
+            _tab("Associate", associate, ui.output_ui("associate_result")),
             _tab("Findings", _controls("find", FINDERS), ui.output_ui("find_result")),
         ),
         title="wekapriori Explorer",
@@ -232,22 +204,15 @@ def _tab(title: str, controls: list[Any], result: ui.Tag) -> Any:
 
 
 def _controls(id: str, forms: list[Form], *more: ui.Tag) -> list[Any]:
+    start = ui.input_action_button(
+        f"{id}_start", "Start", class_="btn-primary", onclick=_SHOW_RESULT
+    )
+    stop = ui.input_action_button(f"{id}_stop", "Stop", disabled=True)
     return [
         ui.input_radio_buttons(id, None, {form.id: form.title for form in forms}, inline=True),
-        ui.div(
-            ui.input_action_button(
-                f"{id}_start", "Start", class_="btn-primary", onclick=_SHOW_RESULT
-            ),
-            ui.input_action_button(f"{id}_stop", "Stop", disabled=True),
-            class_="buttons",
-        ),
+        ui.div(start, stop, class_="buttons"),
         ui.output_text(f"{id}_progress"),
-        *(
-            ui.panel_conditional(
-                f"input.{id} == '{form.id}'", ui.div(form.fields(), class_="fields")
-            )
-            for form in forms
-        ),
+        *(ui.panel_conditional(f"input.{id} == '{form.id}'", form.fields()) for form in forms),
         *more,
         ui.input_select(f"{id}_runs", "Result list", [], size="4"),
     ]

@@ -31,9 +31,8 @@ def connect(first: str | None, input: Inputs, output: Outputs, session: Session)
     @reactive.event(input.apriori_metric, ignore_init=True)
     def _follow_the_metric() -> None:
         """As in Weka's Explorer."""
-        ui.update_numeric(
-            "apriori_min_metric", value=AprioriOptions(metric=input.apriori_metric()).threshold
-        )
+        threshold = AprioriOptions(metric=input.apriori_metric()).threshold
+        ui.update_numeric("apriori_min_metric", value=threshold)
 
 
 class _Worker:
@@ -66,18 +65,13 @@ class _DataTab:
     def __init__(self, first: str | None, input: Inputs, output: Outputs, session: Session) -> None:
         self._input, self._folder = input, tempfile.mkdtemp(prefix="wekapriori-")
         self.file = reactive.value(File(first, first) if first else None)
-        self._names, self._worker = (
-            reactive.value(tuple[str, ...]()),
-            _Worker(views.look_at_data, session),
-        )
+        self._names = reactive.value(tuple[str, ...]())
+        self._worker = _Worker(views.look_at_data, session)
         session.on_ended(lambda: shutil.rmtree(self._folder, ignore_errors=True))
-        for event, effect in (
-            (input.upload, self._take_upload),
-            (input.sample, self._take_sample),
-            (input.use_exercise, self._take_exercise),
-            (input.answer, self._take_answer),
-        ):
-            _on(event, effect)
+        _on(input.upload, self._take_upload)
+        _on(input.sample, self._take_sample)
+        _on(input.use_exercise, self._take_exercise)
+        _on(input.answer, self._take_answer)
         reactive.effect(lambda: self._read())
         reactive.effect(lambda: self._list_columns())
         _show(output, "file_name", render.text, lambda: file.name if (file := self.file()) else "")
@@ -85,16 +79,11 @@ class _DataTab:
         _show(output, "columns", render.ui, self._column_boxes)
 
     def given(self) -> dict[str, Any]:
-        def value_of(id: str) -> Any:
-            return self._input[id]()
 
         chosen = self._input.ignore() if "ignore" in self._input else ()
         ignore = [name for name in chosen if name in self._names()]
-        return (
-            forms.READING.given(value_of)
-            | forms.BINS.given(value_of)
-            | ({"ignore": ignore} if ignore else {})
-        )
+        given = forms.READING.given(self._input) | forms.BINS.given(self._input)
+        return given | ({"ignore": ignore} if ignore else {})
 
     def _read(self) -> None:
         if file := self.file():
@@ -122,10 +111,8 @@ class _DataTab:
         """Text with as many commas in each line is what a user would save as CSV."""
         text = self._input.exercise()
         n_commas = {line.count(",") for line in text.splitlines() if line.strip()}
-        self._take(
-            "exercise.csv" if len(n_commas) == 1 and n_commas != {0} else "exercise.txt",
-            text.encode(),
-        )
+        is_csv = len(n_commas) == 1 and n_commas != {0}
+        self._take("exercise.csv" if is_csv else "exercise.txt", text.encode())
 
     def _take_answer(self) -> None:
         forms.READING.fill(*views.answers(self._worker.task.result())[self._input.answer()])
@@ -134,22 +121,15 @@ class _DataTab:
         if (result := self._worker.task.result().result) is not None:
             data, _ = result
             mined = [c.name for c in data.schema.columns if c.role in ("mined", "ignored")]
-            names = (
-                tuple(mined or data.column_names)
-                if data.schema.layout in ("table", "onehot")
-                else ()
-            )
+            has_columns = data.schema.layout in ("table", "onehot")
+            names = tuple(mined or data.column_names) if has_columns else ()
             with reactive.isolate():
                 if names != self._names():
                     self._names.set(names)
 
     def _column_boxes(self) -> Any:
-        names = self._names()
-        return (
-            ui.input_checkbox_group("ignore", "Leave out", list(dict.fromkeys(names)))
-            if names
-            else None
-        )
+        names = list(dict.fromkeys(self._names()))
+        return ui.input_checkbox_group("ignore", "Leave out", names) if names else None
 
     def _view(self) -> Any:
         if self.file() is None:
@@ -177,10 +157,8 @@ class _ResultTab:
         )
         _on(self._input[f"{id}_start"], self._start)
         _on(self._input[f"{id}_stop"], self._worker.stop)
-        _on(
-            self._input[f"{id}_runs"],
-            lambda: self._shown.set(self._runs[self._input[f"{id}_runs"]()]),
-        )
+        chosen_run = self._input[f"{id}_runs"]
+        _on(chosen_run, lambda: self._shown.set(self._runs[chosen_run()]))
         reactive.effect(lambda: self._finish(self._worker.task.result()))
         reactive.effect(
             lambda: ui.update_action_button(f"{id}_stop", disabled=not self._worker.is_running)
@@ -197,11 +175,11 @@ class _ResultTab:
             if file is None:
                 raise InputError("there is no data yet; choose some on the tab Data")
             if text and form in forms.ASSOCIATORS[:2]:
-                version = form.given(lambda id: self._input[id]()).get("weka")
+                version = form.given(self._input).get("weka")
                 form, given = forms.pasted(text, form)
                 given = ({"weka": version} if version else {}) | given
             else:
-                given = form.given(lambda id: self._input[id]())
+                given = form.given(self._input)
         except InputError as error:
             self._shown.set(Run(form, file or File("\0", "\0"), {}, error=str(error)))
         else:
@@ -228,19 +206,15 @@ class _ResultTab:
     def _view(self) -> Any:
         if (run := self._shown()) is None:
             return views.hint("Press Start.")
-        buttons = [
-            ui.download_button(f"{self._id}_{f}", text) for f, text in self._downloads.items()
-        ]
+        texts = self._downloads.items()
+        buttons = [ui.download_button(f"{self._id}_{format}", text) for format, text in texts]
         return views.result_view(run, buttons, f"{self._address}&run={id(run)}")
 
     def _offer(self, format: str, output: Outputs) -> None:
         def content() -> Iterable[str | bytes]:
             run = self._latest()
-            yield from (
-                [run.text]
-                if format in ("txt", "html")
-                else formats.render(run.result._listing(), format)
-            )
+            is_at_hand = format in ("txt", "html")
+            yield from [run.text] if is_at_hand else formats.render(run.result._listing(), format)
 
         content.__name__ = f"{self._id}_{format}"
         name = "report.txt" if format == "txt" else f"rules.{format}"

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from shiny import ui
 
+from wekapriori.base.arrays import greatest_first
 from wekapriori.base.data import Baskets, Data
 from wekapriori.discretize import binned
 from wekapriori.explorer.forms import READING
@@ -57,20 +58,16 @@ def answers(run: Run) -> list[tuple[str, str]]:
 
 def data_view(run: Run) -> list[Any]:
     if run.error:
-        choices = {
-            at: f"{READING.labels[name]}: {value}" for at, (name, value) in enumerate(answers(run))
-        }
-        buttons = [
-            tags.button(
-                text,
-                class_="btn btn-outline-primary",
-                onclick=f"Shiny.setInputValue('answer', {at}, {{priority: 'event'}})",
-            )
-            for at, text in choices.items()
-        ]
+        buttons = [_answer_button(at, *answer) for at, answer in enumerate(answers(run))]
         return [*messages(run), ui.div(buttons, class_="buttons")]
     data, rows = run.result
     return [*messages(run), tags.h2("First rows"), _first_rows(data), *_bars(rows)]
+
+
+def _answer_button(number: int, name: str, value: str) -> ui.Tag:
+    script = f"Shiny.setInputValue('answer', {number}, {{priority: 'event'}})"
+    text = f"{READING.labels[name]}: {value}"
+    return tags.button(text, class_="btn btn-outline-primary", onclick=script)
 
 
 def _first_rows(data: Data) -> ui.Tag:
@@ -82,33 +79,27 @@ def _first_rows(data: Data) -> ui.Tag:
         heads.append("items")
         columns.append([", ".join(first.names[item] for item in basket) for basket in baskets])
     body = (tags.tr([tags.td(cell) for cell in row]) for row in zip(*columns))
-    return ui.div(
-        tags.table(tags.tr([tags.th(head) for head in heads]), *body, class_="table table-sm"),
-        class_="rows",
-    )
+    heading = tags.tr([tags.th(head) for head in heads])
+    return ui.div(tags.table(heading, *body, class_="table table-sm"), class_="rows")
 
 
 def _bars(rows: LocalRows) -> list[ui.Tag]:
     items, counts = rows.items, rows.item_counts
     if items.are_baskets:
-        order = np.argsort(-counts, kind="stable")[: min(_MOST_ITEMS, np.count_nonzero(counts))]
-        return [
-            tags.h2("Commonest items"),
-            _chart("", [items.names[i] for i in order], counts[order]),
-        ]
+        order = greatest_first(counts)[: min(_MOST_ITEMS, np.count_nonzero(counts))]
+        names = [items.names[item] for item in order]
+        return [tags.h2("Commonest items"), _chart("", names, counts[order])]
     charts = []
     for at, attribute in enumerate(items.attributes[:_MOST_COLUMNS]):
         own, title = counts[items.in_column(at)], attribute.name
-        order = np.sort(np.argsort(-own, kind="stable")[:_MOST_BARS])
+        order = np.sort(greatest_first(own)[:_MOST_BARS])
         title += f" (the commonest of {len(own):,})" * (len(own) > _MOST_BARS)
         labels = [attribute.labels[i] for i in order]
         labels = [label.strip("'") if attribute.cuts is not None else label for label in labels]
         charts.append(_chart(title, labels, own[order]))
     title = f"The first {len(charts)} of {len(items.attributes):,} columns"
-    return [
-        tags.h2(title if len(items.attributes) > len(charts) else "Columns"),
-        ui.div(charts, class_="charts"),
-    ]
+    title = title if len(items.attributes) > len(charts) else "Columns"
+    return [tags.h2(title), ui.div(charts, class_="charts")]
 
 
 def _chart(title: str, labels: Sequence[str], counts: Iterable[int]) -> ui.Tag:
@@ -131,15 +122,11 @@ def result_view(run: Run, downloads: Sequence[ui.Tag], address_of_page: str) -> 
         is_cut = len(run.text) > _MOST_CHARACTERS
         # A browser drops the line break that opens a <pre>, but not one inside <code>.
         shown = [tags.pre(tags.code(run.text[:_MOST_CHARACTERS]), id="report")]
-        shown += [
-            hint("This is only the start of the report. The download has all of it.")
-        ] * is_cut
+        if is_cut:
+            shown.append(hint("This is only the start of the report. The download has all of it."))
     else:
-        shown = [
-            tags.iframe(
-                src=address_of_page, title="The rules", sandbox="allow-scripts allow-downloads"
-            )
-        ]
+        sandbox = "allow-scripts allow-downloads"
+        shown = [tags.iframe(src=address_of_page, title="The rules", sandbox=sandbox)]
     again = ui.div(
         "To get this again, in a terminal or in Python:",
         tags.pre(run.command, class_="command"),

@@ -38,23 +38,20 @@ class Choice:
     def prefers_compiled(self, levels: list[Level], at_any_cost: bool = False) -> bool:
         if self._n_occurrences >= 2**30:  # its places are 32 bits wide
             return False
-        to_start = (
-            _PER_OCCURRENCE * self._n_occurrences + 2 * _PER_COMPILED_COMPANION * self._n_companions
-        )
+        to_start = _PER_OCCURRENCE * self._n_occurrences
+        to_start += 2 * _PER_COMPILED_COMPANION * self._n_companions
         if not load_kernels.cache_info().currsize:
             to_start += _NS_TO_LOAD
-        return (
-            at_any_cost or to_start < _NS_UNNOTICED or to_start < self._forecast(levels)
-        ) and load_kernels()
+        pays = at_any_cost or to_start < _NS_UNNOTICED or to_start < self._forecast(levels)
+        return pays and load_kernels()
 
     def _forecast(self, levels: list[Level]) -> float:
         """Apriori's time so far, for the next level, and as much again as that has grown."""
         last = levels[-1]
         if len(levels) == 2:
             on_bitmaps = _PER_WORD * self._width * last.size**2 / 2
-            cost = _PER_OCCURRENCE * self._n_occurrences + min(
-                on_bitmaps, _PER_COMPANION * self._n_companions
-            )
+            on_occurrences = _PER_COMPANION * self._n_companions
+            cost = _PER_OCCURRENCE * self._n_occurrences + min(on_bitmaps, on_occurrences)
         else:
             rarest = self._item_counts.take(levels[2].prefix).mean()
             words = (rarest / 64 + 4) * share_to_count(last.is_implied[0])

@@ -48,27 +48,24 @@ def condensed(
 def _few_levels(rows: Rows, support: SupportCounter, max_length: float) -> list[Level] | None:
     """All frequent itemsets, or None if the compiled search should take over."""
     levels = support.single_items()
-    choice, may_search = (
-        Choice(rows.n_rows, levels[1].counts[0], max_length),
-        can_be_searched(rows),
-    )
+    choice = Choice(rows.n_rows, levels[1].counts[0], max_length)
+
+    def hands_over(at_any_cost: bool) -> bool:
+        return can_be_searched(rows) and choice.prefers_compiled(levels, at_any_cost)
+
+    def are_many() -> bool:
+        return sum(level.size for level in levels[1:]) > _FEW
+
     try:
         for _ in apriori(levels, support, Forecast(levels, support, max_length, math.inf)):
-            is_many = sum(level.size for level in levels[1:]) > _FEW or (
-                len(levels) > 2 and levels[-1].n_later.sum() > 16 * _FEW
-            )
-            if may_search and choice.prefers_compiled(levels, at_any_cost=is_many):
+            has_many_candidates = len(levels) > 2 and levels[-1].n_later.sum() > 16 * _FEW
+            if hands_over(at_any_cost=are_many() or has_many_candidates):
                 return None
     except MemoryBudgetError:
-        if may_search and choice.prefers_compiled(levels, at_any_cost=True):
+        if hands_over(at_any_cost=True):
             return None
         raise
-    is_many = sum(level.size for level in levels[1:]) > _FEW
-    return (
-        None
-        if may_search and is_many and choice.prefers_compiled(levels, at_any_cost=True)
-        else levels
-    )
+    return None if are_many() and hands_over(at_any_cost=True) else levels
 
 
 def _searched(

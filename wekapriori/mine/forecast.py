@@ -46,11 +46,8 @@ class Forecast:
     def __init__(
         self, levels: list[Level], support: SupportCounter, max_length: float, max_candidates: float
     ) -> None:
-        self._levels, self._support, self._reserved = (
-            levels,
-            support,
-            budget.Reservation("itemsets"),
-        )
+        self._levels, self._support = levels, support
+        self._reserved = budget.Reservation("itemsets")
         self.max_length, self._max_candidates = max_length, max_candidates
 
     def check_next_level(self) -> None:

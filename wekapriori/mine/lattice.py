@@ -134,9 +134,8 @@ class Lattice:
         """Make the links that the depth-first search left out."""
         unlinked = [k for k, level in enumerate(self.levels) if len(level.links) < k]
         n_bytes = sum(4 * k * self.levels[k].size for k in unlinked)
-        budget.Reservation(
-            "itemsets", n_bytes, min_support="a higher support", max_length="a lower `max_length`"
-        )
+        remedies = {"min_support": "a higher support", "max_length": "a lower `max_length`"}
+        budget.Reservation("itemsets", n_bytes, **remedies)
         for k in unlinked:
             from wekapriori.mine.depth.levels import link
 
@@ -164,9 +163,8 @@ class Lattice:
 
     @cached_property
     def lengths(self) -> Array:
-        return np.arange(len(self.levels), dtype=index_type(len(self.levels))).repeat(
-            np.diff(self.starts)
-        )
+        of_level = np.arange(len(self.levels), dtype=index_type(len(self.levels)))
+        return of_level.repeat(np.diff(self.starts))
 
     @cached_property
     def tree(self) -> tuple[Array, Array]:

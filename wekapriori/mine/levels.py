@@ -49,9 +49,8 @@ def mine(
             if may_hand_over and choice.prefers_compiled(levels):
                 may_hand_over = False
                 with suppress(MemoryBudgetError), budget.scope():  # Apriori knows what to advise
-                    levels[:] = compiled(
-                        rows, support, forecast.of_tree(with_links), "all", max_length
-                    )
+                    watch = forecast.of_tree(with_links)
+                    levels[:] = compiled(rows, support, watch, "all", max_length)
                     forecast.check_candidates()
                     break
 
@@ -96,10 +95,8 @@ def compiled(
 ) -> list[Level]:
     from wekapriori.mine.depth import depth_first
 
-    baskets = cast(LocalRows, rows).as_baskets()
-    return depth_first(
-        baskets, support.order, support.single_items(), support.min_count, kind, max_length, watch
-    )
+    baskets, singles = cast(LocalRows, rows).as_baskets(), support.single_items()
+    return depth_first(baskets, support.order, singles, support.min_count, kind, max_length, watch)
 
 
 def _next_level(levels: list[Level], support: SupportCounter) -> Iterator[Level]:

@@ -11,19 +11,14 @@ from wekapriori.mine.count.bitmaps import from_occurrences, n_words
 class Relations:
     def __init__(self, items: Items) -> None:
         number, self._size = {id: n for n, id in enumerate(items.column_names)}, len(items) + 1
-        pairs = [
-            (number[a], number[b]) for a, b in items.catalogue.relatives if {a, b} <= number.keys()
-        ]
+        relatives, groups = items.catalogue.relatives, items.catalogue.groups
+        pairs = [(number[a], number[b]) for a, b in relatives if {a, b} <= number.keys()]
         first, second = np.array(pairs, np.int64).reshape(-1, 2).T
         keys = np.append(first * self._size + second, second * self._size + first)
         self._keys = distinct(np.append(keys, self._size**2))  # so that every search ends on a key
 
         code: dict[str, int] = {}
-        pairs = [
-            (number[id], code.setdefault(group, len(code)))
-            for id, group in items.catalogue.groups
-            if id in number
-        ]
+        pairs = [(number[id], code.setdefault(g, len(code))) for id, g in groups if id in number]
         budget.Reservation("groups of `across`", 8 * self._size * n_words(len(code)))
         item, group = np.array(pairs, np.int64).reshape(-1, 2).T
         self._groups = from_occurrences(item, group, self._size, n_words(max(len(code), 1)))

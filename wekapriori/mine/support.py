@@ -29,9 +29,7 @@ class SupportCounter:
         self.items, self._has_targets = rows.items, bool(targets)
         self.deciding = range(1, len(self._groups)) if targets else range(_ALL_ROWS, 1)
 
-        budget.Reservation(
-            "counts for each target", 14 * len(targets) * len(rows.items), target="fewer targets"
-        )
+        _reserve_for_targets(14 * len(targets) * len(rows.items))
         counts = np.empty((len(self._groups), len(rows.items)), count_type(rows.n_rows))
         for row, group in zip(counts, self._groups):
             row[:] = group.item_counts
@@ -67,16 +65,11 @@ class SupportCounter:
 
         if self.items.catalogue.relatives:  # without their pairs, no longer itemset holds them
             are_related = Relations(self.items).are_relatives
-            found = [
-                [part[~are_related(*self.order.take(np.divmod(pair[0], n_items)))] for part in pair]
-                for pair in found
-            ]
+            for pairs in found:
+                is_kept = ~are_related(*self.order.take(np.divmod(pairs[0], n_items)))
+                pairs[:] = (array[is_kept] for array in pairs)
         keys = self._pair_keys = distinct(np.concatenate([group_keys for group_keys, _ in found]))
-        budget.Reservation(
-            "counts for each target",
-            20 * len(self.deciding) * len(keys) * self._has_targets,
-            target="fewer targets",
-        )
+        _reserve_for_targets(20 * len(self.deciding) * len(keys) * self._has_targets)
         counts = np.zeros((len(self._groups), len(keys)), self._item_counts.dtype)
         for group, (group_keys, group_counts) in zip(self.deciding, found):
             counts[group, keys.searchsorted(group_keys)] = group_counts
@@ -122,9 +115,8 @@ class SupportCounter:
         least, is_known = infer_counts(last.counts[group], last.is_implied[group], links)
         counts, unknown = least.copy(), (~is_known).nonzero()[0]
         if len(unknown):
-            counted = self._counters[group].count(
-                self._tree(levels, *links[-2:].take(unknown, axis=1))
-            )
+            tree = self._tree(levels, *links[-2:].take(unknown, axis=1))
+            counted = self._counters[group].count(tree)
             counts[unknown] = np.where(counted >= self.min_count, counted, 0)
         return counts, counts == least
 
@@ -142,10 +134,12 @@ class SupportCounter:
             is_new = is_run_start(prefix)
             tree.append(TreeLevel(is_new.cumsum() - 1, item, pair))
             nodes = prefix.take(is_new.nonzero()[0])
-            prefix, item, pair = (
-                array.take(nodes) for array in (level.prefix, level.item, pair_of)
-            )
+            prefix, item, pair = (each.take(nodes) for each in (level.prefix, level.item, pair_of))
         return [TreeLevel(prefix, item), *reversed(tree)]
+
+
+def _reserve_for_targets(n_bytes: int) -> None:
+    budget.Reservation("counts for each target", n_bytes, target="fewer targets")
 
 
 def infer_counts(counts: Array, is_implied: Array, links: Array) -> tuple[Array, Array]:

@@ -64,40 +64,27 @@ def _load(source: Source, request: Request) -> Data:
         raise InputError(f"{sources.prefix_of(source)}there are no data rows")
     budget.Reservation("data", data.nbytes)
     if data is not source:
-        name = (
-            source.schema.source if isinstance(source, Table | Baskets) else sources.title(source)
-        )
+        is_loaded = isinstance(source, Table | Baskets)
+        name = source.schema.source if is_loaded else sources.title(source)
         data = replace(data, schema=replace(data.schema, source=name))
     if (request.options.customer or (request.saved and request.saved.customer)) == "none":
         notices = () if data is source else data.notices
-        return replace(
-            data, customers=None, notices=notices, schema=replace(data.schema, customer="none")
-        )
+        schema = replace(data.schema, customer="none")
+        return replace(data, customers=None, notices=notices, schema=schema)
     return data
 
 
 def _read(source: Source, request: Request) -> Data:
-    if (
-        isinstance(source, Table | Baskets) and request.like
-    ):  # what it met already is not asked again
-        unmet = tuple(
-            c for c in request.like.schema.conditions if c not in source.schema.conditions
-        )
+    if isinstance(source, Table | Baskets) and (like := request.like):
+        unmet = tuple(c for c in like.schema.conditions if c not in source.schema.conditions)
         request = request._replace(
-            like=replace(request.like, schema=replace(request.like.schema, conditions=unmet))
+            like=replace(like, schema=replace(like.schema, conditions=unmet))
         )
     parts = Parts(source, request)
-    first = next(parts.peek())[1]
-    if (
-        len(parts.origins) == 1
-        and isinstance(first, Table | Baskets)
-        and not _needs_work(first, request)
-    ):
-        return (
-            first
-            if first is source
-            else replace(first, schema=replace(first.schema, encoding=request.options.encoding))
-        )
+    first, is_alone = next(parts.peek())[1], len(parts.origins) == 1
+    if is_alone and isinstance(first, Table | Baskets) and not _needs_work(first, request):
+        schema = replace(first.schema, encoding=request.options.encoding)
+        return first if first is source else replace(first, schema=schema)
     from wekapriori.read.pipeline import read_parts
 
     return read_parts(source, parts, request)
@@ -105,14 +92,8 @@ def _read(source: Source, request: Request) -> Data:
 
 def _needs_work(data: Data, request: Request) -> bool:
     has_conditions = bool(request.saved and request.saved.conditions) and not request.every_row
+    if request.changes_columns or has_conditions:
+        return True
     if isinstance(data, Table):
-        return (
-            request.changes_columns
-            or has_conditions
-            or request.options.layout not in (None, "table")
-        )
-    return (
-        request.changes_columns
-        or has_conditions
-        or bool(data.origin and data.origin.serves_better(request))
-    )
+        return request.options.layout not in (None, "table")
+    return bool(data.origin and data.origin.serves_better(request))

@@ -2,12 +2,20 @@
 
 from dataclasses import replace
 from functools import cache
-from typing import cast
+from itertools import chain
 
 import numpy as np
 
 from wekapriori.base import budget
-from wekapriori.base.arrays import Array, distinct, factorize, index_type, positions_in
+from wekapriori.base.arrays import (
+    Array,
+    Coded,
+    distinct,
+    factorize,
+    index_type,
+    positions_in,
+    taken,
+)
 from wekapriori.base.conditions import Condition
 from wekapriori.base.data import (
     Baskets,
@@ -15,7 +23,6 @@ from wekapriori.base.data import (
     Data,
     Numeric,
     Table,
-    taken,
 )
 from wekapriori.base.errors import InputError, shown
 from wekapriori.base.schema import Schema
@@ -27,7 +34,6 @@ from wekapriori.read.columns import (
     labelled,
 )
 from wekapriori.read.details import (
-    Coded,
     amounts_in,
     catalogue_of,
     repeated_rows,
@@ -53,31 +59,22 @@ class Builder:
         self._request, self._grid = request, read.grid
         self.customer_codes: dict[int, Array] = {}  # each basket's, by the columns that may serve
         if len(read.blank) and not self._keeps_blank_rows(read):
-            self._grid = read.grid.without(read.blank)
+            self._grid = read.filled
         self.recoder = Recoder(self._grid, schema, request, spellings)
 
     def build(self) -> Data:
         schema, is_kept = self.schema, self._rows_that_meet_conditions()
         if schema.layout != "table":
-            return narrowed_baskets(
-                self._baskets(is_kept), self.schema, self._request, self.n_left_out, self.notes
-            )
+            baskets, left_out = self._baskets(is_kept), self.n_left_out
+            return narrowed_baskets(baskets, self.schema, self._request, left_out, self.notes)
         rows = None if is_kept.all() else is_kept.nonzero()[0]
         if schema.count_column:
             rows = repeated_rows(self._grid, schema, is_kept.nonzero()[0])
-        columns = [
-            column for at in self._with_role("mined") for column in self.recoder.columns(at, rows)
-        ]
-        columns = [without_items(column, schema.ignored_items) for column in columns]
-        customers = self._customers(rows)
-        return Table(
-            tuple(columns),
-            len(is_kept if rows is None else rows),
-            schema=self.schema,
-            ids=self._ids(rows),
-            customers=customers,
-            row_values=self._row_values(rows),
-        )
+        mined = chain(*(self.recoder.columns(at, rows) for at in self._with_role("mined")))
+        columns = tuple(without_items(column, schema.ignored_items) for column in mined)
+        customers, n_rows = self._customers(rows), len(is_kept if rows is None else rows)
+        table = Table(columns, n_rows, schema=self.schema, ids=self._ids(rows))
+        return replace(table, customers=customers, row_values=self._row_values(rows))
 
     def _with_role(self, role: str) -> list[int]:
         return [at for at, column in enumerate(self.schema.columns) if column.role == role]
@@ -86,7 +83,7 @@ class Builder:
         """Where an empty cell means absent, a row of separators is an empty basket."""
         if self._request.every_row or self.schema.layout != "onehot":
             return self._request.every_row and self.schema.layout != "log"
-        filled = read.grid.without(read.blank)
+        filled = read.filled
         return any(Profile(filled, at).has_blanks for at in self._with_role("mined"))
 
     def _ids(self, rows: Array | None) -> tuple[Column, ...]:
@@ -94,7 +91,7 @@ class Builder:
 
         def as_written(position: int) -> Column:
             name, cells = self.schema.columns[position].name, self._grid.column(position)
-            codes = cells.codes if rows is None else cells.codes.take(rows)
+            codes = taken(cells.codes, rows)
             numbers, traits = cells.values.examined
             if (traits.take(codes) & ~np.uint32(grammar.TYPED) == grammar.NUMBER).all():
                 return Column(Numeric(name), numbers.take(codes))
@@ -113,12 +110,11 @@ class Builder:
         found = self.customer_codes
         for at in possible_customers(request, names) if is_log else named:
             codes = customer_codes(self._grid.column(at), self.schema)
-            found[at] = codes if rows is None else codes.take(rows)
-            if (
-                is_log
-                and (line := _first_to_differ(codes, found[at], cast(Array, basket_of_row)))
-                is not None
-            ):
+            found[at] = taken(codes, rows)
+            line = (
+                None if basket_of_row is None else _first_to_differ(codes, found[at], basket_of_row)
+            )
+            if is_log and line is not None:
                 if named and request.options.customer:
                     raise InputError(
                         f"{self._grid.place(line)}: {shown(names[at])} changes within a basket; "
@@ -135,23 +131,17 @@ class Builder:
 
     def _row_values(self, rows: Array | None) -> Array | None:
         columns = {column.name: column for column in self.schema.columns}
-        factors = [amounts_in(self._grid, columns[name]) for name in factors_in(self.schema.value)]
-        return taken(np.prod(factors, axis=0), rows) if factors else None
+        factors = factors_in(self.schema.value, [*columns])
+        amounts = [amounts_in(self._grid, columns[name]) for name in factors]
+        return taken(np.prod(amounts, axis=0), rows) if amounts else None
 
     # Rows
 
     def _rows_that_meet_conditions(self) -> Array:
-        is_kept, names = (
-            np.ones(self._grid.n_rows, bool),
-            [column.name for column in self.schema.columns],
-        )
+        is_kept = np.ones(self._grid.n_rows, bool)
         for condition in (condition for condition in self.schema.conditions if condition.tests):
-            columns = [
-                c
-                for at, name in enumerate(names)
-                if name == condition.column
-                for c in self.recoder.columns(at)
-            ]
+            named = [at for at, c in enumerate(self.schema.columns) if c.name == condition.column]
+            columns = list(chain(*map(self.recoder.columns, named)))
             meets = meets_condition(condition, columns, len(is_kept))
             self.n_left_out[condition] = int(np.count_nonzero(is_kept & ~meets))
             is_kept &= meets
@@ -186,9 +176,8 @@ class Builder:
         if self.schema.count_column:
             kept = is_kept.nonzero()[0]
             return baskets.take(kept.searchsorted(repeated_rows(self._grid, self.schema, kept)))
-        is_padded_frame = self.schema.layout == "slots" and not (
-            self.schema.separator or self._with_role("id")
-        )
+        is_from_a_frame = not (self.schema.separator or self._with_role("id"))
+        is_padded_frame = self.schema.layout == "slots" and is_from_a_frame
         if is_padded_frame and not (self._request.options.layout or self._request.every_row):
             return baskets.take(baskets.sizes().nonzero()[0])  # as in the frame's file
         return baskets
@@ -198,7 +187,7 @@ class Builder:
         if (amounts := self._row_values(lines)) is not None:
             baskets = with_entry_values(baskets, rows, items, amounts)
         n_levels = len(self._with_role("mined")) if self.schema.has_levels else 1
-        levels = [Coded(items.texts, codes) for codes in np.split(items.codes, n_levels)]
+        levels = [Coded(items.values, codes) for codes in np.split(items.codes, n_levels)]
 
         def detail(name: str | None, keyword: str) -> Coded | None:
             if (position := one_column(name, self._grid.names, keyword)) is None:
@@ -218,9 +207,7 @@ class Builder:
             cells, schema = self._grid.column(position).distinct(), self.schema.columns[position]
             labels = zip(self.recoder.labels(schema.name, cells, schema), cells.counts().tolist())
             codes.append(cells.codes + np.int32(len(names)))
-            names += [
-                f"{schema.name}={label}" if label and count else "" for label, count in labels
-            ]
+            names += [f"{schema.name}={label}" if label and n else "" for label, n in labels]
         return names, np.tile(np.arange(self._grid.n_rows), len(codes)), np.concatenate(codes)
 
     def _items(self) -> tuple[list[str], Array, Array]:
@@ -236,9 +223,8 @@ class Builder:
             cells = grid.column(mined[0])
         cells = cells.distinct()
         is_used = cells.counts() > 0
-        self.schema = replace(
-            self.schema, has_integers=any(map(is_integer, cells.values.objects[:100]))
-        )
+        has_integers = any(map(is_integer, cells.values.objects[:100]))
+        self.schema = replace(self.schema, has_integers=has_integers)
         labels = self.recoder.labels(None, cells, self.schema.columns[mined[0]])
         names = [label if label and used else "" for label, used in zip(labels, is_used.tolist())]
         return names, np.arange(grid.n_rows) if cells.rows is None else cells.rows, cells.codes
@@ -252,15 +238,11 @@ class Builder:
             filled = mark.nonzero()[0]
             rows = filled if cells.rows is None else cells.rows.take(filled)
             if len(bad := np.flatnonzero(mark.take(filled) < 0)):
-                value = cells.values.take(cells.codes[filled[bad[:1]]]).texts[0]
-                raise InputError(
-                    f"{self._grid.place(rows[bad[0]])}: {bad_mark(schema.name, value)}"
-                )
+                problem = bad_mark(schema.name, cells.text_at(filled[bad[0]]))
+                raise InputError(f"{self._grid.place(rows[bad[0]])}: {problem}")
             present.append(rows)
-        self.schema = replace(
-            self.schema,
-            has_integers=any(getattr(s, "has_integer_names", False) for s in self._grid.segments),
-        )
+        has_integers = any(segment.has_integer_names for segment in self._grid.segments)
+        self.schema = replace(self.schema, has_integers=has_integers)
         items = np.arange(len(mined), dtype=index_type(len(mined))).repeat(list(map(len, present)))
         return self.schema.named("mined"), np.concatenate([np.zeros(0, int), *present]), items
 
@@ -270,23 +252,16 @@ class Builder:
         key = np.zeros(len(is_kept), np.int64)
         for position in self._with_role("id"):
             schema, cells = self.schema.columns[position], self._grid.column(position).distinct()
-            column = labelled(
-                schema.name,
-                self.recoder.labels(schema.name, cells, replace(schema, type=None)),
-                cells.codes,
-                True,
-            )
-            if len(lacking := counted[column.values.take(counted) < 0]):
+            labels = self.recoder.labels(schema.name, cells, replace(schema, type=None))
+            codes = labelled(schema.name, labels, cells.codes, keeps_order=True).values
+            if len(lacking := counted[codes.take(counted) < 0]):
                 raise InputError(
                     f"{self._grid.place(lacking[0])}: the basket's id, in column "
-                    f"{shown(schema.name)}, "
-                    f"is missing; `where='{schema.name}!='` leaves such rows out"
+                    f"{shown(schema.name)}, is missing; "
+                    f"`where='{schema.name}!='` leaves such rows out"
                 )
-            key = (
-                factorize(key * (len(cells.values) + 1) + column.values + 1)[1]
-                if key.any()
-                else column.values + np.int64(1)
-            )
+            codes = codes + np.int64(1)
+            key = factorize(key * (len(cells.values) + 1) + codes)[1] if key.any() else codes
         self.schema = replace(self.schema, line_columns=self._varying_within(key))
         _, baskets = by_first_appearance(key.take(counted))
         first_rows = np.empty(int(baskets.max(initial=-1)) + 1, np.intp)
@@ -301,10 +276,8 @@ class Builder:
         tested, varying = {condition.column for condition in self.schema.conditions}, []
         for position, column in enumerate(self.schema.columns):
             if column.name in tested:
-                codes, of_basket = (
-                    self._grid.column(position).distinct().codes,
-                    np.zeros(key.max() + 1, int),
-                )
+                codes = self._grid.column(position).distinct().codes
+                of_basket = np.zeros(key.max() + 1, int)
                 of_basket[key] = codes
                 varying += [column.name] * bool((of_basket.take(key) != codes).any())
         return tuple(varying)
@@ -312,23 +285,19 @@ class Builder:
     def _note_returns(self, is_kept: Array) -> None:
         for position, schema in enumerate(self.schema.columns):
             if schema.type == "number" and QUANTITY.fullmatch(words_of(schema.name)):
-                if n_negative := np.count_nonzero(
-                    (self.recoder.columns(position)[0].values < 0) & is_kept
-                ):
+                is_return = self.recoder.columns(position)[0].values < 0
+                if n_negative := np.count_nonzero(is_return & is_kept):
                     self.notes.append(
                         f"{n_negative:,} rows with a negative {shown(schema.name)} count as "
-                        "bought, "
-                        f"unless you give `where='{schema.name}>0'`"
+                        f"bought, unless you give `where='{schema.name}>0'`"
                     )
                 return
 
 
 def _first_to_differ(of_line: Array, of_basket: Array, basket_of_line: Array) -> int | None:
-    differs = (
-        (of_basket.take(basket_of_line) != of_line) & (basket_of_line >= 0)
-        if len(of_basket)
-        else basket_of_line >= 0
-    )
+    differs = basket_of_line >= 0
+    if len(of_basket):
+        differs &= of_basket.take(basket_of_line) != of_line
     return int(differs.argmax()) if differs.any() else None
 
 

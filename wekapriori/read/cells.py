@@ -13,14 +13,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wekapriori.base import threads
-from wekapriori.base.arrays import Array, count_type, factorize, index_type, slices
+from wekapriori.base.arrays import Array, count_type, factorize, index_type, slices, taken
 from wekapriori.base.conditions import Form, written
 from wekapriori.base.names import name_of
 from wekapriori.read import grammar
-from wekapriori.read.codes import distinct_spans, joined_spans, numbered
+from wekapriori.read.codes import distinct_spans, joined_spans, numbered, zero_positions
 
 _FEW_VALUES = 2**10
-_TEXTS_PER_BLOCK = 2**16
+_TEXTS_PER_BLOCK, _MOST_MERGED = 2**16, 2**21
 
 
 class Values(ABC):
@@ -67,11 +67,7 @@ class Texts(Values):
 
     @cached_property
     def _ends(self) -> Array:
-        byte = np.frombuffer(self.joined, np.uint8)
-        blocks = ((byte[at] == 0).nonzero()[0] + at.start for at in slices(len(byte), 2**22))
-        return np.concatenate(
-            [np.zeros(0, np.int32), *(ends.astype(count_type(len(byte))) for ends in blocks)]
-        )
+        return zero_positions(self.joined)
 
     @property
     def spans(self) -> tuple[Array, Array]:
@@ -92,13 +88,9 @@ class Texts(Values):
 
     def _examined(self) -> tuple[Array, Array]:
         begins, ends = self.spans
-        blocks = (
-            self.joined[begins[at.start] : ends[at.stop - 1] + 1]
-            for at in slices(len(ends), _TEXTS_PER_BLOCK)
-        )
-        numbers, traits = zip(
-            *threads.in_parallel(grammar.examine_all, blocks if len(ends) else [b""])
-        )
+        parts = slices(len(ends), _TEXTS_PER_BLOCK)
+        blocks = (self.joined[begins[at.start] : ends[at.stop - 1] + 1] for at in parts)
+        numbers, traits = zip(*threads.in_parallel(grammar.examine_all, blocks if parts else [b""]))
         return np.concatenate(numbers), np.concatenate(traits)
 
 
@@ -118,9 +110,8 @@ class Objects(Values):
         return self._listed
 
     def take(self, chosen: Array) -> "Objects":
-        return Objects(
-            list(map(self._listed.__getitem__, chosen.tolist())), self.quotes_text, self.is_declared
-        )
+        listed = list(map(self._listed.__getitem__, chosen.tolist()))
+        return Objects(listed, self.quotes_text, self.is_declared)
 
     def _texts(self) -> list[str]:
         return [v.strip() if type(v) is str and v.isascii() else _text(v) for v in self._listed]
@@ -130,10 +121,8 @@ class Objects(Values):
         traits |= (traits & grammar.NUMBER > 0) * np.uint32(grammar.QUOTED * self.quotes_text)
         for at, value in enumerate(self._listed):
             if type(value) is not str and self.texts[at] and (typed := _typed(value)):
-                numbers[at], traits[at] = (
-                    typed[0],
-                    typed[1] | grammar.TYPED | traits[at] & grammar.LONG,
-                )
+                numbers[at] = typed[0]
+                traits[at] = typed[1] | grammar.TYPED | traits[at] & grammar.LONG
         return numbers, grammar.with_size_traits(numbers, traits)
 
 
@@ -183,11 +172,13 @@ class Cells(NamedTuple):
         return cls(Objects(values), codes)
 
     @classmethod
+    def blank(cls, n_rows: int) -> "Cells":
+        return cls(Texts.of([""]), np.zeros(n_rows, np.int8))
+
+    @classmethod
     def of_array(cls, array: Array, form: Form = "number") -> "Cells":
         if array.dtype.kind not in "iuf":
-            return cls.of(
-                array.astype("M8[ms]").tolist() if array.dtype.kind == "M" else array.tolist()
-            )
+            return cls.of((array.astype("M8[ms]") if array.dtype.kind == "M" else array).tolist())
         return cls(Numbers(array, form), np.arange(len(array), dtype=count_type(len(array))))
 
     @classmethod
@@ -198,9 +189,17 @@ class Cells(NamedTuple):
         values, code = merged([part.values for part in parts])
         starts = np.cumsum([0, *(len(part.values) for part in parts)])
         code = code.astype(index_type(len(values)))
-        return cls(
-            values, np.concatenate([code[at:].take(p.codes) for p, at in zip(parts, starts)])
-        )
+        codes = [code[start:].take(part.codes) for part, start in zip(parts, starts)]
+        return cls(values, np.concatenate(codes))
+
+    def take(self, rows: Array | None) -> "Cells":
+        return Cells(self.values, taken(self.codes, rows))
+
+    def texts(self) -> list[str]:
+        return self.values.take(self.codes).texts
+
+    def text_at(self, position: int) -> str:
+        return self.take(np.array([position])).texts()[0]
 
     def compacted(self) -> "Cells":
         """Without the values of other columns, if a shared vocabulary has many of those."""
@@ -221,9 +220,8 @@ class Cells(NamedTuple):
         """How many cells have each value."""
         size = len(self.values)
         blocks = slices(len(self.codes), max(2**16, size))
-        return sum(
-            (np.bincount(self.codes[at], minlength=size) for at in blocks), np.zeros(size, int)
-        ).astype(count_type(len(self.codes)))
+        of_blocks = (np.bincount(self.codes[at], minlength=size) for at in blocks)
+        return sum(of_blocks, np.zeros(size, int)).astype(count_type(len(self.codes)))
 
 
 def merged(parts: Sequence[Values]) -> tuple[Values, Array]:
@@ -242,15 +240,9 @@ def merged(parts: Sequence[Values]) -> tuple[Values, Array]:
         objects, code = numbered([part.objects for part in parts])
         quotes_text = all(getattr(part, "quotes_text", False) for part in parts)
         return Objects(objects, quotes_text, all(part.is_declared for part in parts)), code
-    is_small = texts and len(whole) <= _MOST_MERGED
-    return (
-        _distinct(whole)
-        if is_small
-        else (whole, np.arange(len(whole), dtype=count_type(len(whole))))
-    )
-
-
-_MOST_MERGED = 2**21
+    if texts and len(whole) <= _MOST_MERGED:
+        return _distinct(whole)
+    return whole, np.arange(len(whole), dtype=count_type(len(whole)))
 
 
 def _widened(part: Numbers) -> Array:
@@ -274,11 +266,9 @@ def _text(value: Any) -> str:
     if isinstance(value, datetime.date | datetime.time) and value == value:
         number, kind = _typed(value) or (0, 0)
         return written(number, "date" if kind == grammar.DATE else "time")
-    return (
-        str([name_of(item) for item in value])
-        if is_collection(value)
-        else (name_of(value) or "").strip()
-    )
+    if is_collection(value):
+        return str([name_of(item) for item in value])
+    return (name_of(value) or "").strip()
 
 
 def _typed(value: Any) -> tuple[float, int] | None:
@@ -292,11 +282,9 @@ def _typed(value: Any) -> tuple[float, int] | None:
     if isinstance(value, datetime.timedelta):
         return value / datetime.timedelta(milliseconds=1), kind
     is_number = isinstance(value, Real) or type(value).__name__ == "Decimal"
-    return (
-        (float(str(value)) if "/" not in str(value) else float(value), kind)
-        if is_number and not isinstance(value, bool)
-        else None
-    )
+    if not is_number or isinstance(value, bool):
+        return None
+    return float(value if "/" in str(value) else str(value)), kind  # a float32, as it prints
 
 
 def _as_printed(short: Array) -> Array:

@@ -10,7 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from wekapriori.base.arrays import Array, index_type, positions_in, ranges, slices, slices_by_weight
+from wekapriori.base.arrays import (
+    Array,
+    count_type,
+    index_type,
+    positions_in,
+    ranges,
+    slices,
+    slices_by_weight,
+)
 
 _LONGEST_IN_BULK = 512
 _LOW_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], np.uint64)
@@ -84,10 +92,11 @@ def joined_spans(raw: bytes, begins: Array, ends: Array) -> bytes:
     return b"".join(pieces)
 
 
-def zero_ended(joined: bytes) -> tuple[Array, Array]:
-    """Where each text of such a string begins and ends."""
-    ends = (np.frombuffer(joined, np.uint8) == 0).nonzero()[0]
-    return np.append(0, ends + 1)[:-1], ends
+def zero_positions(joined: bytes) -> Array:
+    """Where each text of such a string ends. It is searched in blocks, to take little memory."""
+    byte, dtype = np.frombuffer(joined, np.uint8), count_type(len(joined))
+    blocks = ((byte[at] == 0).nonzero()[0] + at.start for at in slices(len(byte), 2**22))
+    return np.concatenate([np.zeros(0, dtype), *(ends.astype(dtype) for ends in blocks)])
 
 
 def _twins(words: Array, begins: Array, lengths: Array, group: Array | None = None) -> Array:

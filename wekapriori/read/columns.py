@@ -54,17 +54,14 @@ def labelled(
         labels = [labels[at] for at in used.tolist()]
     number: dict[str, int] = {}
     new_code = [-1 if label is None else number.setdefault(label, len(number)) for label in labels]
-    return Column(
-        nominal(name, tuple(number)), np.array([*new_code, -1], index_type(len(number))).take(codes)
-    )
+    return Column(Nominal(name, ()), codes).recoded(nominal(name, tuple(number)), new_code)
 
 
 def in_rising_order(labels: Sequence[str]) -> list[str]:
     """Labels that are all numbers rise, as in Weka. Any others stay as they are."""
-    numbers: list[Any] = [
-        exact_number(label) for label in labels if label.lower() not in ("true", "false")
-    ]
-    if len(numbers) < len(labels) or None in numbers:
+    is_truth = (label.lower() in ("true", "false") for label in labels)
+    numbers: list[Any] = list(map(exact_number, labels))
+    if any(is_truth) or None in numbers:
         return list(labels)
     return [label for _, label in sorted(zip(numbers, labels), key=lambda pair: pair[0])]
 
@@ -72,17 +69,8 @@ def in_rising_order(labels: Sequence[str]) -> list[str]:
 def reordered(column: Column, labels: Sequence[str]) -> Column[Nominal]:
     """The column with just these of its labels, in this order. Its other cells become missing."""
     code = {label: at for at, label in enumerate(labels)}
-    new_code = np.array(
-        [*(code.get(label, -1) for label in column.attribute.labels or ()), -1],
-        index_type(len(code)),
-    )
-    fill = 0 if column.rows is None else int(new_code[column.fill])
-    return Column(
-        nominal(column.attribute.name, tuple(labels)),
-        new_code.take(column.values),
-        column.rows,
-        fill,
-    )
+    new_codes = [code.get(label, -1) for label in column.attribute.labels or ()]
+    return column.recoded(nominal(column.attribute.name, tuple(labels)), new_codes)
 
 
 def as_labels(column: Column) -> Column[Nominal]:
@@ -93,12 +81,11 @@ def as_labels(column: Column) -> Column[Nominal]:
     numbers, codes = np.unique(cells, return_inverse=True)
     codes[np.isnan(cells)] = -1
     labels = [written(n, column.attribute.form) for n in numbers[~np.isnan(numbers)].tolist()]
-    result = Column(
-        nominal(column.attribute.name, tuple(labels)), codes.astype(index_type(len(labels)))
-    )
-    return (
-        result if column.rows is None else Column(result.attribute, result.values[1:], column.rows)
-    )
+    attribute = nominal(column.attribute.name, tuple(labels))
+    codes = codes.astype(index_type(len(labels)))
+    if column.rows is None:
+        return Column(attribute, codes)
+    return Column(attribute, codes[1:], column.rows, int(codes[0]))
 
 
 def respellings(counts: Mapping[str, int]) -> dict[str, str]:
@@ -109,15 +96,13 @@ def respellings(counts: Mapping[str, int]) -> dict[str, str]:
     """
     text = "\n".join([*counts, ""])
     is_plain = text.isascii() and "  " not in text and ".\n" not in text and "\t" not in text
-    if is_plain and (
-        text == text.lower() or len({*text.lower().split("\n")}) == len({*text.split("\n")})
-    ):
+    lower = text.lower()
+    if is_plain and (text == lower or len({*lower.split("\n")}) == len({*text.split("\n")})):
         return {}
     if all(sum(map(str.isalpha, word)) <= 2 for word in counts):
         return {}
     commonest: dict[str, str] = {}
     for word in sorted(counts, key=lambda word: (counts[word], -len(word), word), reverse=True):
         commonest.setdefault(spelling_key(word), word)
-    return {
-        word: best for word in sorted(counts) if (best := commonest[spelling_key(word)]) != word
-    }
+    spellings = {word: commonest[spelling_key(word)] for word in sorted(counts)}
+    return {word: best for word, best in spellings.items() if best != word}

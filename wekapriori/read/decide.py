@@ -9,7 +9,7 @@ from wekapriori.base import conditions
 from wekapriori.base.conditions import Condition
 from wekapriori.base.errors import InputError, shown, some_of, unknown_name
 from wekapriori.base.names import as_list, name_of
-from wekapriori.base.schema import ColumnSchema, Schema, Shape
+from wekapriori.base.schema import ColumnSchema, ColumnType, Schema, Shape
 from wekapriori.read import grammar
 from wekapriori.read.details import value_of_rows
 from wekapriori.read.grid import Grid
@@ -22,13 +22,20 @@ from wekapriori.read.guess.logs import QUANTITY
 from wekapriori.read.guess.types import Types
 from wekapriori.read.opening import Opening
 from wekapriori.read.reader import Read
-from wekapriori.read.request import Request, columns_named, factors_in, listed, positions
+from wekapriori.read.request import (
+    Request,
+    all_positions,
+    columns_named,
+    factors_in,
+    listed,
+    positions,
+)
 from wekapriori.read.text.delimited import EXERCISE, Dialect
 
 
 def decide(read: Read, opening: Opening, request: Request) -> tuple[Schema, list[str]]:
     """The schema, and what the user should be told of it."""
-    grid, options = read.grid.without(read.blank), request.options
+    grid, options = read.filled, request.options
     if not grid.n_rows:
         raise InputError("there are no data rows")
     _check_lookup(grid.names, request)
@@ -36,27 +43,21 @@ def decide(read: Read, opening: Opening, request: Request) -> tuple[Schema, list
     evidence, reading = _layout_without_details(grid, opening, request, read.joined, counts)
     value = value_of_rows(request, grid.names)
     if reading.layout != "slots":
-        for segment in grid.segments:
-            segment.check_lengths(grid.heading, opening.separator)
+        grid.check_lengths(opening.separator)
     tested = conditions_for(request, grid.names, reading.layout, evidence.has_header)
+    details = {*factors_in(value, grid.names), counts.title if counts else None}
     schema = Schema(
-        reading.layout,
-        _columns(
-            evidence,
-            reading,
-            tested,
-            opening,
-            {*factors_in(value), counts.title if counts else None},
-        ),
-        evidence.has_header,
-        opening.separator,
-        opening.header.further,
-        read.has_totals,
-        options.encoding,
-        options.sheet and str(options.sheet),
-        None if options.item_names is None else tuple(str(name_of(n)) for n in options.item_names),
-        None if options.missing is None else tuple(listed(options.missing)),
-        options.as_is,
+        layout=reading.layout,
+        columns=_columns(evidence, reading, tested, opening, details),
+        has_header=evidence.has_header,
+        separator=opening.separator,
+        further_headers=opening.header.further,
+        has_totals=read.has_totals,
+        encoding=options.encoding,
+        sheet=options.sheet and str(options.sheet),
+        item_names=None if options.item_names is None else (*listed(options.item_names),),
+        missing=None if options.missing is None else (*listed(options.missing),),
+        as_is=options.as_is,
         conditions=tuple(tested),
         ignored_items=_ignored_items(evidence, reading),
         on=read.on,
@@ -86,7 +87,7 @@ def _layout_without_details(
 ) -> tuple[Evidence, Reading]:
     """Customers, counts, amounts, labels and a second table's columns have no say in the layout."""
     names, spoken_of = grid.names, request.columns_spoken_of(grid.names)
-    details = {*columns_named(request.details, names)}
+    details = {*columns_named(request.details(names), names)}
     details = {at for at in details if names[at] not in spoken_of}
     details |= {counts.position} if counts else set()
     in_use = [*request.saved.named("mined"), *request.saved.named("id")] if request.saved else []
@@ -116,11 +117,8 @@ def _layout(
     grid: Grid, opening: Opening, request: Request, aside: Set[int] = frozenset()
 ) -> tuple[Evidence, Reading]:
     """The layout without the ignored columns. An item's name wins over a column's position."""
-    names, dialect, named = (
-        grid.names,
-        opening.dialect or Dialect(","),
-        _ignored_by_name(grid, request) | aside,
-    )
+    names, dialect = grid.names, opening.dialect or Dialect(",")
+    named = _ignored_by_name(grid, request) | aside
     evidence = Evidence(grid, request, opening.says_baskets, named)
     if dialect.is_spmf or dialect.separator == EXERCISE:
         n_ids = int(dialect.separator == EXERCISE)
@@ -129,7 +127,7 @@ def _layout(
     is_plain = opening.says_baskets and not grid.heading
     if words and (is_plain or not evidence.texts.isdisjoint(words)):
         words = _without_items(words, evidence, is_plain)
-    ignored = named | {at for word in words for at in positions(word, names)}
+    ignored = named | {*all_positions(words, names)}
     if len(ignored) == len(names):
         raise InputError("`ignore` leaves no attributes")
     if ignored != named:
@@ -138,10 +136,8 @@ def _layout(
 
 
 def _ignored_by_name(grid: Grid, request: Request) -> set[int]:
-    names, saved = (
-        {*listed(request.options.ignore, grid.names)} if grid.heading else set(),
-        request.saved,
-    )
+    names = {*listed(request.options.ignore, grid.names)} if grid.heading else set()
+    saved = request.saved
     if saved and saved.has_header == bool(grid.heading):
         names |= {*saved.named("ignored")} - {*(request.needed or ())}
     return {at for at, name in enumerate(grid.names) if name in names}
@@ -158,11 +154,8 @@ def _without_items(words: list[str], evidence: Evidence, is_plain: bool) -> list
 
 def _ignored_items(evidence: Evidence, reading: Reading) -> tuple[str, ...]:
     request, names, ignore = evidence.request, evidence.grid.names, evidence.options.ignore
-    items = [
-        word
-        for word in listed(ignore, names)
-        if not {*positions(word, names)} & {*evidence.ignored}
-    ]
+    columns = {*evidence.ignored}
+    items = [word for word in listed(ignore, names) if columns.isdisjoint(positions(word, names))]
     for word in items if reading.layout in ("table", "onehot") and not request.like else ():
         if not (reading.layout == "table" and conditions.parse(word, names)):
             raise unknown_name("column", word, names)
@@ -173,9 +166,8 @@ def ignored_items(
     request: Request, words: list[str], may_hold_commas: bool = True
 ) -> tuple[str, ...]:
     ignore = request.options.ignore
-    whole = (
-        [ignore] if may_hold_commas and isinstance(ignore, str) and "," in ignore and words else []
-    )
+    may_be_one = may_hold_commas and isinstance(ignore, str) and "," in ignore and words
+    whole = [ignore] if may_be_one else []
     return (*words, *whole, *(request.saved.ignored_items if request.saved else ()))
 
 
@@ -210,10 +202,8 @@ def _testable(saved: list[Condition], names: Sequence[str], must_be: bool) -> li
 
 
 def _is_on_a_date(condition: Condition) -> bool:
-    return any(
-        grammar.examine(text)[1] & (grammar.DATE | grammar.LOCAL_DATE)
-        for _, text in condition.tests
-    )
+    any_date = grammar.DATE | grammar.LOCAL_DATE
+    return any(grammar.examine(text)[1] & any_date for _, text in condition.tests)
 
 
 def _columns(
@@ -226,10 +216,9 @@ def _columns(
     request, columns, is_table = evidence.request, evidence.all_columns, reading.layout == "table"
     role = dict.fromkeys(evidence.ignored, "ignored") | dict.fromkeys(reading.mined, "mined")
     role |= dict.fromkeys(reading.ids, "id")
+    needed = None if request.needed is None else {*map(name_of, request.needed)}
     for column in columns if is_table and not evidence.grid.is_declared else ():
-        is_unneeded = request.needed is not None and column.title not in map(
-            name_of, request.needed
-        )
+        is_unneeded = needed is not None and column.title not in needed
         is_nothing = evidence.has_header and not column.name and column.all_traits == grammar.BLANK
         if role.get(column.position) == "mined" and (is_unneeded or is_nothing):
             del role[column.position]
@@ -238,11 +227,8 @@ def _columns(
         columns = columns[: last_other + 2]
 
     def is_typed(column: Profile) -> bool:
-        is_quantity = (
-            reading.layout == "log"
-            and QUANTITY.fullmatch(column.words)
-            and column.position not in role
-        )
+        is_spare = reading.layout == "log" and column.position not in role
+        is_quantity = is_spare and QUANTITY.fullmatch(column.words)
         is_tested = any(c.tests and c.column == column.title for c in tested)
         is_tested |= column.title in details
         return bool(is_quantity) or is_tested or (is_table and role.get(column.position) == "mined")
@@ -264,25 +250,18 @@ def _columns(
 
 def _schema_of_items(evidence: Evidence, reading: Reading) -> ColumnSchema:
     options = evidence.options
-    named = listed(options.nominal, evidence.grid.names)
-    is_code = any(
-        at in reading.mined for word in named for at in positions(word, evidence.grid.names)
-    )
+    is_code = not {*reading.mined}.isdisjoint(all_positions(options.nominal, evidence.grid.names))
     missing = listed(options.missing)
     if options.missing is None and not options.as_is and reading.layout != "onehot":
         missing = list(dict.fromkeys([*grammar.ERRORS, *reading.missing]))
-    return ColumnSchema(
-        "", "mined", "code" if is_code else "label", None, tuple(missing), reading.separator
-    )
+    type: ColumnType = "code" if is_code else "label"
+    return ColumnSchema("", "mined", type, missing=tuple(missing), separator=reading.separator)
 
 
 def _notes(evidence: Evidence, reading: Reading, schema: Schema) -> Iterator[str]:
     options, names = evidence.options, evidence.grid.names
-    if (
-        not evidence.has_header
-        and reading.layout not in ("slots", "lists")
-        and options.header is None
-    ):
+    is_numbered = not evidence.has_header and reading.layout not in ("slots", "lists")
+    if is_numbered and options.header is None:
         yield "the first row is data, so the columns are numbered"
     if reading.layout == "log":
         keys, item = (some_of([names[at] for at in each]) for each in (reading.ids, reading.mined))

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 
 from wekapriori.base import budget
-from wekapriori.base.arrays import Array, runs
+from wekapriori.base.arrays import Array, Coded, runs
 from wekapriori.base.catalogue import Catalogue, Pairs
 from wekapriori.base.data import Baskets
 from wekapriori.base.errors import InputError, shown
@@ -19,20 +19,13 @@ from wekapriori.read.guess.evidence import Profile
 from wekapriori.read.request import Request, factors_in, one_column
 
 
-class Coded(NamedTuple):
-    """A column of a log. Its line i has `texts[codes[i]]`, or nothing if that is empty."""
-
-    texts: Sequence[str]
-    codes: Array
-
-
 def value_of_rows(request: Request, names: Sequence[str]) -> str | None:
     """What the user names, or else what was saved if the data has it: a column, or a product."""
     if request.value is not None:
-        factors = factors_in(request.value)
+        factors = factors_in(request.value, names)
         return "*".join(names[cast(int, one_column(name, names, "value"))] for name in factors)
     saved = request.saved.value if request.saved and not request.every_row else None
-    return saved if saved and {*factors_in(saved)} <= {*names} else None
+    return saved if saved and {*factors_in(saved, names)} <= {*names} else None
 
 
 def amounts_in(grid: Grid, schema: ColumnSchema) -> Array:
@@ -43,10 +36,7 @@ def amounts_in(grid: Grid, schema: ColumnSchema) -> Array:
         raise InputError(
             f"{place}: `value` needs numbers, but {shown(schema.name)} has {shown(text)}"
         )
-    if (
-        len(units := [sign for sign, trait in grammar.UNITS.items() if column.all_traits & trait])
-        > 1
-    ):
+    if len(units := [s for s, trait in grammar.UNITS.items() if column.all_traits & trait]) > 1:
         raise InputError(
             f"{shown(schema.name)} has amounts in {' and '.join(units)}; convert them to one"
         )
@@ -62,7 +52,7 @@ def repeated_rows(grid: Grid, schema: Schema, rows: Array) -> Array:
     counts = grammar.in_style(numbers, traits, decimal).take(column.cells.codes.take(rows))
     is_count = (traits & grammar.NUMBER > 0).take(column.cells.codes.take(rows))
     if len(wrong := rows[~(is_count & (counts >= 0) & (counts == np.floor(counts)))]):
-        text = column.cells.values.take(column.cells.codes[wrong[:1]]).texts[0]
+        text = column.cells.text_at(wrong[0])
         raise InputError(
             f"{grid.place(wrong[0])}: `count_column` needs whole numbers from 0, but "
             f"{shown(column.title)} has {shown(text)}; round the counts, or leave the row out"
@@ -75,7 +65,7 @@ def repeated_rows(grid: Grid, schema: Schema, rows: Array) -> Array:
 def with_entry_values(baskets: Baskets, rows: Array, items: Coded, amounts: Array) -> Baskets:
     """The baskets with the sum of these lines' amounts for each of their items."""
     number = {name: item for item, name in enumerate(baskets.names)}
-    item = np.array([number.get(text, -1) for text in items.texts], np.int64).take(items.codes)
+    item = np.array([number.get(text, -1) for text in items.values], np.int64).take(items.codes)
     entries, is_item = baskets.rows() * len(number) + baskets.items, item >= 0
     entry = entries.searchsorted((rows.astype(np.int64) * len(number) + item)[is_item])
     return replace(baskets, entry_values=np.bincount(entry, amounts[is_item], len(entries)))
@@ -92,9 +82,9 @@ def catalogue_of(levels: Sequence[Coded], labels: Coded | None, groups: Coded | 
 
 
 def _pairs(first: Coded, second: Coded) -> Pairs:
-    size, pairs = len(second.texts), dict[tuple[str, str], int]()
+    size, pairs = len(second.values), dict[tuple[str, str], int]()
     keys, counts = runs(np.sort(first.codes.astype(np.int64) * size + second.codes))
     for key, count in zip(keys.tolist(), counts.tolist()):
-        if all(pair := (first.texts[key // size], second.texts[key % size])):
+        if all(pair := (first.values[key // size], second.values[key % size])):
             pairs[pair] = pairs.get(pair, 0) + count
     return pairs

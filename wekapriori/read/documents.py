@@ -40,9 +40,7 @@ def _documents(text: str) -> Iterator[Any]:
         near = shown(text[error.pos : error.pos + 30].partition("\n")[0])
         raise LineError(error.lineno, f"this is no JSON ({error.msg}), at {near}") from None
     except (RecursionError, ValueError):
-        raise InputError(
-            "the JSON is nested too deeply, or has a number that is too long"
-        ) from None
+        raise InputError("the JSON is nested too deeply, or a number is too long") from None
 
 
 def _from_object(whole: dict[str, Any], request: Request) -> ColumnSegment | Baskets:
@@ -54,9 +52,8 @@ def _from_object(whole: dict[str, Any], request: Request) -> ColumnSegment | Bas
         return open_rows(wrapped[0], request)
     if _are_all(values, dict) and all(map(str.isdecimal, values[0])):  # each column by its index
         index = dict.fromkeys(chain.from_iterable(values))
-        return Arrays.of_rows(
-            list(whole), [[column.get(key) for column in values] for key in index]
-        )
+        by_row = [[column.get(key) for column in values] for key in index]
+        return Arrays.of_rows(list(whole), by_row)
     if len(values) > 1 and _are_all(values, list):
         return _from_named_lists(whole, request)
     return open_rows(values if _are_all(values, dict) else [whole], request)

@@ -2,6 +2,7 @@
 
 import os
 from functools import cached_property
+from itertools import chain
 from typing import Any, Literal
 
 import narwhals as nw
@@ -36,9 +37,8 @@ def read_parquet(source: Any, request: Request) -> Any:
             frame = frame.add_column(0, name, [cells])
     for name, value in getattr(source, "keys", ()):
         if name not in frame.column_names:
-            frame = frame.append_column(
-                name, arrow.repeat(arrow.scalar(value, "string"), len(frame))
-            )
+            cells = arrow.repeat(arrow.scalar(value, "string"), len(frame))
+            frame = frame.append_column(name, cells)
     return frame
 
 
@@ -70,10 +70,8 @@ class Frame(ColumnSegment):
 
     @cached_property
     def _fields(self) -> list[tuple[Any, ...]]:
-        columns = (
-            (key, self._frame.get_column(key), dtype) for key, dtype in self._frame.schema.items()
-        )
-        return [field for column in columns for field in _fields(*column)]
+        types = self._frame.schema.items()
+        return [f for key, dtype in types for f in _fields(key, self._frame.get_column(key), dtype)]
 
     def detach(self) -> None:
         self._frame = self._frame.clone()
@@ -129,11 +127,8 @@ def _without_views(native: Any) -> Any:
 def _fields(key: object, cells: "nw.Series[Any]", dtype: Any) -> list[tuple[Any, ...]]:
     """A column's name, cells and type; of a struct, those of each field."""
     if isinstance(dtype, nw.Struct):
-        return [
-            f
-            for inner in dtype.fields
-            for f in _fields(inner.name, cells.struct.field(inner.name), inner.dtype)
-        ]
+        inner = (_fields(f.name, cells.struct.field(f.name), f.dtype) for f in dtype.fields)
+        return list(chain(*inner))
     return [(str(name_of(key)).strip(), cells, dtype)]
 
 
@@ -159,9 +154,8 @@ def _encoded(cells: "nw.Series[Any]") -> Cells:
     if dtype in (nw.Object, nw.Unknown, nw.Decimal, nw.Time) or is_mixed or dtype.is_nested():
         return Cells.of(cells.to_list())
     if dtype in (nw.Date, nw.Datetime):  # a zoned time is taken as its own clock shows it
-        local = (
-            cells.cast(nw.Datetime("ms")) if dtype == nw.Date else cells.dt.replace_time_zone(None)
-        )
+        is_day = dtype == nw.Date
+        local = cells.cast(nw.Datetime("ms")) if is_day else cells.dt.replace_time_zone(None)
         return Cells.of_array(_numbers(local.dt.timestamp("ms")), "date")
     if dtype == nw.Duration:
         return Cells.of_array(_numbers(cells.dt.total_milliseconds()))
@@ -195,13 +189,11 @@ def _factorized(cells: "nw.Series[Any]") -> tuple[list[Any], Array]:
     if cells.implementation.is_pandas():  # five times faster than the general way
         codes, distinct = cells.to_native().factorize()
         return distinct.tolist(), codes
-    known = (
-        cells.cast(nw.String) if cells.dtype in (nw.Categorical, nw.Enum) else cells
-    ).drop_nulls()
+    is_coded = cells.dtype in (nw.Categorical, nw.Enum)
+    known = (cells.cast(nw.String) if is_coded else cells).drop_nulls()
     values, codes = known.unique(maintain_order=True).to_list(), np.full(len(cells), -1, np.intp)
     if values:
         numbered = known.replace_strict(values, list(range(len(values))), return_dtype=nw.Int32)
-        codes[(~cells.is_null()).to_numpy() if len(known) < len(cells) else slice(None)] = (
-            numbered.to_numpy()
-        )
+        filled = (~cells.is_null()).to_numpy() if len(known) < len(cells) else slice(None)
+        codes[filled] = numbered.to_numpy()
     return values, codes

@@ -14,7 +14,7 @@ import numpy as np
 
 from wekapriori.base.arrays import Array
 from wekapriori.base.conditions import value_of
-from wekapriori.read.codes import distinct_spans, zero_ended
+from wekapriori.read.codes import distinct_spans, zero_positions
 
 WORD, NUMBER, DATE, TIME = 1, 2, 4, 8
 POINT, COMMA = 16, 32  # it makes sense only with this decimal mark, as 2.5 and 1.234,5 do
@@ -82,11 +82,8 @@ def _date_or_amount(text: str) -> tuple[float, int]:
     if not amount or (amount[1] == "(") != (amount[5] == ")") or (amount[2] and amount[4]):
         return math.nan, WORD
     value, traits = _number("-" * bool(amount[1]) + amount[3])
-    return (
-        (math.nan, WORD)
-        if math.isnan(value)
-        else (value, traits | UNITS.get(amount[2] or amount[4], 0))
-    )
+    unit = UNITS.get(amount[2] or amount[4], 0)
+    return (math.nan, WORD) if math.isnan(value) else (value, traits | unit)
 
 
 def _number(digits: str) -> tuple[float, int]:
@@ -94,9 +91,8 @@ def _number(digits: str) -> tuple[float, int]:
     if math.isnan(point) or math.isnan(comma):
         return (comma, NUMBER | COMMA) if math.isnan(point) else (point, NUMBER | POINT)
     if point != comma:
-        return (
-            (point, NUMBER | DOUBTFUL_POINT) if "." in digits else (comma, NUMBER | DOUBTFUL_COMMA)
-        )
+        value, doubt = (point, DOUBTFUL_POINT) if "." in digits else (comma, DOUBTFUL_COMMA)
+        return value, NUMBER | doubt
     is_bare = re.fullmatch(r"0|-?[1-9]\d*", digits)
     return point, NUMBER | DRESSED * (not is_bare) | LONG * (digits.isdigit() and len(digits) > 15)
 
@@ -113,7 +109,8 @@ def examine_all(joined: bytes) -> tuple[Array, Array]:
     Texts that differ only in their digits have the same traits, so one of each pattern is examined.
     Where `float` agrees about that one, it reads them all.
     """
-    texts = joined.decode(errors="replace").split("\0")[:-1]
+    whole = joined.decode(errors="replace")
+    texts = whole.split("\0")[:-1]
     if len(texts) <= _FEW_TEXTS:
         numbers, traits = _examine_each(texts)
     else:
@@ -123,11 +120,7 @@ def examine_all(joined: bytes) -> tuple[Array, Array]:
         is_plain = np.array(list(map(_agrees_with_float, examples, values)), bool)
         numbers, traits = np.full(len(texts), np.nan), of_pattern.take(pattern)
         plain = is_plain.take(pattern).nonzero()[0]
-        dotted = (
-            joined.decode(errors="replace").replace(",", ".").split("\0")[:-1]
-            if b"," in joined
-            else texts
-        )
+        dotted = whole.replace(",", ".").split("\0")[:-1] if "," in whole else texts
         chosen = dotted if len(plain) == len(texts) else map(dotted.__getitem__, plain.tolist())
         numbers[plain] = np.fromiter(map(float, chosen), float, len(plain))
         is_date_like = np.array([":" in text[:3] or text[4:5] == "-" for text in examples], bool)
@@ -148,9 +141,8 @@ def _examine_each(texts: Sequence[str]) -> tuple[Array, Array]:
 
 
 def _agrees_with_float(text: str, value: float) -> bool:
-    return (
-        value == value and bool(_PLAIN.fullmatch(text)) and float(text.replace(",", ".")) == value
-    )
+    is_plain = value == value and bool(_PLAIN.fullmatch(text))
+    return is_plain and float(text.replace(",", ".")) == value
 
 
 _PLAIN = re.compile(r"[-+]?\d*[.,]?\d*(?:[eE][-+]?\d+)?", re.ASCII)
@@ -162,9 +154,8 @@ def _digit_patterns(joined: bytes) -> tuple[Array, Array]:
     is_digit = byte - np.uint8(ord("0")) < 10
     is_masked = is_digit & (byte != ord("0"))
     is_masked[1:] |= is_digit[1:] & is_digit[:-1]
-    _, pattern = distinct_spans(
-        np.where(is_masked, np.uint8(ord("1")), byte).tobytes(), *zero_ended(joined)
-    )
+    masked, ends = np.where(is_masked, np.uint8(ord("1")), byte), zero_positions(joined)
+    _, pattern = distinct_spans(masked.tobytes(), np.append(0, ends + 1)[:-1], ends)
     example = np.empty(pattern.max() + 1, np.intp)
     example[pattern] = np.arange(len(pattern))
     return pattern, example

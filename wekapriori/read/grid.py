@@ -15,7 +15,7 @@ import numpy as np
 from wekapriori.base.arrays import Array, positions_in, run_slices
 from wekapriori.base.data import Column
 from wekapriori.base.errors import InputError, shown
-from wekapriori.read.cells import Cells, Texts
+from wekapriori.read.cells import Cells
 
 
 class Segment(ABC):
@@ -24,6 +24,7 @@ class Segment(ABC):
     order: Sequence[int] | None = None  # where the grid's columns are, if elsewhere; -1 for nowhere
     nbytes = 0
     is_declared = False  # then nothing about it is guessed
+    has_integer_names = False
 
     @abstractmethod
     def column(self, position: int) -> Cells: ...
@@ -106,6 +107,10 @@ class Grid:
         kept = np.arange(self.n_rows) if self._kept is None else self._kept
         return Grid(self.segments, self.heading, np.delete(kept, rows))
 
+    def check_lengths(self, separator: str) -> None:
+        for segment in self.segments:
+            segment.check_lengths(self.heading, separator)
+
     def excerpt(self, rows: Array) -> "Grid":
         """Some rising rows, standing alone."""
         excerpts = [segment.excerpt(local) for segment, local in self._located(rows)]
@@ -122,20 +127,16 @@ class Grid:
     def column(self, position: int) -> Cells:
         if position not in self._columns:
             parts = [
-                _blank(s) if (at := _position_in(s, position)) < 0 else s.column(at)
-                for s in self.segments
+                Cells.blank(s.n_rows) if at < 0 else s.column(at) for s, at in self._homes(position)
             ]
-            cells = Cells.joined(parts)
-            self._columns[position] = (
-                cells if self._kept is None else cells._replace(codes=cells.codes.take(self._kept))
-            )
+            self._columns[position] = Cells.joined(parts).take(self._kept)
         return self._columns[position]
 
     def entries(self, position: int) -> Cells:
         """See `Segment.entries`."""
         if not self.kind(position) and not self.declared(position):
             return self.column(position)
-        return self._with_rows([s.entries(_position_in(s, position)) for s in self.segments])
+        return self._with_rows([segment.entries(at) for segment, at in self._homes(position)])
 
     def slots(self, without: Collection[int]) -> Cells:
         """All cells but those of some columns, with their rows."""
@@ -150,9 +151,7 @@ class Grid:
         return self._with_rows(list(map(of_segment, self.segments)))
 
     def kind(self, position: int) -> Literal["marks", "lists"] | None:
-        kinds = {
-            s.kind(at) if (at := _position_in(s, position)) >= 0 else None for s in self.segments
-        }
+        kinds = {segment.kind(at) if at >= 0 else None for segment, at in self._homes(position)}
         return kinds.pop() if len(kinds) == 1 else None
 
     def declared(self, position: int) -> Column | None:
@@ -160,8 +159,8 @@ class Grid:
         if self._kept is not None:
             return None
         parts: list[Column] = []
-        for segment in self.segments:
-            part = segment.declared(at) if (at := _position_in(segment, position)) >= 0 else None
+        for segment, at in self._homes(position):
+            part = segment.declared(at) if at >= 0 else None
             if part is None or (parts and part.attribute != parts[0].attribute):
                 return None
             parts.append(part)
@@ -172,16 +171,18 @@ class Grid:
         found: list[list[str]] = []
         for segment, local in self._located(np.asarray(positions, np.intp)):
             rows, order = segment.rows(local), segment.order
-            found += (
-                rows
-                if order is None
-                else ([row[at] if 0 <= at < len(row) else "" for at in order] for row in rows)
-            )
+            if order is not None:
+                rows = [[row[at] if 0 <= at < len(row) else "" for at in order] for row in rows]
+            found += rows
         return found
 
     def place(self, row: int) -> str:
         segment, local = next(self._located(np.array([row])))
         return segment.place(int(local[0]))
+
+    def _homes(self, position: int) -> list[tuple[Segment, int]]:
+        """Each segment with its own position of a column, or -1 if it has none."""
+        return [(s, position if s.order is None else s.order[position]) for s in self.segments]
 
     def _located(self, rows: Array) -> Iterator[tuple[Segment, Array]]:
         rows = rows if self._kept is None else self._kept.take(rows)
@@ -191,14 +192,8 @@ class Grid:
 
     def _with_rows(self, parts: list[Cells]) -> Cells:
         """The segments' cells as one, with rows as this grid numbers them."""
-        numbered = [
-            np.arange(s.n_rows) if p.rows is None else p.rows for s, p in zip(self.segments, parts)
-        ]
-        rows = (
-            numbered[0]
-            if len(parts) == 1
-            else np.concatenate([*map(np.add, numbered, self._starts)])
-        )
+        own = [np.arange(len(part.codes)) if part.rows is None else part.rows for part in parts]
+        rows = own[0] if len(own) == 1 else np.concatenate([*map(np.add, own, self._starts)])
         cells = Cells.joined(parts)
         if self._kept is None:
             return cells._replace(rows=rows)
@@ -206,28 +201,13 @@ class Grid:
         return Cells(cells.values, cells.codes[rows >= 0], rows[rows >= 0])
 
 
-def _position_in(segment: Segment, position: int) -> int:
-    return position if segment.order is None else segment.order[position]
-
-
 def _end_to_end(parts: Sequence[Column], starts: Array) -> Column:
-    first = parts[0]
-    rows = [
-        p.rows + start
-        for p, start in zip(parts, starts)
-        if p.rows is not None and p.fill == first.fill
-    ]
-    if len(rows) == len(parts):
-        return first._replace(
-            values=np.concatenate([p.values for p in parts]), rows=np.concatenate(rows)
-        )
-    return Column(
-        first.attribute, np.concatenate([p.dense(n) for p, n in zip(parts, np.diff(starts))])
-    )
-
-
-def _blank(segment: Segment) -> Cells:
-    return Cells(Texts.of([""]), np.zeros(segment.n_rows, np.int8))
+    rows = [part.rows + start for part, start in zip(parts, starts) if part.rows is not None]
+    if len(rows) == len(parts) and len({part.fill for part in parts}) == 1:
+        values = np.concatenate([part.values for part in parts])
+        return parts[0]._replace(values=values, rows=np.concatenate(rows))
+    dense = [part.dense(n_rows) for part, n_rows in zip(parts, np.diff(starts))]
+    return Column(parts[0].attribute, np.concatenate(dense))
 
 
 def order_among(

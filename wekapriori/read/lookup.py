@@ -8,11 +8,11 @@ import numpy as np
 
 from wekapriori.base.arrays import Array
 from wekapriori.base.data import Column
-from wekapriori.base.errors import InputError, either, shown, some_of
+from wekapriori.base.errors import InputError, either, how_many, shown, some_of
 from wekapriori.base.names import as_known
 from wekapriori.options import ReadOptions
 from wekapriori.read import sources
-from wekapriori.read.cells import Cells, Texts
+from wekapriori.read.cells import Cells
 from wekapriori.read.grid import Grid, Segment, column_names
 from wekapriori.read.opening import find_opening
 from wekapriori.read.parts import Parts
@@ -20,7 +20,7 @@ from wekapriori.read.reader import Read, read_grid
 from wekapriori.read.request import Request, listed, one_column
 
 
-class Lookup:
+class SecondTable:
     """The second table, and the column by which it goes with the data's."""
 
     def __init__(self, source: Any, on: str | None, names: Sequence[str], request: Request) -> None:
@@ -31,19 +31,17 @@ class Lookup:
         except InputError as error:
             raise InputError(str(error).replace("`sheet`", "`join='FILE#SHEET'`")) from None
         read = read_grid(parts, opening, as_table)
-        table, self._name = read.grid.without(read.blank), sources.file_name(source)
+        table, self._name = read.filled, sources.file_name(source)
         with sources.naming(source):
-            for segment in table.segments:
-                segment.check_lengths(table.heading, opening.separator)
+            table.check_lengths(opening.separator)
             self.position, key = _keys(on, names, table.names, request)
             self._row_of = _rows_by_key(table, key)
         others = [at for at in range(len(table.names)) if at != key]
         self.names = column_names([*names, *(table.names[at] for at in others)])[len(names) :]
         self._key = names[self.position]
-        self._renamed = {
-            table.names[at]: n for at, n in zip(others, self.names) if table.names[at] != n
-        }
-        blank = Cells(Texts.of([""]), np.zeros(1, np.int8))  # the last row, for keys that it lacks
+        old_names = (table.names[at] for at in others)
+        self._renamed = [(old, new) for old, new in zip(old_names, self.names) if old != new]
+        blank = Cells.blank(1)  # the last row, for keys that it lacks
         self.columns = [Cells.joined([table.column(at), blank]).compacted() for at in others]
 
     def joined(self, read: Read) -> Read:
@@ -66,17 +64,14 @@ class Lookup:
         table, key = shown(self._name) if self._name else "the second table", shown(self._key)
         if n_not_found == n_rows > 0:
             raise InputError(f"no {key} of the data is in {table}; name the column with `on`")
-        lacks = f"{table} lacks the {key} of {n_not_found:,} line{'s' * (n_not_found > 1)}"
-        renamed = [
-            f"the {shown(old)} of {table} is called {shown(new)}"
-            for old, new in self._renamed.items()
-        ]
+        lacks = f"{table} lacks the {key} of {how_many(n_not_found, 'line')}"
+        renamed = [f"the {shown(old)} of {table} is called {shown(n)}" for old, n in self._renamed]
         return [lacks] * bool(n_not_found) + renamed[:3]
 
 
-def lookups_for(request: Request, names: Sequence[str]) -> list[Lookup]:
+def lookups_for(request: Request, names: Sequence[str]) -> list[SecondTable]:
     """One for each table of `join`. A later one can use the columns of those before."""
-    join, lookups = request.options.join, list[Lookup]()
+    join, lookups = request.options.join, list[SecondTable]()
     is_several = isinstance(join, list | tuple) and all(
         sources.is_file(each) or sources.is_frame(each) for each in join
     )
@@ -84,7 +79,7 @@ def lookups_for(request: Request, names: Sequence[str]) -> list[Lookup]:
     if len(keys) not in (0, len(tables)):
         raise InputError("give `on` once for each `join`, or not at all")
     for table, key in zip_longest(tables, keys):
-        lookups.append(Lookup(table, key, names, request))
+        lookups.append(SecondTable(table, key, names, request))
         names = [*names, *lookups[-1].names]
     return lookups
 
@@ -106,9 +101,8 @@ def _keys(
         )
     mine, _, theirs = (shared[0], "", "") if on is None else str(on).partition("=")
     mine, theirs = (str(on), "") if on in shared else (mine, theirs)
-    return cast(
-        tuple[int, int], (one_column(mine, names, "on"), one_column(theirs or mine, others, "on"))
-    )
+    found = one_column(mine, names, "on"), one_column(theirs or mine, others, "on")
+    return cast(tuple[int, int], found)
 
 
 def _rows_by_key(table: Grid, position: int) -> dict[str, int]:
@@ -134,8 +128,7 @@ class _Joined(Segment):
     def column(self, position: int) -> Cells:
         if position < self._n_own:
             return self._grid.column(position)
-        cells = self._columns[position - self._n_own]
-        return Cells(cells.values, cells.codes.take(self._rows))
+        return self._columns[position - self._n_own].take(self._rows)
 
     def entries(self, position: int) -> Cells:
         return self._grid.entries(position) if position < self._n_own else self.column(position)
@@ -148,7 +141,7 @@ class _Joined(Segment):
 
     def rows(self, positions: Array) -> list[list[str]]:
         rows = self._rows.take(positions)
-        added = [cells.values.take(cells.codes.take(rows)).texts for cells in self._columns]
+        added = [cells.take(rows).texts() for cells in self._columns]
         return [
             [*own, *[""] * self._n_own][: self._n_own] + [texts[at] for texts in added]
             for at, own in enumerate(self._grid.rows(positions))
@@ -161,8 +154,7 @@ class _Joined(Segment):
         return _Joined(self._grid.excerpt(positions), self._columns, self._rows.take(positions))
 
     def check_lengths(self, heading: Sequence[str], separator: str) -> None:
-        for segment in self._grid.segments:
-            segment.check_lengths(self._grid.heading, separator)
+        self._grid.check_lengths(separator)
 
     def detach(self) -> None:
         self._grid.detach()

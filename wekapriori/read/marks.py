@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from wekapriori.base.arrays import Array, ranges
+from wekapriori.base.arrays import Array, ranges, starts_of
 from wekapriori.base.errors import shown
 from wekapriori.base.names import name_of
 from wekapriori.read import grammar
@@ -61,7 +61,5 @@ def split_lists(cells: Cells, separator: str) -> Cells:
     cells = cells.distinct()
     lists = [items_in(text, separator) for text in cells.values.texts]
     names, items = numbered(lists, lengths := lengths_of(lists))
-    rows, entries = ranges(
-        (lengths.cumsum() - lengths).take(cells.codes), lengths.take(cells.codes)
-    )
+    rows, entries = ranges(starts_of(lengths).take(cells.codes), lengths.take(cells.codes))
     return Cells(Objects(names), items.take(entries), rows)

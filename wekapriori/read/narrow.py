@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -42,9 +43,8 @@ def no_row_left(condition: Condition, columns: Sequence[Column], request: Reques
 def without_items(column: Column, ignored: Sequence[str]) -> Column:
     """The column without the labels that items such as plan=basic name."""
     labels = column.attribute.labels
-    tests = list(
-        filter(None, (conditions.parse(item, [column.attribute.name]) for item in ignored))
-    )
+    parsed = (conditions.parse(item, [column.attribute.name]) for item in ignored)
+    tests = list(filter(None, parsed))
     if not (labels and tests):
         return column
     is_ignored = np.any([test.holds_for_labels(labels) for test in tests], axis=0)
@@ -62,16 +62,11 @@ def narrowed_baskets(
     for condition in (condition for condition in schema.conditions if not condition.tests):
         required = _items_called(condition.column, baskets, request)
         if not required and not request.is_partition:
-            raise (
-                no_row_left(condition, [], request)
-                if request.like
-                else unknown_name("item", condition.column, baskets.names)
-            )
+            unknown = unknown_name("item", condition.column, baskets.names)
+            raise no_row_left(condition, [], request) if request.like else unknown
         holders = distinct(baskets.rows()[np.isin(baskets.items, required)])
         n_left_out[condition], baskets = len(baskets) - len(holders), baskets.take(holders)
-    ignored = {
-        item for word in schema.ignored_items for item in _items_called(word, baskets, request)
-    }
+    ignored = set(chain(*(_items_called(word, baskets, request) for word in schema.ignored_items)))
     if ignored:
         if baskets.catalogue.labels:  # new data may come without its labels
             ids = sorted({baskets.names[item] for item in ignored} - {*schema.ignored_items})

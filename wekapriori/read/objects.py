@@ -26,7 +26,6 @@ class ColumnSegment(Segment):
 
     names: list[str]
     prefix = ""  # names its file
-    has_integer_names = False
 
     @property
     def heading(self) -> list[str]:
@@ -39,9 +38,8 @@ class ColumnSegment(Segment):
 
     def rows(self, positions: Array) -> list[list[str]]:
         columns = (self.some(at, positions) for at in range(self.width))
-        return list(
-            map(list, zip(*(map(c.values.texts.__getitem__, c.codes.tolist()) for c in columns)))
-        )
+        texts = (map(cells.values.texts.__getitem__, cells.codes.tolist()) for cells in columns)
+        return list(map(list, zip(*texts)))
 
     def place(self, row: int) -> str:
         return f"{self.prefix}row {row + 1}"
@@ -61,7 +59,7 @@ class Excerpt(ColumnSegment):
         return self._columns[position]
 
     def some(self, position: int, rows: Array) -> Cells:
-        return self._columns[position]._replace(codes=self._columns[position].codes.take(rows))
+        return self._columns[position].take(rows)
 
     def kind(self, position: int) -> Literal["marks", "lists"] | None:
         return self._kinds[position]
@@ -75,11 +73,8 @@ class Encoded(ColumnSegment):
 
     def __init__(self, whole: ColumnSegment) -> None:
         self.names, self.width, self.n_rows = whole.names, whole.width, whole.n_rows
-        self.prefix, self.order, self.has_integer_names = (
-            whole.prefix,
-            whole.order,
-            whole.has_integer_names,
-        )
+        self.prefix, self.order = whole.prefix, whole.order
+        self.has_integer_names = whole.has_integer_names
         self._columns = [
             Cells(cells.values, cells.codes.astype(index_type(len(cells.values))))
             for cells in map(whole.column, range(self.width))
@@ -90,10 +85,9 @@ class Encoded(ColumnSegment):
         return self._columns[position]
 
     def some(self, position: int, rows: Array) -> Cells:
-        cells = self._columns[position]
-        used, codes = factorize(cells.codes.take(rows))
-        values = cells.values if cells.values.is_declared else cells.values.take(used)
-        return Cells(values, cells.codes.take(rows) if cells.values.is_declared else codes)
+        cells = self._columns[position].take(rows)
+        used, codes = factorize(cells.codes)
+        return cells if cells.values.is_declared else Cells(cells.values.take(used), codes)
 
 
 class Arrays(ColumnSegment):
@@ -114,9 +108,8 @@ class Arrays(ColumnSegment):
         return Cells.of_array(self._arrays[position][rows])
 
     def kind(self, position: int) -> Literal["marks", "lists"] | None:
-        return kind_of(
-            [value for value in self._arrays[position][:1000].tolist() if value is not None]
-        )
+        first = self._arrays[position][:1000].tolist()
+        return kind_of([value for value in first if value is not None])
 
     def entries(self, position: int) -> Cells:
         is_lists = self.kind(position) == "lists"
@@ -156,9 +149,8 @@ class Declared(ColumnSegment):
         if isinstance(attribute, Numeric):
             return Cells.of_array(values, attribute.form)
         labels = Objects([*attribute.labels, None], is_declared=True)
-        return Cells(
-            labels, np.where(values < 0, len(labels) - 1, values.astype(index_type(len(labels))))
-        )
+        codes = values.astype(index_type(len(labels)))
+        return Cells(labels, np.where(codes < 0, len(labels) - 1, codes))
 
 
 class BasketSegment(ColumnSegment):
@@ -213,10 +205,8 @@ def open_rows(rows: list[Any], request: Request) -> ColumnSegment | Baskets:
     if options.layout in (None, "baskets") and not (as_list(options.basket) or request.needs_table):
         cells = items_of(rows)
         names, has_integers = _names_of(cells.values.objects)
-        schema = replace(DECLARED_BASKETS, has_integers=has_integers)
-        return replace(
-            Baskets.of(names, cast(Array, cells.rows), cells.codes, len(rows)), schema=schema
-        )
+        baskets = Baskets.of(names, cast(Array, cells.rows), cells.codes, len(rows))
+        return replace(baskets, schema=replace(DECLARED_BASKETS, has_integers=has_integers))
     matrix = np.array(rows, object)
     if matrix.ndim != 2:
         raise InputError(f"the layout {options.layout or 'table'} needs rows of one length")
@@ -255,9 +245,8 @@ def _as_list(basket: Any) -> list[Any]:
         convert = getattr(basket, "tolist", None) or getattr(basket, "to_pylist", None)
         return convert() if convert else list(basket)
     if name_of(basket) is not None:
-        raise InputError(
-            f"each basket must be a list of items, but one is a {type(basket).__name__}"
-        )
+        kind = type(basket).__name__
+        raise InputError(f"each basket must be a list of items, but one is a {kind}")
     return []
 
 
@@ -287,9 +276,8 @@ def _from_cursor(cursor: Any) -> Arrays:
     """A cursor of Python's database API, or a result of SQLAlchemy."""
     if not hasattr(cursor, "keys") and not cursor.description:
         raise InputError("the cursor has no rows to give; execute a SELECT on it first")
-    names = (
-        list(cursor.keys()) if hasattr(cursor, "keys") else [each[0] for each in cursor.description]
-    )
+    has_keys = hasattr(cursor, "keys")
+    names = list(cursor.keys()) if has_keys else [each[0] for each in cursor.description]
     rows, reserved = [], budget.Reservation("data")
     while more := cursor.fetchmany(2**14):
         reserved.grow(80 * len(names) * len(more))
@@ -318,9 +306,8 @@ def _sparse_baskets(entries: Any, request: Request) -> Baskets:
 
 def _marked(names: list[object], rows: Array, items: Array, n_rows: int) -> Baskets:
     baskets = Baskets.of([str(name_of(name)) for name in names], rows, items, n_rows)
-    return replace(
-        baskets, schema=replace(DECLARED_BASKETS, has_integers=any(map(is_integer, names)))
-    )
+    has_integers = any(map(is_integer, names))
+    return replace(baskets, schema=replace(DECLARED_BASKETS, has_integers=has_integers))
 
 
 def _column_names(request: Request, n_columns: int) -> list[object]:

@@ -37,9 +37,7 @@ def find_opening(parts: Parts, request: Request) -> Opening:
         segment = next((each for each in segments if each.n_rows), as_segment(first))
         with sources.naming(origin):
             if not segment.names:
-                raise InputError(
-                    "there are no attributes" if segment.n_rows else "there are no data rows"
-                )
+                raise InputError(f"there are no {'attributes' if segment.n_rows else 'data rows'}")
         return Opening(Header(tuple(segment.heading), 1))
     return _of_text(parts, request)
 
@@ -57,9 +55,8 @@ def _of_text(parts: Parts, request: Request) -> Opening:
         if dialect.separator == BLANKS:  # a comment is no more than one cell
             rows = [Row(row.line, ["#"]) if row.cells[:1] == ["#"] else row for row in rows]
         further = [row.cells for each in later for row in each if any(row.cells)]
-        return Opening(
-            find_header(rows, further, request, says_baskets), dialect, says_baskets, origin
-        )
+        header = find_header(rows, further, request, says_baskets)
+        return Opening(header, dialect, says_baskets, origin)
 
 
 def as_segment(part: ColumnSegment | Data) -> ColumnSegment:
@@ -88,25 +85,17 @@ def _dialect(parts: Parts, first: list[TextPart], says_baskets: bool, request: R
     dialect, lines = find_dialect(text, says_baskets), text.split("\n", 200)[:200]
     if request.like and lines[0].strip() in (a.name for a in request.like.attributes):
         return Dialect(WHOLE_LINES)  # a single column
-    if (
-        request.like
-        and not has_separator(text)
-        and dialect.separator in (BLANKS, ",", ";")
-        and not dialect.is_spmf
-    ):
+    is_plain = dialect.separator in (BLANKS, ",", ";") and not dialect.is_spmf
+    if request.like and is_plain and not has_separator(text):
         return Dialect(_saved_separator(request.like, lines))
     if dialect == Dialect(BLANKS) and not are_words_items(lines, True):
         # The only separator may stand in the last line.
-        chunks = (
-            chunk for _, part in parts.peek() if isinstance(part, TextPart) for chunk in part.peek()
-        )
+        texts = (part for _, part in parts.peek() if isinstance(part, TextPart))
+        chunks = (chunk for part in texts for chunk in part.peek())
         if parted := next((chunk.text for chunk in chunks if has_separator(chunk.text)), None):
             dialect = find_dialect(text + parted, says_baskets)
-    return (
-        Dialect(dialect.separator)
-        if request.options.as_is and dialect.separator != EXERCISE
-        else dialect
-    )
+    is_literal = request.options.as_is and dialect.separator != EXERCISE
+    return Dialect(dialect.separator) if is_literal else dialect
 
 
 def _saved_separator(items: Items, lines: list[str]) -> str:
@@ -116,7 +105,6 @@ def _saved_separator(items: Items, lines: list[str]) -> str:
     if not items.are_baskets or (saved.layout == "slots" and saved.separator == BLANKS):
         return saved.separator or ","
     are_apart = share_known(items, words) > share_known(items, map(str.strip, lines))
-    may_be_names = (
-        saved.layout == "slots" and saved.separator and not all(map(str.isdecimal, words))
-    )
+    was_parted = saved.layout == "slots" and saved.separator
+    may_be_names = was_parted and not all(map(str.isdecimal, words))
     return BLANKS if are_apart and not may_be_names else ","

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekapriori.base import conditions
 from wekapriori.base.conditions import Condition
 from wekapriori.base.data import Baskets, Data, Table, column_about
-from wekapriori.base.errors import InputError, shown
-from wekapriori.base.names import Names, as_list
+from wekapriori.base.errors import InputError, how_many, shown
+from wekapriori.base.names import as_list
 from wekapriori.base.schema import Shape
 from wekapriori.options import ReadOptions
 from wekapriori.read import sources
@@ -36,32 +35,22 @@ class Origin(NamedTuple):
         """Whether a job needs more than the baskets hold: their zeros, or other columns."""
         if request.like or self.options.layout:
             return False
+        if request.needs_table or request.names_a_layout:
+            return True
         names = self.read.grid.names
         if self.layout == "onehot":
-            speaks_of_zeros = any(conditions.parse(str(name), names) for name in request.spoken_of)
-            return (
-                request.keeps_zeros
-                or request.needs_table
-                or speaks_of_zeros
-                or request.names_a_layout
-            )
-        return (
-            request.needs_table or request.names_a_layout or bool(request.columns_spoken_of(names))
-        )
+            return request.keeps_zeros or request.speaks_of_values(names)
+        return bool(request.columns_spoken_of(names))
 
     def with_options(self, request: Request) -> Request:
         """Its options, and the job's too."""
         mine, given = self.options.given(ReadOptions), request.options.given(ReadOptions)
         names = self.read.grid.names
-        both: dict[str, Any] = {
-            "where": as_list(mine.get("where")) + as_list(given.get("where")) or None
-        }
-        both["ignore"] = (
-            listed(mine.get("ignore"), names) + listed(given.get("ignore"), names) or None
-        )
-        return request._replace(
-            options=ReadOptions(**mine | {k: v for k, v in given.items() if v is not None} | both)
-        )
+        where = as_list(mine.get("where")) + as_list(given.get("where"))
+        ignore = listed(mine.get("ignore"), names) + listed(given.get("ignore"), names)
+        both = mine | {name: value for name, value in given.items() if value is not None}
+        both |= {"where": where or None, "ignore": ignore or None}
+        return request._replace(options=ReadOptions(**both))
 
 
 def read_parts(source: Any, parts: Parts, request: Request) -> Data:
@@ -70,10 +59,8 @@ def read_parts(source: Any, parts: Parts, request: Request) -> Data:
         if not first.origin:
             return _from_baskets(first, request)
         origin: Origin = first.origin
-        return replace(
-            _from_grid(origin.read, origin.opening, origin.with_options(request), ""),
-            name=first.name,
-        )
+        data = _from_grid(origin.read, origin.opening, origin.with_options(request), "")
+        return replace(data, name=first.name)
     opening = find_opening(parts, request)
     read = read_grid(parts, opening, request)
     with sources.naming(source if len(parts.origins) == 1 else None):
@@ -101,24 +88,17 @@ def _from_grid(read: Read, opening: Opening, request: Request, suffix: str) -> D
     builder = Builder(read, schema, request)
     data = builder.build()
     notes = [*read.notes, *notes, *builder.notes, *spelling_notes(builder.recoder.respelt)]
-    notes += _saved_condition_notes(
-        builder.n_left_out, request, "lines" if schema.layout == "log" else "rows"
-    )
-    is_usual = (
-        suffix in sources.BASKET_SUFFIXES if schema.layout == "slots" else schema.layout == "table"
-    )
-    is_typed = all(
-        read.grid.kind(at) for at, column in enumerate(schema.columns) if column.role == "mined"
-    )
+    noun = "lines" if schema.layout == "log" else "rows"
+    notes += _saved_condition_notes(builder.n_left_out, request, noun)
+    is_basket_file = schema.layout == "slots" and suffix in sources.BASKET_SUFFIXES
+    is_usual = is_basket_file or schema.layout == "table"
+    is_typed = all(read.grid.kind(at) for at, c in enumerate(schema.columns) if c.role == "mined")
     if notes or not (is_usual or request.names_a_layout or schema.is_declared or is_typed):
         data = replace(data, notices=(notice(summary(data), notes),))
     if isinstance(data, Baskets) and request.keeps_origin and schema.layout != "slots":
         read.grid.detach()
-        options = ReadOptions(**request.options.given(ReadOptions))
-        return replace(
-            data,
-            origin=Origin(read, opening, options.replace(join=None, on=None), schema.layout),
-        )
+        options = ReadOptions(**request.options.given(ReadOptions)).replace(join=None, on=None)
+        return replace(data, origin=Origin(read, opening, options, schema.layout))
     return data
 
 
@@ -129,56 +109,39 @@ def _joined(read: Read, request: Request) -> Read:
         raise InputError("`join` needs data with named columns, such as a log")
     for lookup in lookups_for(request, read.grid.names):
         read = lookup.joined(read)
-        notes = lookup.notes(read.n_not_found[-1], read.grid.n_rows - len(read.blank))
+        notes = lookup.notes(read.n_not_found[-1], read.filled.n_rows)
         read = read._replace(notes=[*read.notes, *notes])
     return read
 
 
 def _from_baskets(baskets: Baskets, request: Request) -> Baskets:
     options, before = request.options, baskets.schema
-    named: tuple[Names, ...] = options.basket, options.item, options.split, request.details
-    named += (None if options.count_column == "none" else options.count_column,)
-    if (
-        any(map(as_list, named))
-        or options.customer not in (None, "none")
-        or options.join is not None
-    ):
+    if request.names_columns:
         raise InputError("these are baskets already, which have no columns to name")
     ignored = ignored_items(request, listed(options.ignore, baskets.names))
-    tested = conditions_for(request, (), "slots", has_header=False)
+    tested = tuple(conditions_for(request, (), "slots", has_header=False))
     missing = tuple(listed(options.missing))
-    schema = replace(
-        before, conditions=tuple(tested), ignored_items=ignored + missing, is_declared=True
-    )
+    schema = replace(before, conditions=tested, ignored_items=ignored + missing, is_declared=True)
     n_left_out: dict[Condition, int] = {}
     baskets = narrowed_baskets(baskets, schema, request, n_left_out, [])
     notes = _saved_condition_notes(n_left_out, request, "baskets")
-    schema = replace(
-        before,
-        conditions=before.conditions + schema.conditions,
-        ignored_items=before.ignored_items + ignored,
-    )
-    return replace(
-        baskets, schema=schema, notices=(notice(summary(baskets), notes),) if notes else ()
-    )
+    schema = replace(before, conditions=before.conditions + tested)
+    schema = replace(schema, ignored_items=before.ignored_items + ignored)
+    notices = (notice(summary(baskets), notes),) if notes else ()
+    return replace(baskets, schema=schema, notices=notices)
 
 
 def _saved_condition_notes(
     n_left_out: Mapping[Condition, int], request: Request, noun: str
 ) -> list[str]:
     """Each saved condition is named, applied or not, unless the user has replaced it."""
-    return [
-        f"the saved `where={str(condition)!r}` "
-        + (
-            f"left out {n_left_out[condition]:,} {noun}"
-            if condition in n_left_out
-            else "was not applied"
-        )
-        for condition in (request.saved.conditions if request.saved else ())
-        if not any(
-            column_about(text, [condition.column]) for text in as_list(request.options.where)
-        )
-    ]
+    notes, given = [], as_list(request.options.where)
+    for condition in request.saved.conditions if request.saved else ():
+        n = n_left_out.get(condition)
+        outcome = "was not applied" if n is None else f"left out {n:,} {noun}"
+        if not any(column_about(text, [condition.column]) for text in given):
+            notes.append(f"the saved `where={str(condition)!r}` {outcome}")
+    return notes
 
 
 def spelling_notes(respelt: Mapping[str, str]) -> list[str]:
@@ -201,4 +164,4 @@ def summary_of_baskets(n_rows: int, n_items: int | np.integer) -> str:
 
 
 def summary_of_table(n_rows: int, width: int) -> str:
-    return f"read a table of {n_rows:,} rows and {width:,} column{'s' * (width > 1)}"
+    return f"read a table of {n_rows:,} rows and {how_many(width, 'column')}"

@@ -22,7 +22,7 @@ from wekapriori.read.guess.evidence import numbered_run, words_of
 from wekapriori.read.guess.header import Header
 from wekapriori.read.opening import Opening, as_segment
 from wekapriori.read.parts import Part
-from wekapriori.read.request import Request, factors_in, listed, positions
+from wekapriori.read.request import Request, all_positions, factors_in, listed
 from wekapriori.read.text.chunks import Chunk
 from wekapriori.read.text.delimited import Dialect
 from wekapriori.read.text.dialect import find_dialect
@@ -54,6 +54,10 @@ class Read(NamedTuple):
     def nbytes(self) -> int:
         return self.grid.nbytes
 
+    @property
+    def filled(self) -> Grid:
+        return self.grid.without(self.blank)
+
 
 def read_grid(parts: Iterable[tuple[Any, Part]], opening: Opening, request: Request) -> Read:
     reader = _Reader(opening, request)
@@ -82,9 +86,7 @@ class _Reader:
         if segment.n_rows or not self._blocks:
             segment.prefix = sources.prefix_of(origin)
             if segment.n_rows and segment.heading != list(self._opening.header.cells):
-                segment.order = order_among(
-                    column_names(segment.heading), self._names, self._ignored
-                )
+                segment.order = self._order_of(segment.heading)
             self._blocks.append(((segment,), "", None))
             self._n_rows += segment.n_rows
             self._last_rows += [self._n_rows - 1] * (segment.n_rows > 2)
@@ -93,27 +95,18 @@ class _Reader:
         dialect, header = self._opening.dialect or Dialect(","), self._opening.header
         if origin is not self._opening.origin and origin != self._opening.origin:
             dialect, header = self._later_header(part, dialect)
-        is_numbered = (
-            not header.cells or numbered_run(header.cells)[1][-1:] == range(len(header.cells))[-1:]
-        )
-        order = (
-            None
-            if is_numbered
-            else order_among(column_names(header.cells), self._names, self._ignored)
-        )
-        kind = (dialect, order and tuple(order), len(header.cells))
+        width = len(header.cells)
+        is_numbered = not width or width - 1 in numbered_run(header.cells)[1]
+        order = None if is_numbered else self._order_of(header.cells)
+        kind = (dialect, order and tuple(order), width)
         first_row = end_of_data = self._n_rows
-        split = partial(
-            self._split, dialect, header, order is None, self._item_names(part, dialect)
-        )
-        for block, is_blank in threads.in_parallel(
-            split, pairwise(chain(part.blocks(dialect), [None]))
-        ):
+        item_names = self._item_names(part, dialect)
+        split = partial(self._split, dialect, header, order is None, item_names)
+        each_with_next = pairwise(chain(part.blocks(dialect), [None]))
+        for block, is_blank in threads.in_parallel(split, each_with_next):
             fields = block.fields if isinstance(block, Deferred) else block
-            self._reserved.grow(
-                4 * n_bytes_of(fields)
-                + (len(block.chunk.text) if isinstance(block, Deferred) else 0)
-            )
+            n_characters = len(block.chunk.text) if isinstance(block, Deferred) else 0
+            self._reserved.grow(4 * n_bytes_of(fields) + n_characters)
             self._blocks.append(((*kind, block is not fields), sources.prefix_of(origin), block))
             self._blank.append(self._n_rows + is_blank.nonzero()[0])
             if not is_blank.all():
@@ -121,6 +114,9 @@ class _Reader:
             self._n_rows += len(is_blank)
         self._trailing.append(np.arange(end_of_data, self._n_rows))  # as spreadsheets save them
         self._last_rows += [end_of_data - 1] * (end_of_data - first_row > 2)
+
+    def _order_of(self, heading: Sequence[str]) -> list[int] | None:
+        return order_among(column_names(heading), self._names, self._ignored)
 
     def _later_header(self, part: TextPart, dialect: Dialect) -> tuple[Dialect, Header]:
         """A later file may have another title, separator or order of columns, or no header."""
@@ -130,22 +126,18 @@ class _Reader:
             rows = [row for row in part.first_rows(tried, _MOST_ROWS_ABOVE) if any(row.cells)]
             for at, row in enumerate(rows):
                 n_shared = len({*self._names}.intersection(column_names(row.cells)) - {"column1"})
-                if row.cells[:2] == list(header.cells[:2]) or (
-                    2 * n_shared >= len(row.cells) > 1 and not header.recurs
-                ):
+                shares_most = 2 * n_shared >= len(row.cells) > 1 and not header.recurs
+                if row.cells[:2] == list(header.cells[:2]) or shares_most:
                     below = rows[at + 1 + len(header.further) :]
-                    return tried, header._replace(
-                        cells=tuple(row.cells),
-                        first_line=below[0].line if below else rows[-1].line + 1,
-                    )
+                    first_line = below[0].line if below else rows[-1].line + 1
+                    return tried, header._replace(cells=tuple(row.cells), first_line=first_line)
         return dialect, header._replace(first_line=1)
 
     def _item_names(self, part: TextPart, dialect: Dialect) -> dict[str, str]:
         """SPMF names its codes in lines of their own, above or below the baskets."""
         chunks = part.peek() if dialect.is_spmf else ()
-        return dict(
-            pair for chunk in chunks for pair in re.findall(r"(?m)^@ITEM=(\S+?)=(.*\S)", chunk.text)
-        )
+        found = (re.findall(r"(?m)^@ITEM=(\S+?)=(.*\S)", chunk.text) for chunk in chunks)
+        return dict(chain.from_iterable(found))
 
     def _split(
         self,
@@ -176,33 +168,26 @@ class _Reader:
         if not (split := dialect.split_only(chunk, self._split_at_once, len(header.cells))):
             return None
         fields, line_ends = split
-        has_heading = (
-            header.cells[self._split_at_once[0]].encode() in cast(Texts, fields.values).joined
-        )
-        return (
-            None
-            if has_heading or not fields.filled_lengths().all()
-            else Deferred(narrowed(fields), chunk, line_ends)
-        )
+        first_name = header.cells[self._split_at_once[0]].encode()
+        if first_name in cast(Texts, fields.values).joined or not fields.filled_lengths().all():
+            return None
+        return Deferred(narrowed(fields), chunk, line_ends)
 
     def _repeats_header(self, fields: Fields, header: Header) -> Array:
         """Exports that were joined by hand repeat their header."""
         named = [(at, cell) for at, cell in enumerate(header.cells) if cell]
         repeats, values = np.zeros(len(fields.lines), bool), fields.values
-        if (
-            len(named) < 2
-            or header.recurs
-            or (isinstance(values, Texts) and named[0][1].encode() not in values.joined)
-        ):
+        if len(named) < 2 or header.recurs:
             return repeats
-        is_heading = np.array([text == named[0][1] for text in values.texts])
+        position, name = named[0]
+        if isinstance(values, Texts) and name.encode() not in values.joined:
+            return repeats
+        is_name = np.array([text == name for text in values.texts])
         rows = np.flatnonzero(
-            is_heading.take(fields.codes.take(fields.starts + named[0][0], mode="clip"))
+            is_name.take(fields.codes.take(fields.starts + position, mode="clip"))
         )
-        repeats[rows] = [
-            [(at, cell) for at, cell in enumerate(row) if cell] == named
-            for row in fields.rows(rows)
-        ]
+        filled = ([(at, cell) for at, cell in enumerate(row) if cell] for row in fields.rows(rows))
+        repeats[rows] = [cells == named for cells in filled]
         self._notes += ["repeats of the header were left out"] * bool(repeats.any())
         return repeats
 
@@ -218,21 +203,15 @@ class _Reader:
         return lone
 
     def finish(self) -> Read:
-        segments = [
-            self._segment(kind, [block[1:] for block in run])
-            for kind, run in groupby(self._blocks, lambda block: block[0])
-        ]
+        runs = groupby(self._blocks, lambda block: block[0])
+        segments = [self._segment(kind, [block[1:] for block in run]) for kind, run in runs]
         self._blocks.clear()
         grid = Grid([s for s in segments if s.n_rows] or segments[:1], self._opening.header.cells)
         totals = self._totals(grid)
         dropped = distinct(np.concatenate([totals, *self._trailing]))
         blank = np.setdiff1d(np.concatenate(self._blank), dropped)
-        return Read(
-            grid.without(dropped),
-            blank - dropped.searchsorted(blank),
-            self._notes,
-            bool(len(totals)),
-        )
+        blank -= dropped.searchsorted(blank)
+        return Read(grid.without(dropped), blank, self._notes, has_totals=bool(len(totals)))
 
     def _segment(self, kind: tuple[Any, ...], blocks: list[Any]) -> Segment:
         if len(kind) == 1:
@@ -246,35 +225,22 @@ class _Reader:
 
     def _totals(self, grid: Grid) -> Array:
         """The parts' last rows that have one word, such as Total, and otherwise only figures."""
-        request, saved, found = self._request, self._request.saved, {}
-        is_ruled_out = request.every_row or (
-            saved and saved.has_totals is False and not saved.is_declared
-        )
-        is_ruled_out = is_ruled_out or all(map(grid.kind, range(len(grid.names))))
-        if not grid.heading or grid.is_declared or request.options.as_is or is_ruled_out:
+        request, saved = self._request, self._request.saved
+        had_none = saved and saved.has_totals is False and not saved.is_declared
+        is_literal = grid.is_declared or request.options.as_is or request.every_row
+        if (
+            had_none
+            or is_literal
+            or not grid.heading
+            or all(map(grid.kind, range(len(grid.names))))
+        ):
             return np.zeros(0, int)
-        for row, cells in zip(self._last_rows, grid.rows(self._last_rows)):
-            traits = [grammar.examine(cell)[1] for cell in cells]
-            words = [
-                at
-                for at, each in enumerate(traits)
-                if not each & (grammar.UNFILLED | grammar.NUMBER)
-            ]
-            if (
-                len(words) == 1
-                and _TOTAL.fullmatch(cells[words[0]])
-                and any(each & grammar.NUMBER for each in traits)
-            ):
-                found[row] = words[0], cells[words[0]]
-        totals = [
-            row
-            for row, (at, word) in found.items()
-            if not self._is_a_label(grid, at, word, len(found))
-        ]
-        self._notes += [
-            f"the totals in {grid.place(row).rpartition(': ')[2]} were left out"
-            for row in totals[:1]
-        ]
+        words = zip(self._last_rows, map(_word_of_totals, grid.rows(self._last_rows)))
+        found = {row: word for row, word in words if word}
+        totals = [row for row in found if not self._is_a_label(grid, *found[row], len(found))]
+        if totals:
+            line = grid.place(totals[0]).rpartition(": ")[2]
+            self._notes.append(f"the totals in {line} were left out")
         return np.array(totals, int)
 
     def _is_a_label(self, grid: Grid, position: int, word: str, n_totals: int) -> bool:
@@ -284,26 +250,26 @@ class _Reader:
         return is_known or int(cells.counts() @ is_among(cells.values, [word])) > n_totals
 
 
+def _word_of_totals(cells: list[str]) -> tuple[int, str] | None:
+    """Its position and its text."""
+    traits = [grammar.examine(cell)[1] for cell in cells]
+    words = [at for at, each in enumerate(traits) if not each & (grammar.UNFILLED | grammar.NUMBER)]
+    has_figures = any(each & grammar.NUMBER for each in traits)
+    is_so = has_figures and len(words) == 1 and _TOTAL.fullmatch(cells[words[0]])
+    return (words[0], cells[words[0]]) if is_so else None
+
+
 def _split_at_once(names: Sequence[str], request: Request) -> list[int]:
     """If the source will be a log, by the options or by its heading, the columns that it needs."""
     options = request.options
-    given = [
-        [at for word in listed(words, names) for at in positions(word, names)]
-        for words in (options.basket, options.item)
-    ]
+    given = [all_positions(words, names) for words in (options.basket, options.item)]
     needed = [*chain(*given)] if all(given) else logs.columns_of_a_log(names)
     if not needed or request.needs_table or options.layout in ("table", "onehot", "baskets"):
         return []
     saved = [condition.column for condition in (request.saved.conditions if request.saved else ())]
     tested = {column_about(text, names) for text in as_list(options.where)} | {*saved}
-    tested |= {
-        *request.details,
-        *listed(options.on),
-        *factors_in(request.saved.value if request.saved else None),
-    }
-    wanted = [
-        at
-        for at, name in enumerate(names)
-        if name in tested or logs.QUANTITY.fullmatch(words_of(name))
-    ]
+    saved_value = factors_in(request.saved.value if request.saved else None, names)
+    tested |= {*request.details(names), *listed(options.on), *saved_value}
+    tested |= {name for name in names if logs.QUANTITY.fullmatch(words_of(name))}
+    wanted = [at for at, name in enumerate(names) if name in tested]
     return sorted({*needed, *chain(*given), *wanted, *possible_customers(request, names)})

@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 
 from wekapriori.base import budget
-from wekapriori.base.arrays import Array
+from wekapriori.base.arrays import Array, taken
 from wekapriori.base.data import (
     Baskets,
     Column,
@@ -55,11 +55,8 @@ class Recoder:
             if schema.type == "code" and not schema.missing:
                 declared = as_labels(declared)
             if schema.type is None or (schema.type == "code" and not schema.missing):
-                return (
-                    [declared]
-                    if rows is None
-                    else list(Table((declared,), grid.n_rows).take(rows).columns)
-                )
+                whole = Table((declared,), grid.n_rows)
+                return [*(whole if rows is None else whole.take(rows)).columns]
         if schema.type == "choices":
             return self._choices(position, rows)
         cells = grid.column(position)
@@ -67,26 +64,17 @@ class Recoder:
             numbers = grammar.in_style(*cells.values.examined, schema.decimal)
             if schema.missing:
                 numbers = np.where(is_among(cells.values, schema.missing), np.nan, numbers)
-            codes = cells.codes if rows is None else cells.codes.take(rows)
+            codes = taken(cells.codes, rows)
             return [Column(Numeric(schema.name, form=schema.type), numbers.take(codes))]
         cells = cells.distinct()
-        labels, codes = (
-            self.labels(schema.name, cells, schema),
-            cells.codes if rows is None else cells.codes.take(rows),
-        )
-        column = labelled(
-            schema.name,
-            labels,
-            codes,
-            cells.values.is_declared and (rows is None or grid.is_declared),
-        )
+        labels = self.labels(schema.name, cells, schema)
+        keeps_order = cells.values.is_declared and (rows is None or grid.is_declared)
+        column = labelled(schema.name, labels, taken(cells.codes, rows), keeps_order)
         if grid.is_declared:
             return [column._replace(attribute=Nominal(schema.name, column.attribute.labels))]
-        return [
-            reordered(column, in_rising_order(column.attribute.labels))
-            if schema.type == "code"
-            else column
-        ]
+        if schema.type == "code":
+            return [reordered(column, in_rising_order(column.attribute.labels))]
+        return [column]
 
     def labels(self, key: str | None, cells: Cells, schema: ColumnSchema) -> list[str | None]:
         """Each value's label in its one spelling, or None if it is missing."""
@@ -95,10 +83,8 @@ class Recoder:
         if schema.type == "indicator":
             numbers, traits = values.examined
             is_missing = np.isnan(numbers) & (traits & grammar.WORD == 0)
-            texts = [
-                "" if gone else name_of(n) or t
-                for t, n, gone in zip(texts, numbers.tolist(), is_missing)
-            ]
+            spelt = zip(texts, numbers.tolist(), is_missing)
+            texts = ["" if is_gone else name_of(number) or text for text, number, is_gone in spelt]
         words = {"", *schema.missing} if self._grid.is_declared else {"", "?", *schema.missing}
         if any(grammar.examine(word)[1] & grammar.NUMBER for word in schema.missing):
             words.update(values.take(np.flatnonzero(is_among(values, schema.missing))).texts)
@@ -116,9 +102,8 @@ class Recoder:
         if like is not None:
             words = list(filter(None, labels))
             known = like.without_labels.names if key is None else _labels_known(like, key)
-            return {
-                word: same for word, same in zip(words, as_known(words, known, is_code)) if same
-            }
+            matches = zip(words, as_known(words, known, is_code))
+            return {word: same for word, same in matches if same}
         if self._spellings is not None:
             return self._spellings.get(key, {})
         counts = self.word_counts[key] = Counter()
@@ -132,12 +117,8 @@ class Recoder:
     def _choices(self, position: int, rows: Array | None) -> list[Column]:
         """Like an item of baskets, each choice is there or missing."""
         schema, cells = self._schema.columns[position], self.listed_in(position)
-        names = [
-            label or ""
-            for label in self.labels(
-                schema.name, cells, replace(schema, missing=(*schema.missing, *NO_ITEMS))
-            )
-        ]
+        of_items = replace(schema, missing=(*schema.missing, *NO_ITEMS))
+        names = [label or "" for label in self.labels(schema.name, cells, of_items)]
         chosen = Baskets.of(names, cast(Array, cells.rows), cells.codes, self._grid.n_rows)
         chosen = chosen if rows is None else chosen.take(rows)
         budget.Reservation("data", len(chosen) * len(chosen.names))
@@ -153,16 +134,14 @@ class Recoder:
     def listed_in(self, position: int) -> Cells:
         if self._grid.kind(position) == "lists":
             return self._grid.entries(position)
-        return split_lists(
-            self._grid.column(position), self._schema.columns[position].separator or ","
-        )
+        separator = self._schema.columns[position].separator or ","
+        return split_lists(self._grid.column(position), separator)
 
 
 def _labels_known(items: Items, column: str) -> list[str]:
     """A column's labels, with those that only a condition such as plan!=basic names."""
     if items.schema.has_levels:
         return [n.removeprefix(f"{column}=") for n in items.names if n.startswith(f"{column}=")]
-    tests = (
-        c.tests for a in items.attributes if a.name == column and not a.form for c in a.conditions
-    )
-    return [*items.labels_of(column), *(text for each in tests for _, text in each)]
+    alike = (a for a in items.attributes if a.name == column and not a.form)
+    tests = (test for a in alike for condition in a.conditions for test in condition.tests)
+    return [*items.labels_of(column), *(text for _, text in tests)]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
+from wekapriori.base import conditions
 from wekapriori.base.data import column_about, column_named
 from wekapriori.base.errors import InputError, unknown_name
 from wekapriori.base.items import Items
@@ -35,19 +36,10 @@ class Request(NamedTuple):
         cls, items: Items, options: ReadOptions, needed: Collection[str], every_row: bool
     ) -> "Request":
         saved, is_table = items.schema, not items.are_baskets
-        kept = {
-            name: getattr(saved, name) for name in ("encoding", "item_names", "missing", "as_is")
-        }
-        options = ReadOptions(**kept | options.given(ReadOptions))
-        return cls(
-            options,
-            is_table,
-            is_table,
-            finds_customers=not every_row,
-            like=items,
-            needed=needed,
-            every_row=every_row,
-        )
+        kept = {n: getattr(saved, n) for n in ("encoding", "item_names", "missing", "as_is")}
+        request = cls(ReadOptions(**kept | options.given(ReadOptions)), like=items, needed=needed)
+        request = request._replace(needs_table=is_table, keeps_zeros=is_table)
+        return request._replace(every_row=every_row, finds_customers=not every_row)
 
     @property
     def saved(self) -> Schema | None:
@@ -55,48 +47,38 @@ class Request(NamedTuple):
 
     @property
     def names_a_layout(self) -> bool:
-        return bool(
-            self.options.layout or as_list(self.options.basket) or as_list(self.options.item)
-        )
+        options = self.options
+        return bool(options.layout or as_list(options.basket) or as_list(options.item))
+
+    def details(self, columns: Sequence[str] = ()) -> list[str]:
+        """The columns that the user names as details of a row, and not as something to mine."""
+        named = (self.options.label, self.across, *factors_in(self.value, columns))
+        return [name for name in named if name is not None]
 
     @property
-    def details(self) -> list[str]:
-        """The columns that the user names as details of a row, and not as something to mine."""
-        named = (self.options.label, self.across, *factors_in(self.value))
-        return [name for name in named if name is not None]
+    def names_columns(self) -> bool:
+        """Whether an option gives some column a role."""
+        options = self.options
+        named = (options.basket, options.item, options.split, self.details())
+        has_role = {options.customer, options.count_column} - {None, "none"}
+        return any(map(as_list, named)) or bool(has_role) or options.join is not None
 
     @property
     def changes_columns(self) -> bool:
         """Whether an option applies even to data that declares its own shape."""
         options = self.options
-        named = (
-            options.basket,
-            options.item,
-            options.ignore,
-            options.nominal,
-            options.where,
-            options.missing,
-            options.split,
-            self.details,
-            None if options.count_column == "none" else options.count_column,
-        )
-        has_customer = options.customer not in (None, "none")
-        return any(map(as_list, named)) or has_customer or options.join is not None
+        named = (options.ignore, options.nominal, options.where, options.missing)
+        return self.names_columns or any(map(as_list, named))
 
     def mentions(self, column: str) -> bool:
-        options = self.options
-        named: tuple[Names, ...] = (
-            options.basket,
-            options.item,
-            options.ignore,
-            options.nominal,
-            options.customer,
-        )
-        named += (options.on, options.count_column, self.details)
-        return any(column in listed(names, [column]) for names in named) or (
-            self.saved is not None
-            and column in [*self.saved.named("mined"), *self.saved.named("id")]
-        )
+        keywords = ("basket", "item", "ignore", "nominal", "customer", "on", "count_column")
+        named = [*(getattr(self.options, each) for each in keywords), self.details([column])]
+        saved = [*self.saved.named("mined"), *self.saved.named("id")] if self.saved else []
+        return column in saved or any(column in listed(names, [column]) for names in named)
+
+    def speaks_of_values(self, names: Sequence[str]) -> bool:
+        """Whether a target or the like is a condition on one of these columns, such as milk=0."""
+        return any(conditions.parse(str(name), names) for name in self.spoken_of)
 
     def columns_spoken_of(self, names: Sequence[str], by_position: bool = False) -> set[str]:
         found = {column_about(name, names) for name in self.spoken_of}
@@ -127,6 +109,11 @@ def positions(word: str, columns: Sequence[str]) -> list[int]:
     return list(range(start - 1, stop)) if 1 <= start <= stop <= len(columns) else []
 
 
+def all_positions(names: Names, columns: Sequence[str]) -> list[int]:
+    """The columns that some names stand for. A name that is no column is passed over."""
+    return [at for word in listed(names, columns) for at in positions(word, columns)]
+
+
 def columns_named(names: Names, columns: Sequence[str]) -> list[int]:
     found: list[int] = []
     for word in listed(names, columns):
@@ -144,6 +131,8 @@ def one_column(name: object, columns: Sequence[str], keyword: str) -> int | None
     return found[0] if found else None
 
 
-def factors_in(value: str | None) -> list[str]:
-    """The columns of an amount such as quantity*price."""
-    return [] if value is None else [name.strip() for name in str(value).split("*")]
+def factors_in(value: str | None, columns: Sequence[str]) -> list[str]:
+    """The columns of an amount such as quantity*price. A column of just that name wins."""
+    if value is None or column_named(columns, value) is not None:
+        return as_list(value)
+    return [name.strip() for name in str(value).split("*")]

@@ -46,15 +46,12 @@ def naming(source: object) -> Iterator[None]:
         yield
     except InputError as error:
         prefix = prefix_of(source)
-        raise InputError(
-            str(error) if str(error).startswith(prefix) else f"{prefix}{error}"
-        ) from None
+        raise InputError(prefix + str(error).removeprefix(prefix)) from None
 
 
 def is_partitioned(source: object) -> bool:
-    return isinstance(source, ClusterFiles) or (
-        "dask" in sys.modules and hasattr(type(source), "__dask_graph__")
-    )
+    is_of_dask = "dask" in sys.modules and hasattr(type(source), "__dask_graph__")
+    return is_of_dask or isinstance(source, ClusterFiles)
 
 
 def is_frame(source: object) -> bool:
@@ -63,9 +60,8 @@ def is_frame(source: object) -> bool:
 
 def is_file(source: object) -> bool:
     """A frame may have a column called read."""
-    return isinstance(source, str | os.PathLike) or (
-        hasattr(source, "read") and not is_frame(source)
-    )
+    is_open = hasattr(source, "read") and not is_frame(source)
+    return is_open or isinstance(source, str | os.PathLike)
 
 
 def file_name(source: object) -> str:

@@ -29,18 +29,13 @@ def read_sheet(source: Any, request: Request) -> list[list[Any]]:
                 "it to .csv"
             )
         extents = _extents(stream)
-        sheet = _chosen_sheet(
-            calamine.CalamineWorkbook.from_filelike(stream),
-            extents,
-            suffix_of(source) != ".ods",
-            request,
-        )
+        book = calamine.CalamineWorkbook.from_filelike(stream)
+        sheet = _chosen_sheet(book, extents, suffix_of(source) != ".ods", request)
         budget.Reservation("sheet", sheet.total_height * sheet.total_width * _BYTES_PER_CELL)
         rows = _values(sheet)
     except (OSError, calamine.CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(
-            f"cannot be read as a workbook: {getattr(error, 'strerror', None) or error}"
-        ) from None
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"cannot be read as a workbook: {cause}") from None
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1] if top < len(rows) and left < len(rows[top]) else ():
             row[left] = rows[top][left]  # a merged cell holds its value in each of its rows
@@ -63,10 +58,8 @@ def _values(sheet: Any, n_rows: int | None = None) -> list[list[Any]]:
     except BaseException as error:
         if type(error).__name__ != "PanicException":
             raise
-        raise InputError(
-            f"sheet {shown(sheet.name)} has a date that is out of range; format that cell as a "
-            "number"
-        ) from None
+        problem = f"sheet {shown(sheet.name)} has a date that is out of range"
+        raise InputError(f"{problem}; format that cell as a number") from None
 
 
 @contextmanager
@@ -96,9 +89,7 @@ def _chosen_sheet(
         if str(name) not in book.sheet_names:
             raise unknown_name("sheet", str(name), book.sheet_names)
         return opened(str(name))
-    visible = [
-        about.name for about in book.sheets_metadata if str(about.visible).endswith(".Visible")
-    ]
+    visible = [s.name for s in book.sheets_metadata if str(s.visible).endswith(".Visible")]
     sheets = list(map(opened, visible or book.sheet_names))
     largest = max(sheets, key=lambda sheet: sheet.height * sheet.width)
 
@@ -121,10 +112,8 @@ def _extents(stream: io.BytesIO) -> dict[str, tuple[int, str]]:
     extents = {}
     with suppress(KeyError, ParseError, zipfile.BadZipFile):  # other formats
         archive = zipfile.ZipFile(stream)
-        files = {
-            link.get("Id"): link.get("Target", "")
-            for link in fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-        }
+        links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+        files = {link.get("Id"): link.get("Target", "") for link in links}
         for sheet in fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
             link = next(value for key, value in sheet.items() if key.endswith("}id"))
             path = "xl/" + files[link].removeprefix("/xl/")

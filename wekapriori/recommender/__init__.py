@@ -6,7 +6,13 @@
 import numpy as np
 
 from wekapriori.base import budget
-from wekapriori.base.arrays import Array, earlier_in_run, falling_within, positions_in
+from wekapriori.base.arrays import (
+    Array,
+    earlier_in_run,
+    falling_within,
+    greatest_first,
+    positions_in,
+)
 from wekapriori.base.data import Baskets
 from wekapriori.base.errors import InputError
 from wekapriori.base.keywords import takes
@@ -41,9 +47,8 @@ def fit_recommender(data: Source, options: LoadOptions) -> Rules:
         weights = basket_weights(baskets.sizes())
         own_weights = np.bincount(baskets.items, weights.repeat(baskets.sizes()), len(rows.items))
         pairs, points = _fitted(baskets, rows.item_counts, own_weights)
-        store = FlatStore(
-            rows.items, rows.n_rows, np.arange(len(rows.items))[:, None], rows.item_counts
-        )
+        singles = np.arange(len(rows.items))[:, None]
+        store = FlatStore(rows.items, rows.n_rows, singles, rows.item_counts)
         rules = Rules(Itemsets(store, pairs.second), Itemsets(store, pairs.first), pairs.n_baskets)
         # The count itself only parts ties, such as those of items that are always bought alone.
         shares = (own_weights + 1e-4 * rows.item_counts) / weights.sum()
@@ -69,18 +74,16 @@ def baskets_to_fit(source: Source, options: ReadOptions) -> Baskets:
 def _fitted(baskets: Baskets, counts: Array, own_weights: Array) -> tuple[Pairs, Array]:
     """The strongest pairs of each premise, with their points falling."""
     n_used = max(np.count_nonzero(counts >= _LEAST_COUNT), _FEW_ITEMS)
-    used = np.argsort(-own_weights, kind="stable")[:n_used]
+    used = greatest_first(own_weights)[:n_used]
     ranked = baskets.renumbered(("",) * len(used), positions_in(used, len(counts)))
     tier = np.searchsorted([*_NEIGHBOURS], np.arange(len(used)), "right") - 1
-    keys, weights, nearest = weighted_pairs(
-        ranked, baskets.sizes(), own_weights.take(used), np.take([*_NEIGHBOURS.values()], tier)
-    )
-    points = regression_points(keys, weights, own_weights.take(used), nearest).round(6)
+    n_nearest, own_weights = np.take([*_NEIGHBOURS.values()], tier), own_weights.take(used)
+    keys, weights, nearest = weighted_pairs(ranked, baskets.sizes(), own_weights, n_nearest)
+    points = regression_points(keys, weights, own_weights, nearest).round(6)
     order = falling_within(nearest.second, abs(points))
     kept = order[earlier_in_run(nearest.second.take(order)) < _MOST_FOR_A_PREMISE]
     kept = kept[points.take(kept) != 0]
-    kept = kept.take(np.argsort(-points.take(kept), kind="stable"))
+    kept = kept.take(greatest_first(points.take(kept)))
     pairs = nearest.take(kept)
-    return pairs._replace(first=used.take(pairs.first), second=used.take(pairs.second)), points[
-        kept
-    ]
+    pairs = pairs._replace(first=used.take(pairs.first), second=used.take(pairs.second))
+    return pairs, points.take(kept)

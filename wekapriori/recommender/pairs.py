@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekapriori.base import budget, progress, threads
+from wekapriori.base import budget, threads
 from wekapriori.base.arrays import (
     Array,
     earlier_in_run,
@@ -12,6 +12,7 @@ from wekapriori.base.arrays import (
     is_run_start,
     ranges,
     slices_by_weight,
+    starts_of,
 )
 from wekapriori.base.data import Baskets
 
@@ -47,10 +48,7 @@ def weighted_pairs(
     n_items, rows = len(baskets.names), baskets.rows()
     holders = np.sort(baskets.items.astype(np.int64) * len(baskets) + rows) % len(baskets)
     n_holders, lengths = np.bincount(baskets.items, minlength=n_items), baskets.sizes()
-    starts, weight_of_size = (
-        np.append(0, n_holders.cumsum()),
-        basket_weights(np.arange(2**_SIZE_BITS)),
-    )
+    starts, weight_of_size = starts_of(n_holders), basket_weights(np.arange(2**_SIZE_BITS))
     least_count = 1 if len(baskets) < _MANY_BASKETS else 2  # once is no reason to give a shopper
     sizes = np.minimum(sizes, 2**_SIZE_BITS - 1)
 
@@ -75,20 +73,13 @@ def weighted_pairs(
         order = others.take(falling_within(first - block.start, nearness))
         nearest = order[earlier_in_run(first) < n_nearest.take(first)]
         half = pairs.take(np.flatnonzero(pairs.first < pairs.second))
-        return (
-            half.first * n_items + half.second,
-            half.weight.astype(np.float32),
-            pairs.take(nearest),
-        )
+        keys = half.first * n_items + half.second
+        return keys, half.weight.astype(np.float32), pairs.take(nearest)
 
     work = np.bincount(baskets.items, lengths.take(rows), n_items)
-    blocks, found, reserved = (
-        slices_by_weight(work, _PAIRS_PER_BLOCK),
-        [],
-        budget.Reservation("pairs of items", rows="fewer baskets"),
-    )
-    for done, part in enumerate(threads.in_parallel(digest, blocks)):
-        progress.report(f"counting pairs: {done / len(blocks):.0%}")
+    found, reserved = [], budget.Reservation("pairs of items", rows="fewer baskets")
+    blocks = slices_by_weight(work, _PAIRS_PER_BLOCK)
+    for part in threads.reported("counting pairs", digest, blocks):
         reserved.grow(_BYTES_PER_PAIR * len(part[0]))
         found.append(part)
     keys, weights, nearest = zip(*found)

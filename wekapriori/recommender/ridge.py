@@ -5,7 +5,7 @@ Unlike confidences, its coefficients can be added up: two items that go together
 
 import numpy as np
 
-from wekapriori.base import progress, threads
+from wekapriori.base import threads
 from wekapriori.base.arrays import Array, Lookup, run_slices, slices
 from wekapriori.recommender.pairs import PRIOR, Pairs
 
@@ -39,6 +39,5 @@ def regression_points(keys: Array, weights: Array, own_weights: Array, nearest: 
         if size := int(sizes[order[run.start]]):
             places = starts.take(order[run])[:, None] + np.arange(size)
             blocks += [places[part] for part in slices(len(places), _CELLS_PER_BLOCK // size**2)]
-    for done, _ in enumerate(threads.in_parallel(solve, blocks)):
-        progress.report(f"fitting: {done / len(blocks):.0%}")
+    list(threads.reported("fitting", solve, blocks))
     return points

@@ -9,7 +9,7 @@ import numpy as np
 
 from wekapriori.base import budget, job, progress
 from wekapriori.base.arrays import Array, factorize, order_by, slices
-from wekapriori.base.errors import InputError, check_choice, import_extra
+from wekapriori.base.errors import InputError, check_choice, how_many, import_extra
 from wekapriori.options import Plot
 from wekapriori.write.listing import Listing
 from wekapriori.write.text import as_text, notebook_table
@@ -121,7 +121,7 @@ class Collection(ABC, Generic[Member]):
             files.replace_file(file, output.render(self._listing(), format, plot))
 
     def _caption(self) -> str:
-        caption = f"{len(self):,} {self._NOUN}{'' if len(self) == 1 else 's'}"
+        caption = how_many(len(self), self._NOUN)
         return caption + (f", the first {_SHOWN} shown" if len(self) > _SHOWN else "")
 
     def _sorted(self, by: Sequence[str], descending: bool | Sequence[bool]) -> Self:
@@ -145,9 +145,8 @@ class Collection(ABC, Generic[Member]):
         pandas = import_extra("pandas", "pandas")
         columns = {}
         exported = self._listing().exported_itemsets
-        for name, (store, ids) in zip(
-            [*set_names, *[*exported][len(set_names) :]], exported.values()
-        ):
+        names = [*set_names, *list(exported)[len(set_names) :]]
+        for name, (store, ids) in zip(names, exported.values()):
             n_sets = min(len(ids), len(store.counts))
             self._check_room("data frame", n_sets * _BYTES_PER_FROZENSET + len(ids) * 100)
             sets, position = store.build(ids, store.items.values, frozenset)

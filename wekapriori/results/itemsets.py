@@ -161,9 +161,8 @@ class Itemsets(Collection[Itemset]):
             "count": lambda at: self._view(at).count,
             "support": lambda at: self._view(at).support,
         }
-        return Listing(
-            len(self), {"items": (self._store, self._ids)}, numbers, provenance(self._items.schema)
-        )
+        sets = {"items": (self._store, self._ids)}
+        return Listing(len(self), sets, numbers, provenance(self._items.schema))
 
     def _names(self) -> list[tuple[str, ...]]:
         """Each itemset's items."""

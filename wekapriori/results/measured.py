@@ -1,10 +1,10 @@
 """Rules with their counts, measures and tests. `Rules` adds what can be done with them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Literal, Self, cast, get_args
+from typing import Literal, Self, cast, get_args
 
 import numpy as np
 
@@ -37,12 +37,8 @@ from wekapriori.rules.family import Family
 from wekapriori.rules.known import KnownRowsServe
 from wekapriori.select import significant
 from wekapriori.select.redundant import best_simpler_confidence
-from wekapriori.write.listing import Listing, provenance
+from wekapriori.write.listing import Listing, provenance, stated
 from wekapriori.write.text import sentences
-
-if TYPE_CHECKING:
-    pass
-
 
 # Users' own columns could have these names before we had the measures, so they still can.
 _ALSO_FOR_USERS = ("cosine", "all_confidence", "chi_square")
@@ -75,8 +71,7 @@ def _measure(name: str) -> property:
             result[block] = measure(counts(block))
 
         with job.running(*rules._limits):
-            for _ in threads.in_parallel(fill, slices(len(rules), 2**16)):
-                pass
+            threads.for_each(fill, slices(len(rules), 2**16))
         return result
 
     return property(values, doc=f"Each rule's {name.replace('_', ' ')}.")
@@ -127,11 +122,9 @@ class MeasuredRules(Collection[Rule]):
 
     @property
     def support(self) -> Array:
-        return (
-            measures.support(self._counts())
-            if self._known_rows == "all"
-            else self._count / self.n_rows
-        )
+        if self._known_rows == "all":
+            return measures.support(self._counts())
+        return self._count / self.n_rows
 
     @property
     def n_known(self) -> Array:
@@ -180,9 +173,8 @@ class MeasuredRules(Collection[Rule]):
 
     def _with_evidence(self) -> Self:
         """A copy that shows what the tests rest on, where that is not simply all rows."""
-        return self._with_n_known().with_measures(
-            "customers" if self._tallies.n_customers else None
-        )
+        has_customers = bool(self._tallies.n_customers)
+        return self._with_n_known().with_measures("customers" if has_customers else None)
 
     def sentences(self) -> list[str]:
         """Each rule in words: what holds, in how many of how many cases, against what base rate."""
@@ -200,19 +192,18 @@ class MeasuredRules(Collection[Rule]):
         return self._counts() if known is None else measures.Counts(self._count, *known.T)
 
     def _customer_sums(self) -> CustomerSums | None:
-        """For a test, so the user is told who the customers are."""
-        announce(customers_notice(self._tallies.customer, self._tallies.n_customers))
         sums = self._tally("customers") if self._tallies.judges_by_customers else None
         return None if sums is None else CustomerSums(*sums.T)
+
+    def _name_the_customers(self) -> None:
+        announce(customers_notice(self._tallies.customer, self._tallies.n_customers))
 
     def _tally(self, name: str) -> Array | None:
         if self._tallies.is_waiting(name):
             blocks = map(self._view, slices(len(self), 2**17) or [slice(0)])
             with job.running(*self._limits):
                 self._check_room("counts for the tests", 80 * len(self))
-                sides = (
-                    (each.premises._members(), each.consequences._members()) for each in blocks
-                )
+                sides = ((b.premises._members(), b.consequences._members()) for b in blocks)
                 self._tallies = self._tallies.counted(name, sides)
         return cast(Array | None, self._tallies.by_name.get(name))
 
@@ -231,14 +222,8 @@ class MeasuredRules(Collection[Rule]):
     def sort(self, by: Names = "confidence", *, descending: bool | Sequence[bool] = True) -> Self:
         """A copy sorted by one or more columns; ties by count, then by the premise."""
         keys = listed(by, self.extras)
-        shown = self.with_measures(
-            [
-                key
-                for key in keys
-                if key in {*get_args(Literal[FurtherMeasure, Tallied])} - {*self.extras}
-            ]
-        )
-        return shown._sorted(keys, descending)
+        unshown = {*get_args(Literal[FurtherMeasure, Tallied])} - {*self.extras}
+        return self.with_measures([key for key in keys if key in unshown])._sorted(keys, descending)
 
     def is_redundant(self) -> Array:
         """A mask of the rules that are no more confident than a simpler one among these."""
@@ -263,6 +248,7 @@ class MeasuredRules(Collection[Rule]):
         """
         check_whole("n_tests", n_tests, least=len(self))
         self._check_room("significance test", len(self) * 100)
+        self._name_the_customers()
         n_tests = len(self) if correction == "none" else n_tests or max(self.n_tests, len(self))
         with job.running(*self._limits):
             p_values = significant.p_values(self._known_counts(), self._customer_sums())
@@ -301,31 +287,23 @@ class MeasuredRules(Collection[Rule]):
     def _provenance(self) -> dict[str, str]:
         """The data's name and conditions. Rules that were counted again have those in
         `settings`."""
-        own = provenance(self._items.schema) | {
-            n: self.settings[n] for n in ("data", "where") if n in self.settings
-        }
-        return {name: text for name, text in own.items() if text}
+        newer = {name: self.settings[name] for name in ("data", "where") if name in self.settings}
+        return stated(provenance(self._items.schema) | newer)
 
     def _listing(self) -> Listing:
         def column(name: str, at: slice) -> Array:
-            values: Array = (
-                self.extras[name][at] if name in self.extras else getattr(self._view(at), name)
-            )
-            return values
+            return self.extras[name][at] if name in self.extras else getattr(self._view(at), name)
 
         names = ("count", "premise_count", "consequence_count", *self._measures, *self.extras)
-        sets = {
-            name: (s._store, s._ids) for name, s in zip(("premise", "consequence"), self._sides)
-        }
-        numbers: dict[str, Callable[[slice], Array]] = {n: partial(column, n) for n in names}
+        sides = {"premise": self.premises, "consequence": self.consequences}
         return Listing(
-            len(self),
-            sets,
-            numbers,
-            self._provenance() | {name: text for name, text in self.settings.items() if text},
-            self._headline(),
-            self._why_empty,
-            self._known_rows == "all",
+            size=len(self),
+            itemsets={name: (side._store, side._ids) for name, side in sides.items()},
+            numbers={name: partial(column, name) for name in names},
+            settings=self._provenance() | stated(self.settings),
+            headline=self._headline(),
+            why_empty=self._why_empty,
+            on_known_rows=self._known_rows == "all",
         )
 
     def _headline(self) -> list[str]:
@@ -336,11 +314,8 @@ class MeasuredRules(Collection[Rule]):
         return list(dict.fromkeys([*pairs, *self._measures[len(measures.USUAL) :], *self.extras]))
 
     def _column(self, name: str) -> Array:
-        return (
-            getattr(self, name)
-            if name in SHOWABLE and name not in self.extras
-            else super()._column(name)
-        )
+        is_a_measure = name in SHOWABLE and name not in self.extras
+        return getattr(self, name) if is_a_measure else super()._column(name)
 
     @property
     def _sides(self) -> list[Itemsets]:

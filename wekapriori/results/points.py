@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from wekapriori.base import budget, progress, threads
+from wekapriori.base import budget, threads
 from wekapriori.base.arrays import (
     Array,
     earlier_in_run,
     falling_within,
+    greatest_first,
     is_run_start,
     ranges,
     slices_by_weight,
@@ -33,13 +34,11 @@ class Scorecards:
         """The rules come with their points falling."""
         self._n_items, self._n_rules = len(base_points), len(points)
         self._item, self._base_points = item, base_points
-        self._points = np.append(
-            points, [0, -np.inf]
-        )  # then a best seller, and an item that is held
+        self._points = np.append(points, [0, -np.inf])  # for a best seller, and a held item
         self._by_premise = premise.argsort(kind="stable")
         self._n_from = np.bincount(premise, minlength=self._n_items)
         self._n_against = np.bincount(premise[points < 0], minlength=self._n_items)
-        self._best_sellers = np.argsort(-base_points, kind="stable")
+        self._best_sellers = greatest_first(base_points)
 
     def suggest(self, baskets: Baskets, n: int | None) -> Suggestions:
         most = min(n or self._n_items, self._n_items)
@@ -51,10 +50,8 @@ class Scorecards:
             row, *others = self._best(*self._totals(*self._offers(part, most)), most)
             return row + block.start, *others
 
-        blocks, found = slices_by_weight(n_offers + most + baskets.sizes(), _OFFERS_PER_BLOCK), []
-        for done, part in enumerate(threads.in_parallel(of_block, blocks)):
-            progress.report(f"suggesting: {done / len(blocks):.0%}")
-            found.append(part)
+        blocks = slices_by_weight(n_offers + most + baskets.sizes(), _OFFERS_PER_BLOCK)
+        found = threads.reported("suggesting", of_block, blocks)
         return Suggestions(*map(np.concatenate, zip(*found)))
 
     def _offers(self, baskets: Baskets, n: int) -> tuple[Array, Array, Array]:

@@ -7,7 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from wekapriori.base import budget, progress
-from wekapriori.base.arrays import Array, earlier_in_run, factorize, order_by, slices
+from wekapriori.base.arrays import (
+    Array,
+    earlier_in_run,
+    factorize,
+    greatest_first,
+    order_by,
+    slices,
+)
 from wekapriori.base.data import Baskets, Data
 from wekapriori.base.errors import InputError, unknown_name
 from wekapriori.base.items import Items
@@ -48,10 +55,8 @@ def suggest(premises: Array, consequences: Array, rows: LocalRows, n: int | None
     taken in turn, on bitmaps of a block of rows, until each row has `n`."""
     rule, item = (consequences >= 0).nonzero()[0], consequences[consequences >= 0]
     premises, (offered, slot) = premises[rule], factorize(item)
-    found, reserved = (
-        [(rule[:0], rule[:0])],
-        budget.Reservation("suggestions", n="fewer for each basket"),
-    )
+    found = [(rule[:0], rule[:0])]
+    reserved = budget.Reservation("suggestions", n="fewer for each basket")
     for block in slices(rows.n_rows, _ROWS_PER_BLOCK):
         progress.report(f"suggesting: {block.start / rows.n_rows:.0%}")
         part = rows.take(np.arange(block.start, block.stop))
@@ -80,9 +85,8 @@ def _filled(rows: LocalRows, offered: Array) -> Array:
     if items.are_baskets:
         return rows.bitmaps(offered)
     names = np.array(items.column_names, object).take(items.column)
-    filled = [
-        np.bitwise_or.reduce(rows.bitmaps(np.flatnonzero(names == names[i]))) for i in offered
-    ]
+    alike = (np.flatnonzero(names == names[item]) for item in offered)
+    filled = [np.bitwise_or.reduce(rows.bitmaps(of_column)) for of_column in alike]
     return np.array(filled, np.uint64).reshape(len(offered), len(rows.everywhere()))
 
 
@@ -117,9 +121,8 @@ def hide_one_item(data: Data, seed: int) -> tuple[Baskets, Array]:
     data = data.take(np.flatnonzero(data.sizes() > 1))
     place = data.starts[:-1] + np.random.default_rng(seed).integers(data.sizes())
     starts = data.starts - np.arange(len(data) + 1)
-    return replace(
-        data, starts=starts, items=np.delete(data.items, place), entry_values=None
-    ), data.items.take(place)
+    rest = replace(data, starts=starts, items=np.delete(data.items, place), entry_values=None)
+    return rest, data.items.take(place)
 
 
 def hit_rate(
@@ -131,14 +134,12 @@ def hit_rate(
     n: int,
 ) -> HitRate:
     """`item_counts` are those of the rules' own data. Without them, those of `rest` serve."""
-    known_as = np.array([-1 if item is None else item for item in map(items.item, rest.names)])
+    known_as = items.numbers_of(rest.names)
     n_hits = np.count_nonzero(found.item == known_as.take(hidden).take(found.row))
     if item_counts is None:
-        rank = np.argsort(
-            -np.bincount(rest.items, minlength=len(rest.names)), kind="stable"
-        ).argsort()
+        rank = greatest_first(np.bincount(rest.items, minlength=len(rest.names))).argsort()
     else:  # an unknown item is never suggested
-        rank = np.append(np.argsort(-item_counts, kind="stable").argsort(), 2**40).take(known_as)
+        rank = np.append(greatest_first(item_counts).argsort(), 2**40).take(known_as)
     of_hidden, rows = rank.take(hidden), rest.rows()
     outranks_hidden = rank.take(rest.items) < of_hidden.take(rows)
     n_passed_over = np.bincount(rows[outranks_hidden], minlength=len(rest))

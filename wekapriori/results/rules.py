@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
 import numpy as np
 
 from wekapriori.base import job
-from wekapriori.base.arrays import Array, distinct_rows, slices
+from wekapriori.base.arrays import Array, distinct_rows, greatest_first, slices
 from wekapriori.base.data import Data, with_values
 from wekapriori.base.errors import (
     InputError,
@@ -74,9 +74,8 @@ class Rules(MeasuredRules):
             if not len(loaded):
                 raise InputError("no row has a value for the rules' target")
             rules = self._counted_on(rows_for(self._sides, loaded))
-        rules.settings = dict.fromkeys(provenance(self._items.schema), "") | provenance(
-            loaded.schema
-        )
+        outdated = dict.fromkeys(provenance(self._items.schema), "")
+        rules.settings = outdated | provenance(loaded.schema)
         return rules
 
     @method_takes(ReadOptions)
@@ -91,22 +90,19 @@ class Rules(MeasuredRules):
                 old[name] = measures.confidence(each._known_counts())  # what the test compares
         new = new.with_columns(**old, p_change=p_change, p_change_holm=corrected)
         before = {**self._provenance(), "rows": f"{self.n_rows:,}"}
-        new.settings = {**new.settings, "rows": f"{new.n_rows:,}"}
-        new.settings = {**new.settings, **{f"old {name}": text for name, text in before.items()}}
+        before = {f"old {name}": text for name, text in before.items()}
+        new.settings = {**new.settings, "rows": f"{new.n_rows:,}", **before}
         return new
 
     def _p_change(self, new: Self) -> Array:
-        counts = [
-            each._counts() if self._known_rows == "nothing" else each._known_counts()
-            for each in (self, new)
-        ]
-        sums = [self._customer_sums(), new._customer_sums()]
+        (new if new._tallies.n_customers else self)._name_the_customers()
+        both, has_known_rows = (self, new), self._known_rows != "nothing"
+        counts = [each._known_counts() if has_known_rows else each._counts() for each in both]
+        sums = [each._customer_sums() for each in both]
         if not any(sums):
             return significant.of_change(*counts)
-        old_side, new_side = (
-            (c, s or CustomerSums.of_independent_rows(c)) for c, s in zip(counts, sums)
-        )
-        return significant.of_change_by_customer(old_side, new_side)
+        sides = ((c, s or CustomerSums.of_independent_rows(c)) for c, s in zip(counts, sums))
+        return significant.of_change_by_customer(*sides)
 
     def _with_holdout(self, data: Data | None) -> Self:
         """A copy with columns for what the rules are on these rows, which are loaded already."""
@@ -114,13 +110,9 @@ class Rules(MeasuredRules):
             return self
         checked = self.evaluate(data)
         ratios = [name for name in self._measures if name in measures.ON_KNOWN_ROWS]
-        columns = {
-            name: getattr(checked, name)
-            for name in ("count", "premise_count", "confidence", "lift", *ratios)
-        }
-        with warnings.catch_warnings(
-            action="ignore", category=ReadingNotice
-        ):  # it is the same data
+        names = ("count", "premise_count", "confidence", "lift", *ratios)
+        columns = {name: getattr(checked, name) for name in names}
+        with warnings.catch_warnings(action="ignore", category=ReadingNotice):  # the same data
             columns["p_value"] = checked.p_values("holm", len(self) or None)
         return self.with_columns(**{f"holdout_{name}": values for name, values in columns.items()})
 
@@ -132,11 +124,8 @@ class Rules(MeasuredRules):
         rules.extras, rules.settings = {}, {}
         rules._known_rows = "all" if self._known_rows == "all" else "tests"
         rules._tallies = Tallies.of(rows)
-        rules._measures = tuple(
-            m
-            for m in self._measures
-            if m not in ("customers", "value") or m in rules._tallies.by_name
-        )
+        lacking = {"customers", "value"} - rules._tallies.by_name.keys()
+        rules._measures = tuple(name for name in self._measures if name not in lacking)
         if len(self) <= SMALL or "n_known" in self._measures:
             rules._tally("known")
         if "value" in rules._measures:
@@ -166,9 +155,8 @@ class Rules(MeasuredRules):
         from wekapriori.results.recommend import hide_one_item, hit_rate
 
         with job.running(*self._limits):
-            rest, hidden = hide_one_item(
-                read_for(self._sides, baskets, options, every_row=True), options.seed
-            )
+            data = read_for(self._sides, baskets, options, every_row=True)
+            rest, hidden = hide_one_item(data, options.seed)
             _, found = self._suggest(self._rows_to_advise(rest), options.n)
             n = options.n or len(rest.names)
             return hit_rate(found, self._items, self._tallies.best_sellers, rest, hidden, n)
@@ -176,9 +164,8 @@ class Rules(MeasuredRules):
     def _rows_to_advise(self, data: Data) -> LocalRows:
         """A table may lack the columns that are to be suggested."""
         names, offered = self._items.column_names, self.consequences._used_columns()
-        return rows_for(
-            [self.premises], data, (at for at in offered if names[at] in data.column_names)
-        )
+        present = (at for at in offered if names[at] in data.column_names)
+        return rows_for([self.premises], data, also=present)
 
     def _suggest(self, rows: LocalRows, n: int | None) -> "tuple[Self, Suggestions]":
         """The rules that can apply, best first, and what they suggest."""
@@ -187,13 +174,11 @@ class Rules(MeasuredRules):
 
         if (base_points := self._tallies.base_points) is not None:
             rules = self[self.premises._contains_any(np.flatnonzero(rows.item_counts))]
-            rules = rules._view(np.argsort(-rules.extras["points"], kind="stable"))
+            rules = rules._view(greatest_first(rules.extras["points"]))
             premise, item = (side._members().reshape(-1) for side in rules._sides)
-            base_points, ignored = (
-                base_points.copy(),
-                map(self._items.item, rows.data.schema.ignored_items),
-            )
-            base_points[[item for item in ignored if item is not None]] = -np.inf
+            ignored = self._items.numbers_of(rows.data.schema.ignored_items)
+            base_points = base_points.copy()
+            base_points[ignored[ignored >= 0]] = -np.inf
             cards = Scorecards(premise, item, rules.extras["points"], base_points)
             return rules, cards.suggest(rows.as_baskets(), n)
         rules = self[~self.premises._contains_any(np.flatnonzero(rows.item_counts == 0))].sort()
@@ -237,11 +222,8 @@ class Rules(MeasuredRules):
         sides = [side._store.build(side._ids, range(len(items)), list) for side in self._sides]
         columns = [*(itemsets.take(position) for itemsets, position in sides), self._count]
         columns += [side.count for side in self._sides]
-        tallies, best_sellers = (
-            {name: cast(Array, self._tally(name)) for name in self._tallies.by_name},
-            self._tallies.best_sellers,
-        )
-        points = self._tallies.base_points
+        tallies = {name: cast(Array, self._tally(name)) for name in self._tallies.by_name}
+        best_sellers, points = self._tallies.best_sellers, self._tallies.base_points
         return saved.as_json(
             saved.SavedRules(
                 version=saved.SavedRules.NEWEST,

@@ -43,9 +43,8 @@ class Tallies:
         applies = {"known": bool(may_have_blanks(rows)), "customers": n_customers > 0}
         applies["value"] = schema.value is not None
         waiting = {name: rows.unindexed() for name in COUNTERS if applies[name]}
-        return cls(
-            {**waiting}, customer, n_customers, rows.item_counts if rows.items.are_baskets else None
-        )
+        best_sellers = rows.item_counts if rows.items.are_baskets else None
+        return cls({**waiting}, customer, n_customers, best_sellers)
 
     @property
     def judges_by_customers(self) -> bool:
@@ -63,8 +62,5 @@ class Tallies:
     def take(self, at: Array | slice) -> "Tallies":
         if not self.by_name:
             return self
-        taken = {
-            name: each[at] if isinstance(each, np.ndarray) else each
-            for name, each in self.by_name.items()
-        }
-        return replace(self, by_name=taken)
+        counted = {n: each[at] for n, each in self.by_name.items() if isinstance(each, np.ndarray)}
+        return replace(self, by_name=self.by_name | counted)

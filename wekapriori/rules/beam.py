@@ -76,11 +76,9 @@ def _extensions(
         within = statistics[labels] * covered[:, None]
     sums = within.reshape(-1, within.shape[2]) @ selectors.covers.T
     sums = sums.reshape(len(beam), -1, len(selectors.listed))
-    every = (
-        sums
-        if baseline is None
-        else np.hstack([sums, _over_known_rows(beam, selectors, baseline[labels])])
-    )
+    every = sums
+    if baseline is not None:
+        every = np.hstack([sums, _over_known_rows(beam, selectors, baseline[labels])])
     scores, is_acceptable = scorer(every.transpose(1, 0, 2).astype(float), labels[:, None], length)
     if length > 1:  # a further selector must narrow the rule, and so change some sum
         scores[np.isclose(sums, within.sum(axis=2, keepdims=True), 1e-6).all(axis=1)] = -np.inf
@@ -92,9 +90,8 @@ def _over_known_rows(beam: list[Conjunction], selectors: Selectors, baseline: Ar
     if selectors.known is None:
         return baseline.sum(axis=2, keepdims=True).repeat(len(selectors.listed), axis=2)
     patterns, of_selector = selectors.known
-    is_known = patterns[of_selector.take(np.array([rule.selectors for rule in beam], int))].prod(
-        axis=1
-    )
+    members = np.array([rule.selectors for rule in beam], int)
+    is_known = patterns[of_selector.take(members)].prod(axis=1)
     return ((baseline * is_known[:, None]) @ patterns.T).take(of_selector, axis=2)
 
 

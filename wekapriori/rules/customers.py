@@ -24,6 +24,12 @@ def customers_of(data: Data) -> Array | None:
     return factorize(np.where(data.customers < 0, own, data.customers))[1]
 
 
+def independent_units(data: Data) -> Array:
+    """Each row's customer or, where there are none, its own number."""
+    customers = customers_of(data)
+    return np.arange(len(data)) if customers is None else customers
+
+
 def count_customers(rows: LocalRows) -> Array:
     customers = customers_of(rows.data)
     return np.array([0 if customers is None else customers.max(initial=-1) + 1])
@@ -74,8 +80,7 @@ class ByCustomer:
     """The rows in order of customer, so that each customer is a run of bits in a bitmap."""
 
     def __init__(self, known: KnownRows) -> None:
-        customers = customers_of(known.rows.data)
-        assert customers is not None
+        customers = independent_units(known.rows.data)
         self._known, self._ends = known, np.bincount(customers).cumsum()
         self._rows = known.rows.in_order_of(customers)
         self.n_customers = len(self._ends)
@@ -92,18 +97,13 @@ class ByCustomer:
             first, last = of_rule[rules[[0, -1]]]
             p = self._counts(distinct[first : last + 1]).take(of_rule[rules] - first, axis=0)
             r = self._counts(members[rules])
-            squares = [
-                np.einsum("ij,ij->i", a, b, dtype=np.int64) for a, b in ((p, p), (r, p), (r, r))
-            ]
-            result[:, rules] = (
-                *(np.count_nonzero(n, axis=1) for n in (p, r)),
-                *squares,
-                r.max(axis=1),
-            )
+            products = ((p, p), (r, p), (r, r))
+            squares = [np.einsum("ij,ij->i", a, b, dtype=np.int64) for a, b in products]
+            n_having = [np.count_nonzero(n, axis=1) for n in (p, r)]
+            result[:, rules] = *n_having, *squares, r.max(axis=1)
 
         size = _COUNTS_PER_BLOCK // (self.n_customers + self._rows.n_rows // 64)
-        for _ in threads.in_parallel(fill, slices(len(order), size)):
-            pass
+        threads.for_each(fill, slices(len(order), size))
         return CustomerSums(*result[:5]), result[5]
 
     def _counts(self, members: Array) -> Array:

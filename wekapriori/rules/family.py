@@ -60,10 +60,8 @@ def frequent_by_length(
     """How many frequent itemsets there are of each length from 0 or, if very many, at most."""
     try:
         with budget.scope(min(budget.limit(), _MOST_MEMORY)):
-            levels = mine(
-                rows.unindexed(), min_count, without=without, max_length=max_length
-            ).levels
-        return [level.size for level in levels]
+            lattice = mine(rows.unindexed(), min_count, without=without, max_length=max_length)
+        return [level.size for level in lattice.levels]
     except MemoryBudgetError:
         frequent = np.setdiff1d((rows.item_counts >= min_count).nonzero()[0], without)
         widest = len(set(rows.items.column[frequent].tolist()))

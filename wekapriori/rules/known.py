@@ -20,7 +20,7 @@ KnownRowsServe = Literal["nothing", "tests", "all"]
 
 def may_have_blanks(rows: Rows) -> list[int]:
     """The columns that lack a label in some row, where that does not just mean "no"."""
-    n_labelled = np.bincount(rows.items.column, rows.item_counts, len(rows.items.column_names))
+    n_labelled = rows.items.by_column(rows.item_counts)
     return [
         at
         for at, attribute in enumerate(rows.items.attributes)
@@ -41,9 +41,9 @@ class KnownRows:
             if not is_known.all():
                 self._marker[rows.items.in_column(at)] = len(rows.items) + len(markers)
                 markers.append(Column(Nominal("", ("known",)), is_known.view(np.int8) - 1))
-        self.rows = (
-            local_rows(with_columns(rows.data, [*rows.data.columns, *markers])) if markers else rows
-        )
+        self.rows = rows
+        if markers:
+            self.rows = local_rows(with_columns(rows.data, [*rows.data.columns, *markers]))
 
     def where_known(self, side: Array, other: Array) -> Array:
         """Itemsets that hold where `side` does and the columns of `other` have values."""

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from wekapriori.base import budget, progress, threads
+from wekapriori.base import budget, threads
 from wekapriori.base.arrays import Array, later_in_run, pairs_within_runs, slices, slices_by_weight
 from wekapriori.base.errors import InputError, either
 from wekapriori.base.store import FlatStore, ItemsetStore
@@ -95,9 +95,7 @@ class RuleSource(NamedTuple):
         def run(task: Task) -> list[Chosen]:
             return [choose(allowed(block)) for block in task()]
 
-        tasks = list(chain(*self.tasks.values()))
-        for done, chosen in enumerate(threads.in_parallel(run, tasks)):
-            progress.report(f"making rules: {done / len(tasks):.0%}")
+        for chosen in threads.reported("making rules", run, list(chain(*self.tasks.values()))):
             yield from chosen
 
     def refuse_endless_ties(self) -> None:
@@ -118,9 +116,8 @@ class RuleSource(NamedTuple):
         """
         _, singles, *levels = self.premises.lattice.levels
         weakest = (level.counts[0] / singles.counts[0].take(level.item) for level in levels)
-        return sum(
-            (2**k - 2) * int((least >= min_confidence).sum()) for k, least in enumerate(weakest, 2)
-        )
+        n_confident = (int((least >= min_confidence).sum()) for least in weakest)
+        return sum((2**k - 2) * n for k, n in enumerate(n_confident, 2))
 
     def collect(
         self, choose: Callable[[RuleBlock], RuleBlock] = lambda block: block, at_least: int = 0
@@ -147,17 +144,14 @@ def split_rules(
 
     `required` items join each premise; the lattice's one target is then the rows that hold them.
     """
-    splitter = _Splitter(
-        lattice, PruningBounds(min_confidence), max_consequence, 0 if required else 1
-    )
+    bounds = PruningBounds(min_confidence)
+    splitter = _Splitter(lattice, bounds, max_consequence, shortest_premise=0 if required else 1)
     tasks: dict[int, list[Task]] = {}
     for length in range(splitter.shortest_premise + 1, len(lattice.levels)):
         most_splits = length / 2 if max_consequence == 1 else max(length, 2**length // 8)
         blocks = slices(lattice.levels[length].size, int(_RULES_PER_BLOCK / most_splits))
         tasks[length] = [partial(splitter.splits, length, block) for block in blocks]
-    return RuleSource(
-        LatticeStore(lattice, -1, required), LatticeStore(lattice), tasks, splitter.bounds
-    )
+    return RuleSource(LatticeStore(lattice, -1, required), LatticeStore(lattice), tasks, bounds)
 
 
 def class_rules(
@@ -186,9 +180,8 @@ def class_rules(
     blocks = slices(int(lattice.starts[-1]), _RULES_PER_BLOCK // max(len(targets), 1))
     premises = LatticeStore(lattice, 0, required)
     premises.n_rows = rows.n_rows
-    return RuleSource(
-        premises, labels, {0: [partial(make, b) for b in blocks]}, PruningBounds(min_confidence)
-    )
+    tasks: list[Task] = [partial(make, block) for block in blocks]
+    return RuleSource(premises, labels, {0: tasks}, PruningBounds(min_confidence))
 
 
 class _Splits(NamedTuple):
@@ -226,10 +219,8 @@ class _Splitter:
         if not np.any(is_wanted):
             return iter(())
         itemsets, premises = np.arange(block.start, block.stop), level.links[:, block]
-        is_rule = (
-            self.levels[length - 1].counts[-1].take(premises)
-            <= self._most_premise(counts) * is_wanted
-        )
+        premise_counts = self.levels[length - 1].counts[-1].take(premises)
+        is_rule = premise_counts <= self._most_premise(counts) * is_wanted
         if 2 * len(some := is_rule.any(axis=0).nonzero()[0]) < len(counts):
             itemsets, counts, premises, is_rule = (
                 array.take(some, axis=-1) for array in (itemsets, counts, premises, is_rule)
@@ -243,9 +234,8 @@ class _Splitter:
         row = kept // length
         slot = kept - row * length
         at = slot * len(counts) + row
-        return self._grow(
-            length, 1, _Splits(itemsets.take(row), premises.take(at), items.take(at), slot, row)
-        )
+        splits = _Splits(itemsets.take(row), premises.take(at), items.take(at), slot, row)
+        return self._grow(length, 1, splits)
 
     def _most_premise(self, counts: Array) -> Array:
         """For each count, the highest count of a premise with which it is confident enough."""

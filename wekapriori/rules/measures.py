@@ -113,16 +113,11 @@ def chi_square(c: Counts) -> Array:
 
 _BOTH_SIDES = np.array([[-1.959963984540054], [1.959963984540054]])
 
-USUAL: dict[str, Measure] = {
-    m.__name__: m for m in (support, confidence, lift, leverage, conviction)
-}
+_USUAL = (support, confidence, lift, leverage, conviction)
+_FURTHER = (odds_ratio, relative_risk, kulczynski, imbalance, jaccard, zhang, certainty)
+USUAL: dict[str, Measure] = {measure.__name__: measure for measure in _USUAL}
 MEASURES: dict[str, Measure] = {
-    **USUAL,
-    **{
-        m.__name__: m
-        for m in (odds_ratio, relative_risk, kulczynski, imbalance, jaccard, zhang, certainty)
-    },
-    **{m.__name__: m for m in (cosine, all_confidence, chi_square)},
+    **{m.__name__: m for m in (*_USUAL, *_FURTHER, cosine, all_confidence, chi_square)},
     "odds_ratio_low": lambda c: odds_ratio_interval(c)[0],
     "odds_ratio_high": lambda c: odds_ratio_interval(c)[1],
     "relative_risk_low": lambda c: relative_risk_interval(c)[0],

@@ -102,14 +102,11 @@ class RuleSearch:
             if is_targeted:
                 most = longest and max(longest - 1, 1)
                 return size(frequent_by_length(rows, min_count, without, most), [0, n_labels])
-            premises = (
-                mined
-                if is_complete
-                else frequent_by_length(rows.given(required), min_count, without, longest)
-            )
-            return size(
-                premises, frequent_by_length(rows, min_count, without, max_consequence or longest)
-            )
+            premises = mined
+            if not is_complete:
+                premises = frequent_by_length(rows.given(required), min_count, without, longest)
+            consequences = frequent_by_length(rows, min_count, without, max_consequence or longest)
+            return size(premises, consequences)
 
         if is_complete and not (is_targeted or required):
             return Family(size(mined, mined))

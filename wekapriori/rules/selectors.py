@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wekapriori.base import budget
-from wekapriori.base.arrays import Array, distinct
+from wekapriori.base.arrays import Array, distinct, greatest_first
 from wekapriori.base.conditions import MISSING, Condition, between, written
 from wekapriori.base.data import Column, Data, Nominal, Numeric
 from wekapriori.discretize.wording import FEW_VALUES, roundest
@@ -44,9 +44,8 @@ class Selectors(NamedTuple):
     known: tuple[Array, Array] | None = None  # each column's rows with a value; each one's column
 
     def heeding_blanks(self, data: Data) -> "Selectors":
-        _, firsts, of_selector = np.unique(
-            [s.column for s in self.listed], return_index=True, return_inverse=True
-        )
+        columns = [selector.column for selector in self.listed]
+        _, firsts, of_selector = np.unique(columns, return_index=True, return_inverse=True)
         patterns = np.array([self.listed[at].is_known(data) for at in firsts.tolist()], np.float32)
         return self if patterns.all() else self._replace(known=(patterns, of_selector))
 
@@ -74,14 +73,11 @@ def selectors_of(
     """`<=` and `>` for numbers, and `=` and `!=` for labels. Where `blanks_tell`, also "is
     missing"."""
     most = int(np.clip(_MOST_CELLS // max(len(data), 1), _FEWEST_SELECTORS, _MOST_SELECTORS))
-    selectors = [
-        selector
-        for position, column in enumerate(data.columns)
-        if is_allowed(Selector(Condition(column.attribute.name, ()), position))
-        for selector in filter(
-            is_allowed, _of_column(position, column, classes, zero_is_absent, blanks_tell)
-        )
-    ]
+    selectors: list[Selector] = []
+    for position, column in enumerate(data.columns):
+        if is_allowed(Selector(Condition(column.attribute.name, ()), position)):
+            possible = _of_column(position, column, classes, zero_is_absent, blanks_tell)
+            selectors += filter(is_allowed, possible)
     n_considered = len(selectors)
     if len(selectors) > most:
         totals = np.bincount(classes)
@@ -125,18 +121,15 @@ def _of_column(
             if not has_blanks or n_outside > min(0.1 * n_known, len(cells) - n_known):
                 yield Selector(condition, position)
         return
-    labels = _most_informative(
-        cells[cells >= 0], classes[cells >= 0], classes, _MOST_LABELS
-    ).tolist()
-    for label in (label for label in labels if not (zero_is_absent and label == attribute.zero)):
-        equal = Condition(attribute.name, (("=", attribute.labels[label]),))
-        yield Selector(
-            attribute.conditions[label] if attribute.conditions else equal, position, label
-        )
+    labels = _most_informative(cells[cells >= 0], classes[cells >= 0], classes, _MOST_LABELS)
+    for label in labels.tolist():
+        if zero_is_absent and label == attribute.zero:
+            continue
+        name, text, conditions = attribute.name, attribute.labels[label], attribute.conditions
+        equal = conditions[label] if conditions else Condition(name, (("=", text),))
+        yield Selector(equal, position, label)
         if len(labels) > 2 and attribute.form is None and not zero_is_absent:
-            yield Selector(
-                Condition(attribute.name, (("!=", attribute.labels[label]),)), position, label
-            )
+            yield Selector(Condition(name, (("!=", text),)), position, label)
 
 
 def _most_informative(codes: Array, class_of_each: Array, classes: Array, most: int) -> Array:
@@ -145,23 +138,20 @@ def _most_informative(codes: Array, class_of_each: Array, classes: Array, most: 
     recurring = (counts > 1).nonzero()[0]
     if len(recurring) <= most:
         return recurring
-    recurring = recurring[np.argsort(-counts[recurring], kind="stable")[: 2**22 // len(totals)]]
+    recurring = recurring[greatest_first(counts[recurring])[: 2**22 // len(totals)]]
     place = np.full(len(counts), len(recurring))
     place[recurring] = np.arange(len(recurring))
-    tables = np.bincount(
-        place.take(codes) * len(totals) + class_of_each,
-        minlength=(len(recurring) + 1) * len(totals),
-    )
+    cells = place.take(codes) * len(totals) + class_of_each
+    tables = np.bincount(cells, minlength=(len(recurring) + 1) * len(totals))
     strength = _chi_square(tables.reshape(-1, len(totals))[:-1], totals)
-    return np.sort(recurring[np.argsort(-strength, kind="stable")[:most]])
+    return np.sort(recurring[greatest_first(strength)[:most]])
 
 
 def _chi_square(tables: Array, totals: Array) -> Array:
     """For each row of class counts, how unlike the counts of the other rows they are."""
     share = tables.sum(axis=1, keepdims=True) / totals.sum()
-    return ((tables - share * totals) ** 2 / np.maximum(share * (1 - share) * totals, 1e-9)).sum(
-        axis=1
-    )
+    variance = np.maximum(share * (1 - share) * totals, 1e-9)
+    return ((tables - share * totals) ** 2 / variance).sum(axis=1)
 
 
 def _thresholds(attribute: Numeric, cells: Array, classes: Array) -> Iterator[Condition]:
@@ -179,15 +169,10 @@ def _thresholds(attribute: Numeric, cells: Array, classes: Array) -> Iterator[Co
         places = (np.arange(1, n + 1) * len(values)) // (n + 1)
         return distinct(boundaries.take(boundaries.searchsorted(places), mode="clip"))
 
-    chosen = distinct(
-        np.append(
-            near_quantiles(_QUANTILES),
-            _tree_cuts(near_quantiles(_TREE_BOUNDARIES), classes.take(order)),
-        )
-    )
-    is_few = (
-        form == "number" and len(boundaries) < FEW_VALUES and (values == np.floor(values)).all()
-    )
+    of_tree = _tree_cuts(near_quantiles(_TREE_BOUNDARIES), classes.take(order))
+    chosen = distinct(np.append(near_quantiles(_QUANTILES), of_tree))
+    is_few = form == "number" and len(boundaries) < FEW_VALUES
+    is_few = is_few and bool((values == np.floor(values)).all())
     for boundary in chosen.tolist():
         cut = roundest(float(values[boundary]), float(values[boundary + 1]), form)
         if not (is_few and boundary == boundaries[0]):
@@ -202,9 +187,8 @@ def _tree_cuts(boundaries: Array, classes: Array) -> Array:
     """The boundaries that a best-first tree of a few leaves cuts at, by entropy."""
     n_classes, segment = int(classes.max()) + 1, np.zeros(len(classes), np.intp)
     segment[boundaries + 1] = 1
-    counts = np.bincount(
-        segment.cumsum() * n_classes + classes, minlength=(len(boundaries) + 1) * n_classes
-    )
+    cells = segment.cumsum() * n_classes + classes
+    counts = np.bincount(cells, minlength=(len(boundaries) + 1) * n_classes)
     before = np.vstack([np.zeros(n_classes), counts.reshape(-1, n_classes).cumsum(axis=0)])
 
     def entropy(counts: Array) -> Array:

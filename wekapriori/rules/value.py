@@ -30,9 +30,8 @@ def rule_values(premises: Array, consequences: Array, rows: LocalRows) -> Array:
         return np.bincount(itemset, amounts, block.stop - block.start)
 
     blocks = slices(len(members), _WORDS_PER_BLOCK // n_words(rows.n_rows))
-    return np.concatenate([np.zeros(0), *threads.in_parallel(values, blocks)]).take(of_rule)[
-        :, None
-    ]
+    of_itemset = np.concatenate([np.zeros(0), *threads.in_parallel(values, blocks)])
+    return of_itemset.take(of_rule)[:, None]
 
 
 def excess_value(values: Array, counts: Array, premise_counts: Array, expected: Array) -> Array:

@@ -139,8 +139,7 @@ class RuleQuery:
         ranking = Ranking(self.options.top or 0, self._values, qualifies, by_sides, prune)
         if by == "lift" and has_every_split and not source.filters:
             # Filling up a premise until the rule's itemset is closed keeps its count and cannot
-            # lower
-            # its lift. So the best rules have the counts of the best of these, which are far fewer.
+            # lower its lift. So the best rules have the counts of the best of these, far fewer.
             bounds.only_closed = bounds.only_free = True
             counts = TopK(source, ranking).ranked().count_of_both
             may_lead[:], may_lead[counts] = False, True

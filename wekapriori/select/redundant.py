@@ -20,9 +20,8 @@ def best_simpler_confidence(
     The subset may be several items shorter, with no rule in between. So the search first goes down
     through all subsets of the premises, and then carries the best confidence back up.
     """
-    reserved = budget.Reservation(
-        "search for redundant rules", 64 * len(premise), rules="higher thresholds"
-    )
+    reserved = budget.Reservation("search for redundant rules", rules="higher thresholds")
+    reserved.resize(64 * len(premise))
     if isinstance(store, LatticeStore):
         levels, lengths = store.lattice.levels, store.lattice.lengths.take(premise)
         place = premise - store.lattice.starts.take(lengths)
@@ -30,9 +29,8 @@ def best_simpler_confidence(
         spanned, place = levels_under(store.members(premise))
         levels, lengths = tuple(spanned), store.lengths(premise)
     by_length = lengths.argsort(kind="stable")
-    rules_of = {
-        int(lengths[by_length[r.start]]): by_length[r] for r in run_slices(lengths[by_length])
-    }
+    of_each_length = (by_length[run] for run in run_slices(lengths[by_length]))
+    rules_of = {int(lengths[rules[0]]): rules for rules in of_each_length}
     simpler = np.full(len(premise), -np.inf)
     if len(rules_of) < 2:
         return simpler
@@ -58,9 +56,8 @@ def best_simpler_confidence(
     for length in range(shortest, longest + 1):
         best = np.full(len(nodes[length]), -np.inf)
         if length > shortest:
-            for at in threads.in_parallel(
-                nodes[length - 1].searchsorted, subsets(length, nodes[length])
-            ):
+            find = nodes[length - 1].searchsorted
+            for at in threads.in_parallel(find, subsets(length, nodes[length])):
                 np.maximum(best, best_below.take(at), out=best)
         rules, at = rules_of.get(length, by_length[:0]), nodes[length].searchsorted(keys(length))
         simpler[rules] = best.take(at)

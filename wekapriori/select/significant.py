@@ -83,9 +83,8 @@ def t_tail(t: Array, freedom: Array) -> Array:
     start = np.arctan(np.abs(t) / np.sqrt(k))
     width = np.arccos(np.cos(start) * np.exp(-40 / k)) - start
     nodes, weights = np.polynomial.legendre.leggauss(32)
-    area = sum(
-        w / 2 * np.cos(start + width * (x + 1) / 2) ** (k - 1) for x, w in zip(nodes, weights)
-    )
+    cosines = (np.cos(start + width * (node + 1) / 2) for node in nodes)
+    area = sum(weight / 2 * cosine ** (k - 1) for cosine, weight in zip(cosines, weights))
     tail = area * width * np.exp(_log_gamma(k / 2 + 0.5) - _log_gamma(k / 2)) / math.sqrt(math.pi)
     return np.where(freedom < 1, 1, np.where(t < 0, 1 - tail, tail))
 

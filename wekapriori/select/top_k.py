@@ -88,9 +88,8 @@ class TopK:
             if leaders.size == self.ranking.k and self._cutoff.value > -math.inf:
                 self.ranking.on_cutoff(self._cutoff, leaders)
             lengths = source.premises.lattice.lengths.take(leaders.itemset)
-            source.bounds.only_free = (
-                length >= self.ranking.shorter_first_from and length not in lengths
-            )
+            is_long_enough = length >= self.ranking.shorter_first_from
+            source.bounds.only_free = is_long_enough and length not in lengths
 
     @property
     def is_full(self) -> bool:
@@ -122,11 +121,8 @@ class TopK:
 
     def _raise_cutoff(self) -> tuple[RuleBlock, Array]:
         """The rules that still have a chance, and their values."""
-        block, values, k = (
-            RuleBlock.join(self._blocks),
-            np.concatenate(self._values),
-            self.ranking.k,
-        )
+        block, values = RuleBlock.join(self._blocks), np.concatenate(self._values)
+        k = self.ranking.k
         if block.size > k:
             self._cutoff = self._new_cutoff(block, values)
             block, values = self._above_cutoff(block, values)

@@ -5,6 +5,8 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+
 from wekapriori.base import budget
 from wekapriori.base.arrays import Array
 from wekapriori.base.errors import MemoryBudgetError
@@ -12,13 +14,12 @@ from wekapriori.mine.count.rows import LocalRows, Rows
 from wekapriori.mine.forecast import TooManyItemsetsError
 from wekapriori.options import AprioriOptions
 from wekapriori.rules.make import RuleBlock, RuleSource
-from wekapriori.rules.measures import Counts, best_possible, least_confidence
+from wekapriori.rules.measures import Counts, best_possible, chi_square, least_confidence
 from wekapriori.rules.search import RuleSearch
 from wekapriori.select.top_k import Cutoff, Ranking, TopK
 from wekapriori.weka.ranking import (
     WEKA_METRICS,
     GroupedTopK,
-    chi_square,
     critical_chi_square,
     generation_keys,
 )
@@ -72,9 +73,8 @@ class CycleMiner:
         if options.metric_name != "confidence":
             source.bounds.may_qualify = self._may_qualify
         tie_keys, prune = partial(generation_keys, options), partial(self._prune_ties, source)
-        ranking = Ranking(
-            max(options.num_rules, 0), self._measure, self._qualifies, tie_keys, prune
-        )
+        n_rules = max(options.num_rules, 0)
+        ranking = Ranking(n_rules, self._measure, self._qualifies, tie_keys, prune)
         tolerance = weka_version(options).tie_tolerance
         top = GroupedTopK(source, ranking, tolerance) if tolerance else TopK(source, ranking)
         if not top.is_full:
@@ -86,7 +86,7 @@ class CycleMiner:
         if self._max_count is not None:
             keep &= counts.r <= self._max_count
         if (level := self.options.significance_level) is not None:
-            keep &= chi_square(counts) >= critical_chi_square(level)
+            keep &= np.nan_to_num(chi_square(counts)) >= critical_chi_square(level)
         return keep
 
     def _may_qualify(self, counts: Array, length: int) -> Array:

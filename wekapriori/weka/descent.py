@@ -73,7 +73,7 @@ def apriori(data: Source, options: AprioriOptions) -> AprioriResult:
         rows = _rows(data, options)
         items, is_kept = rows.items, None
         if options.remove_missing_columns:
-            is_kept = np.bincount(items.column, rows.item_counts, len(items.column_names)) > 0
+            is_kept = items.by_column(rows.item_counts) > 0
             if not is_kept.any():
                 raise InputError("every value is missing, so `remove_missing_columns` leaves none")
             if options.upper_bound == 1:
@@ -81,9 +81,8 @@ def apriori(data: Source, options: AprioriOptions) -> AprioriResult:
         labels = None
         _check_class(items, options)
         if options.class_rules:
-            labels = items.in_column(
-                _class_position(items.column_names, items.schema, options, is_kept)
-            )
+            position = _class_position(items.column_names, items.schema, options, is_kept)
+            labels = items.in_column(position)
         with budget.amending(_remedies(options, items)):
             return _descend(CycleMiner(rows, options, labels))
 
@@ -141,12 +140,8 @@ def _supports(options: AprioriOptions, n_rows: int) -> Iterator[_CycleSupport]:
 
 
 def _report(miner: CycleMiner, cycle: Cycle, support: float, n_cycles: int) -> Report:
-    options, source, instances, frequent_rules = (
-        miner.options,
-        cycle.top.source,
-        cycle.min_count,
-        None,
-    )
+    options, source = miner.options, cycle.top.source
+    instances, frequent_rules = cycle.min_count, None
     if options.class_rules:
         instances = math.trunc(support * miner.rows.n_rows + 0.5)
         block = miner.search.at_any_confidence(source, cycle.min_count)

@@ -8,7 +8,7 @@ import numpy as np
 from wekapriori.base.arrays import Array, distinct, factorize
 from wekapriori.options import AprioriOptions
 from wekapriori.rules.make import RuleBlock, RuleSource
-from wekapriori.rules.measures import Counts, Measure, confidence
+from wekapriori.rules.measures import Measure, confidence
 from wekapriori.select.top_k import Cutoff, Ranking, TopK
 
 _MARGIN = 1000  # how many tolerances below the k-th value a gap is first looked for
@@ -21,16 +21,6 @@ WEKA_METRICS: dict[str, Measure] = {
     # The textbook has no + 1.
     "conviction": lambda c: (c.p.astype(float) * (c.n - c.q) / c.n) / (c.p - c.r + 1),
 }
-
-
-def chi_square(c: Counts) -> Array:
-    """Pearson's statistic of the rule's 2 x 2 table; 0 if a row or column of it is empty."""
-    p, q = c.p.astype(float), c.q.astype(float)
-    return (
-        c.n
-        * (c.r.astype(float) * c.n - p * q) ** 2
-        / np.maximum(p * (c.n - p) * (q * (c.n - q)), 1)
-    )
 
 
 @cache
@@ -111,12 +101,8 @@ def groups(values: Array, tolerance: float) -> Array:
     opens = np.diff(values, prepend=-np.inf) >= tolerance  # after a gap a group opens for sure
     close = (~opens).nonzero()[0]
     anchor = 0.0
-    walk = zip(
-        close.tolist(),
-        values[close].tolist(),
-        values[close - 1].tolist(),
-        opens[close - 1].tolist(),
-    )
+    steps = (close, values[close], values[close - 1], opens[close - 1])
+    walk = zip(*(array.tolist() for array in steps))
     for position, value, previous, previous_opens in walk:
         anchor = previous if previous_opens else anchor
         if value - anchor >= tolerance:

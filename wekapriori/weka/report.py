@@ -70,11 +70,9 @@ class Report(NamedTuple):
                 entry = _side(listed._view(at), " ", " {}\n")
                 if frequent_rules is not None:
                     items, part = frequent_rules._items, frequent_rules._view(at)
-                    label = part.consequences._members()[:, 0]
-                    entry.append(
-                        formatted(label - items.starts[items.column[label]], "{}  ".format)
-                    )
-                    entry.append(formatted(part.count, "{}\n".format))
+                    item = part.consequences._members()[:, 0]
+                    label = item - items.starts[items.column[item]]
+                    entry += [formatted(label, "{}  ".format), formatted(part.count, "{}\n".format)]
                 return entry
 
             yield f"\nSize of set of large itemsets L({length}): {level.stop - level.start}\n"
@@ -86,10 +84,8 @@ class Report(NamedTuple):
         rules, delimiters = self.rules._view(at), self._delimiters
         counts = rules._counts()
         if delimiters:
-            field, between_items = (
-                delimiters[0].replace("{", "{{").replace("}", "}}"),
-                delimiters[1],
-            )
+            field = delimiters[0].replace("{", "{{").replace("}", "}}")
+            between_items = delimiters[1]
             after_number, after_premise, both = delimiters[0], f"{field}{{}}{field}", f"{field}{{}}"
         else:
             between_items, after_number, after_premise, both = " ", ". ", " {} ==> ", " {}    "

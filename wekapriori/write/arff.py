@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from wekapriori.base.arrays import order_by, slices_by_weight
+from wekapriori.base.arrays import order_by, slices_by_weight, starts_of
 from wekapriori.base.data import Nominal, Table
 from wekapriori.write.listing import Piece, lines
 
@@ -57,7 +57,7 @@ def _sparse_rows(table: Table[Nominal], labels: list[list[str]]) -> Iterator[str
         texts += [f"{position} {name}" for name in names]
     rows, cells = np.concatenate(rows_by_column), np.concatenate(cells_by_column)
     cells = cells.take(order_by([rows, cells]))
-    starts = np.append(0, np.bincount(rows, minlength=len(table)).cumsum())
+    starts = starts_of(np.bincount(rows, minlength=len(table)))
     text_of = np.array(texts, object)
     for block in slices_by_weight(np.diff(starts) + 1, 2**16):
         bounds = (starts[block.start : block.stop + 1] - starts[block.start]).tolist()

@@ -52,11 +52,10 @@ def _side(store: ItemsetStore, ids: Array) -> dict[str, object]:
     unique, choice = factorize(ids)
     members = store.members(unique)
     used, places = factorize(members[members >= 0])
+    names, item_ids = store.items.names, store.items.column_names
     return {
-        "names": [store.items.names[item] for item in used.tolist()],
-        "ids": [
-            store.items.column_names[item] for item in used.tolist() if store.items.catalogue.labels
-        ],
+        "names": [names[item] for item in used.tolist()],
+        "ids": [item_ids[item] for item in used.tolist() if store.items.catalogue.labels],
         "lengths": store.lengths(unique).tolist(),
         "members": places.tolist(),
         "choice": choice.tolist(),

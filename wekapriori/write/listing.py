@@ -43,20 +43,22 @@ class Listing(NamedTuple):
         """A few members."""
 
         def few(column: Callable[[slice], Array]) -> Callable[[slice], Array]:
-            return np.concatenate(
-                [column(slice(0)), *(column(slice(i, i + 1)) for i in at)]
-            ).__getitem__
+            values = np.concatenate([column(slice(0)), *(column(slice(i, i + 1)) for i in at)])
+            return values.__getitem__
 
         sets = {name: (store, ids[at]) for name, (store, ids) in self.itemsets.items()}
-        return self._replace(
-            size=len(at), itemsets=sets, numbers={n: few(c) for n, c in self.numbers.items()}
-        )
+        numbers = {name: few(column) for name, column in self.numbers.items()}
+        return self._replace(size=len(at), itemsets=sets, numbers=numbers)
 
 
 def provenance(schema: Schema) -> dict[str, str]:
     """The settings that say which data a result is about."""
-    said = {"data": schema.source, "where": " and ".join(map(str, schema.conditions))}
-    return {name: text for name, text in said.items() if text}
+    return stated({"data": schema.source, "where": " and ".join(map(str, schema.conditions))})
+
+
+def stated(settings: Mapping[str, object]) -> dict[str, str]:
+    """The settings that have a value, as text."""
+    return {name: str(value) for name, value in settings.items() if value}
 
 
 def formatted(values: Array, format_one: Callable[[Any], str]) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from wekapriori.base import budget
-from wekapriori.base.arrays import Array, slices
+from wekapriori.base.arrays import Array, slices, starts_of
 from wekapriori.base.errors import import_extra
 from wekapriori.base.store import ItemsetStore
 from wekapriori.write.listing import Listing
@@ -22,7 +22,7 @@ def parquet(listing: Listing) -> bytes:
         members, names = store.members(ids), store.items.values
         are_whole = all(type(name) is int and abs(name) < 2**63 for name in names)
         known = arrow.array(names if are_whole else store.items.names)
-        ends = np.append(0, store.lengths(ids).cumsum()).astype(np.int32)
+        ends = starts_of(store.lengths(ids)).astype(np.int32)
         return arrow.ListArray.from_arrays(ends, known.take(members[members >= 0]))
 
     def table(at: slice) -> Any:

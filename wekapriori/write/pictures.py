@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from wekapriori.base.arrays import Array, distinct_rows
-from wekapriori.base.errors import InputError, check_choice, import_extra, shown
+from wekapriori.base.arrays import Array, distinct_rows, greatest_first
+from wekapriori.base.errors import InputError, check_choice, how_many, import_extra, shown
 from wekapriori.base.names import printable
 from wekapriori.options import Plot
 from wekapriori.write.listing import Listing
@@ -22,7 +22,8 @@ _SLIDE = {"figsize": (12, 6.75), "layout": "constrained"}
 _MOST_IN_GRAPH, _MOST_LABELS, _MOST_COLUMNS, _MOST_NUMBERED = 12, 14, 10, 5
 _LINES, _MOST_LINES_OF_ONE = 32, 6  # of text, from the top of a picture to its bottom
 _PLAIN = {"parse_math": False, "usetex": False}  # a $ in an item is no formula
-_COLOURS = "viridis_r"
+_COLOURS, _RED = "viridis_r", "#c2270f"
+_GREY_LINE = {"color": "#8793a3", "shrinkA": 0, "shrinkB": 0}
 
 
 def picture(listing: Listing, kind: Plot, format: str) -> bytes:
@@ -36,16 +37,15 @@ def draw(listing: Listing, kind: Plot, axes: Axes | None) -> Axes:
     check_choice("plot", kind, Plot)
     axes = axes or import_extra("matplotlib.pyplot", "plot").subplots(**_SLIDE)[1]
     lift = listing.numbers["lift"](slice(None))
-    by_lift = np.argsort(-lift, kind="stable")[: np.count_nonzero(~np.isnan(lift))]
+    by_lift = greatest_first(lift)[: np.count_nonzero(~np.isnan(lift))]
     if not len(by_lift):
         axes.set_axis_off()
         axes.text(0.5, 0.5, "No rules", ha="center", size=16)
         return axes
-    coloured, n_shown = {"graph": _graph, "scatter": _scatter, "matrix": _matrix}[kind](
-        axes, listing, by_lift
-    )
+    draw_as = {"graph": _graph, "scatter": _scatter, "matrix": _matrix}[kind]
+    coloured, n_shown = draw_as(axes, listing, by_lift)
     axes.figure.colorbar(coloured, ax=axes, label="lift", shrink=0.6, pad=0.02)
-    title = f"{listing.size:,} rule{'s' * (listing.size > 1)}"
+    title = how_many(listing.size, "rule")
     title = title if n_shown == listing.size else f"{n_shown:,} of {title}, by highest lift"
     axes.set_title(f"{title}\n{_wrapped(_about_the_data(listing), 90)}", size=13, **_PLAIN)
     _choose_fonts([axes.title, *axes.texts, *axes.get_xticklabels(), *axes.get_yticklabels()])
@@ -97,24 +97,11 @@ def _graph(axes: Axes, listing: Listing, by_lift: Array) -> tuple[Any, int]:
         rules_of = {item: [r for r in order if item in side[r]] for item in _distinct(side[:size])}
         items = sorted(rules_of, key=lambda item: -np.mean([height[r] for r in rules_of[item]]))
         for item, y in zip(items, _spread(len(items))):
-            label = _wrapped(item, 34)
-            axes.text(
-                x + (0.02 if x else -0.02),
-                y,
-                label,
-                ha="left" if x else "right",
-                va="center",
-                size=11,
-                **_PLAIN,
-            )
+            beside, align = (1.02, "left") if x else (-0.02, "right")
+            axes.text(beside, y, _wrapped(item, 34), ha=align, va="center", size=11, **_PLAIN)
+            line = {"arrowstyle": "-|>" if x else "-", **_GREY_LINE}
             for rule in rules_of[item]:
                 ends = ((x, y), (0.5, height[rule]))
-                line = {
-                    "arrowstyle": "-|>" if x else "-",
-                    "color": "#8793a3",
-                    "shrinkA": 0,
-                    "shrinkB": 0,
-                }
                 axes.annotate("", ends[1 - x], ends[x], arrowprops=line, zorder=1)
     lift, confidence = (few.numbers[name](slice(size)) for name in ("lift", "confidence"))
     heights = [height[rule] for rule in range(size)]
@@ -122,11 +109,8 @@ def _graph(axes: Axes, listing: Listing, by_lift: Array) -> tuple[Any, int]:
     for y, value, share in zip(heights, lift, confidence):
         ink = "white" if dots.norm(value) > 0.35 else "black"
         axes.text(0.5, y, f"{share:.0%}", ha="center", va="center", size=8.5, color=ink)
-    for at, word, align in (
-        (-0.02, "if", "right"),
-        (0.5, "confidence", "center"),
-        (1.02, "then", "left"),
-    ):
+    headings = (-0.02, "if", "right"), (0.5, "confidence", "center"), (1.02, "then", "left")
+    for at, word, align in headings:
         axes.text(at, 1.02, word, ha=align, weight="bold", size=11)
     axes.set(xlim=(0, 1), ylim=(0, 1.08))
     axes.set_axis_off()
@@ -135,32 +119,28 @@ def _graph(axes: Axes, listing: Listing, by_lift: Array) -> tuple[Any, int]:
 
 def _scatter(axes: Axes, listing: Listing, by_lift: Array) -> tuple[Any, int]:
     """Of the rules that share a point, that of the highest lift is drawn."""
-    x, y, lift = (
-        listing.numbers[n](slice(None))[by_lift] for n in ("support", "confidence", "lift")
-    )
+    names = ("support", "confidence", "lift")
+    x, y, lift = (listing.numbers[name](slice(None))[by_lift] for name in names)
     is_wide = x.min() > 0 and x.max() > 30 * x.min()
     across = np.log(x) if is_wide else x
-    pixels = [
-        (600 * (axis - axis.min()) / (np.ptp(axis) or 1)).astype(np.int32) for axis in (across, y)
-    ]
+    shares = ((axis - axis.min()) / (np.ptp(axis) or 1) for axis in (across, y))
+    pixels = [(600 * share).astype(np.int32) for share in shares]
     point = distinct_rows(np.column_stack(pixels))[1]
     drawn = np.sort(np.unique(point, return_index=True)[1])[::-1]
     area = np.clip(1500 / len(drawn) ** 0.5, 12, 150)
-    dots = axes.scatter(
-        x[drawn], y[drawn], area, lift[drawn], cmap=_COLOURS, rasterized=len(drawn) > 5000
-    )
+    are_many = len(drawn) > 5000
+    dots = axes.scatter(x[drawn], y[drawn], area, lift[drawn], cmap=_COLOURS, rasterized=are_many)
     numbered = drawn[::-1][:_MOST_NUMBERED]
-    sides = [
-        store.listed(ids[by_lift[numbered]], ", ".join) for store, ids in listing.itemsets.values()
-    ]
+    rules = by_lift[numbered]
+    sides = [store.listed(ids[rules], ", ".join) for store, ids in listing.itemsets.values()]
     for number, at in enumerate(numbered):
         offset = (24 * np.cos(1 + 1.25 * number), 18 * np.sin(1 + 1.25 * number))
-        line = {"arrowstyle": "-", "color": "#c2270f", "shrinkA": 0}
+        line = {"arrowstyle": "-", "color": _RED, "shrinkA": 0}
         style = {
             "ha": "center",
             "va": "center",
             "weight": "bold",
-            "color": "#c2270f",
+            "color": _RED,
             "arrowprops": line,
         }
         axes.annotate(str(number + 1), (x[at], y[at]), offset, textcoords="offset points", **style)
@@ -202,9 +182,8 @@ def _matrix(axes: Axes, listing: Listing, by_lift: Array) -> tuple[Any, int]:
     )
     axes.set_yticks(range(len(rows)), [_wrapped(text, 60) for text in premises], size=9, **_PLAIN)
     slanted = {"rotation": 30, "ha": "right", "rotation_mode": "anchor", "size": 9}
-    axes.set_xticks(
-        range(len(columns)), [_wrapped(t, 28) for t in consequences], **slanted, **_PLAIN
-    )
+    wrapped = [_wrapped(text, 28) for text in consequences]
+    axes.set_xticks(range(len(columns)), wrapped, **slanted, **_PLAIN)
     axes.set(xlabel="then", ylabel="if")
     return image, len(drawn)
 

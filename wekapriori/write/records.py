@@ -5,24 +5,16 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekapriori.base.arrays import Array, factorize
+from wekapriori.base.arrays import Array, Coded, factorize
 from wekapriori.base.conditions import value_of, written
 from wekapriori.base.data import Column, Nominal
 from wekapriori.base.store import ItemsetStore
 from wekapriori.write.listing import Piece, formatted, lines
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-
-
-class Coded(NamedTuple):
-    """A field as its distinct values, and each record's choice of them."""
-
-    values: Sequence[Any]
-    choice: Array
 
 
 # A field is coded, or has the ids of itemsets, or is worked out for a slice of records at a time.
@@ -76,7 +68,7 @@ def with_input_columns(
 def _pieces(field: Field, opening: str, is_json: bool) -> Callable[[slice], list[Piece]]:
     encode = partial(_json_value if is_json else _csv_value, opening)
     if isinstance(field, Coded):
-        texts, choice = np.array(list(map(encode, field.values)), object), field.choice
+        texts, choice = np.array(list(map(encode, field.values)), object), field.codes
         return lambda at: [(texts, choice[at])]
     if callable(field):
         return lambda at: [formatted(field(at), encode)]

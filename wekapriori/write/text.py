@@ -88,9 +88,8 @@ def readable(number: float | str) -> str:
 def notebook_table(listing: Listing, caption: str) -> str:
     from html import escape
 
-    columns = {
-        name: store.listed(ids, ", ".join) for name, (store, ids) in listing.itemsets.items()
-    }
+    sets = listing.itemsets.items()
+    columns = {name: store.listed(ids, ", ".join) for name, (store, ids) in sets}
     for name in shown_numbers(listing):
         columns[name] = list(map(readable, listing.numbers[name](slice(None)).tolist()))
 

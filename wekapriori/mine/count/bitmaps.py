@@ -97,10 +97,7 @@ def count_tree(bitmaps: Array, tree: Tree) -> Array:
         for start, covers in _covers(bitmaps, tree, part.start, part.stop):
             counts[start : start + len(covers)] = count_bits(covers)
 
-    for _ in threads.in_parallel(
-        count_part, slices(len(counts), _WORDS_PER_TASK // bitmaps.shape[1])
-    ):
-        pass
+    threads.for_each(count_part, slices(len(counts), _WORDS_PER_TASK // bitmaps.shape[1]))
     return counts
 
 

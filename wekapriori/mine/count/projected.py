@@ -53,8 +53,7 @@ class ProjectedCounter:
                 branch = [TreeLevel(steps[0].prefix[nodes], steps[0].item[nodes] - pairs.start)]
                 for prefix, pair, _ in steps[1:]:
                     parents, nodes = nodes, slice(*prefix.searchsorted([nodes.start, nodes.stop]))
-                    branch.append(
-                        TreeLevel(prefix[nodes] - parents.start, pair[nodes] - pairs.start)
-                    )
+                    step = TreeLevel(prefix[nodes] - parents.start, pair[nodes] - pairs.start)
+                    branch.append(step)
                 counts.append(count_tree(bitmaps, branch))
         return np.concatenate(counts)

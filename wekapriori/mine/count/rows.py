@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 
 from wekapriori.base import budget
-from wekapriori.base.arrays import Array, distinct, index_type, positions_in, slices
+from wekapriori.base.arrays import Array, distinct, index_type, positions_in, slices, starts_of
 from wekapriori.base.data import Baskets, Binned, Column, Nominal, Table
 from wekapriori.base.items import Items
 from wekapriori.mine.count.bitmaps import Tree, count_bits, from_occurrences, n_words, pack, unpack
@@ -75,7 +75,7 @@ class LocalRows(ABC):
     def __init__(self, data: Binned, items: Items) -> None:
         self.data, self.items, self.n_rows = data, items, len(data)
         self._bitmap_of: dict[int, Array] = {}  # kept, for the descent asks again at every cycle
-        self._reserved = _reserve_index()
+        self._reserved = reserve_index()
 
     @cached_property
     def item_counts(self) -> Array:
@@ -88,7 +88,7 @@ class LocalRows(ABC):
     def unindexed(self) -> "LocalRows":
         """The same rows with bitmaps of their own, which go when it goes."""
         rows = copy(self)
-        rows._bitmap_of, rows._reserved = {}, _reserve_index()
+        rows._bitmap_of, rows._reserved = {}, reserve_index()
         return rows
 
     def summed(self, count: "Callable[[LocalRows], Array]") -> Array:
@@ -114,7 +114,7 @@ class LocalRows(ABC):
         on_occurrences = n_occurrences * (n_occurrences / max(self.n_rows, 1) + 4)
         if on_bitmaps <= max(on_occurrences * _WORDS_PER_OCCURRENCE_PAIR, 2**20):
             return DenseCounter(self.bitmaps(items))
-        _reserve_index(n_occurrences * _BYTES_PER_OCCURRENCE)
+        reserve_index(n_occurrences * _BYTES_PER_OCCURRENCE)
         return SparseCounter(*self.occurrences(items), len(items))
 
     def bitmaps(self, items: Array) -> Array:
@@ -145,9 +145,8 @@ class LocalRows(ABC):
 
     def all_covers(self, members: Array) -> Array:
         """The bitmaps of a few itemsets, all at once."""
-        return np.vstack(
-            [self.everywhere()[None][:0], *(block for _, block in self.covers(members))]
-        )
+        blocks = (covers for _, covers in self.covers(members))
+        return np.vstack([np.zeros((0, n_words(self.n_rows)), np.uint64), *blocks])
 
     def count(self, members: Array) -> Array:
         """How many rows hold each itemset."""
@@ -214,17 +213,12 @@ class _TableRows(LocalRows):
         if 4 * self.item_counts.sum() > self.n_rows * len(self.data.columns):  # no need to sort
             cells = np.empty((self.n_rows, len(self.data.columns)), index_type(len(self.items)))
             for at, column in enumerate(self.data.columns):
-                cells[:, at] = (
-                    np.append(self.items.in_column(at), -1)
-                    .astype(cells.dtype)
-                    .take(column.dense(self.n_rows))
-                )
+                item_of_label = np.append(self.items.in_column(at), -1).astype(cells.dtype)
+                cells[:, at] = item_of_label.take(column.dense(self.n_rows))
             has_item = cells >= 0
-            return Baskets(
-                self.items.names, np.append(0, has_item.sum(axis=1).cumsum()), cells[has_item]
-            )
+            return Baskets(self.items.names, starts_of(has_item.sum(axis=1)), cells[has_item])
         row, item = self.occurrences(np.arange(len(self.items)))
-        starts = np.append(0, np.bincount(row, minlength=self.n_rows).cumsum())
+        starts = starts_of(np.bincount(row, minlength=self.n_rows))
         return Baskets(self.items.names, starts, item.take(row.argsort(kind="stable")))
 
     def _count_items(self) -> Array:
@@ -250,7 +244,6 @@ def local_rows(data: Binned, items: Items | None = None) -> LocalRows:
     return kind(data, Items.of(data) if items is None else items)
 
 
-def _reserve_index(n_bytes: int = 0) -> budget.Reservation:
-    return budget.Reservation(
-        "index of the rows", n_bytes, min_support="a higher support", rows="fewer rows"
-    )
+def reserve_index(n_bytes: int = 0) -> budget.Reservation:
+    remedies = {"min_support": "a higher support", "rows": "fewer rows"}
+    return budget.Reservation("index of the rows", n_bytes, **remedies)

@@ -15,6 +15,7 @@ from wekapriori.base.arrays import (
     ranges,
     runs,
     slices_by_weight,
+    starts_of,
 )
 from wekapriori.mine.count.bitmaps import from_occurrences
 from wekapriori.mine.count.projected import ProjectedCounter
@@ -38,11 +39,10 @@ class SparseCounter:
         # Where each item occurs, and how many higher items follow it in that row.
         self._places = self._items.argsort(kind="stable")
         self._later = later.take(self._places)
-        bounds = self._items.take(self._places).searchsorted(
-            np.arange(n_items + 1, dtype=self._items.dtype)
-        )
+        every_item = np.arange(n_items + 1, dtype=self._items.dtype)
+        bounds = self._items.take(self._places).searchsorted(every_item)
         self._item_starts, self._item_counts = bounds[:-1], np.diff(bounds)
-        self._n_companions = np.diff(np.append(0, self._later.cumsum()).take(bounds))
+        self._n_companions = np.diff(starts_of(self._later).take(bounds))
 
     @property
     def nbytes(self) -> int:
@@ -55,13 +55,11 @@ class SparseCounter:
             # In sorted keys, one that occurs k times equals the one k - 1 places on.
             ahead = keys[min_count - 1 :]
             frequent, surplus = runs(ahead[ahead == keys[: len(ahead)]])
-            return frequent.astype(np.int64) + block.start * self._n_items, surplus + (
-                min_count - 1
-            )
+            counts = surplus + (min_count - 1)
+            return frequent.astype(np.int64) + block.start * self._n_items, counts
 
-        return threads.in_parallel(
-            count_block, slices_by_weight(self._n_companions, _PAIRS_PER_BLOCK, firsts)
-        )
+        blocks = slices_by_weight(self._n_companions, _PAIRS_PER_BLOCK, firsts)
+        return threads.in_parallel(count_block, blocks)
 
     def prepared(self, pairs: Array, n_candidates: float) -> ProjectedCounter:
         return ProjectedCounter(pairs, self._item_counts, self.project)

@@ -10,9 +10,11 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from wekapriori.base import budget, progress, threads
+from wekapriori.base import progress, threads
 from wekapriori.base.arrays import Array, positions_in, slices_by_weight
 from wekapriori.base.data import Baskets
+from wekapriori.base.job import running
+from wekapriori.mine.count.rows import reserve_index
 from wekapriori.mine.depth.levels import count_by_length, levels_of, link
 from wekapriori.mine.depth.projection import Index, index_of
 from wekapriori.mine.depth.search import DONE, ENTRY, FOUND, NEEDS_ROOM, NODE, Job, Space, search
@@ -45,12 +47,7 @@ def depth_first(
     """The levels, with prefixes as their only links. `watch` is told their sizes as they grow."""
     counts, pieces = singles[1].counts[0], []
     job = Job(get_args(Kind).index(kind), min_count, max_length or len(order), _WORK_PER_SLICE)
-    reserved = budget.Reservation(
-        "index of the rows",
-        _BYTES_PER_OCCURRENCE * len(baskets.items),
-        min_support="a higher support",
-        rows="fewer rows",
-    )
+    reserved = reserve_index(_BYTES_PER_OCCURRENCE * len(baskets.items))
     ranks = positions_in(order, len(baskets.names)).take(baskets.items)
     index, n_bytes = index_of(baskets.starts, ranks, counts, kind != "all"), reserved.n_bytes
     del ranks
@@ -83,15 +80,13 @@ def _run(index: Index, job: Job, task: _Task) -> tuple[Array, Array, list[_Task]
         companions=np.empty(n_items + 1, np.int32),
         found=np.empty(_FOUND_PER_SLICE + n_items, FOUND),
     )
-    ending, depth, n_found = search(
-        index, job, space, np.array(task.path, np.int64), task.floor, task.stop
-    )
+    path = np.array(task.path, np.int64)
+    ending, depth, n_found = search(index, job, space, path, task.floor, task.stop)
     tree, sizes = space.found[:n_found], np.zeros(n_items + 1, np.int64)
     count_by_length(tree, sizes)
-    tree, sizes = (
-        tree if 2 * n_found > _FOUND_PER_SLICE else tree.view(np.int32).copy().view(FOUND),
-        sizes[: sizes.nonzero()[0].max(initial=0) + 1].copy(),
-    )
+    if 2 * n_found <= _FOUND_PER_SLICE:  # a copy lets the large buffer go
+        tree = tree.view(np.int32).copy().view(FOUND)
+    sizes = sizes[: sizes.nonzero()[0].max(initial=0) + 1].copy()
     task = task._replace(room=2 * task.room) if ending == NEEDS_ROOM else task
     return tree, sizes, [] if ending == DONE else list(_rest(task, space.nodes[: depth + 1]))
 
@@ -131,12 +126,7 @@ def load() -> None:
 
     one = np.ones((1, 2), np.int32)
     baskets = Baskets(("a", "b"), np.array([0, 2]), np.arange(2))
-    with (
-        event.install_listener("numba:compile", Notice()),
-        threads.allowing(1),
-        budget.scope(2**40),
-    ):
-        _, singles, pairs = depth_first(
-            baskets, np.arange(2), Level.of_items(one[:, 0], one), 1, "all", None, lambda _: None
-        )
+    order, start = np.arange(2), Level.of_items(one[:, 0], one)
+    with event.install_listener("numba:compile", Notice()), running(2**40, n_threads=1):
+        _, singles, pairs = depth_first(baskets, order, start, 1, "all", None, lambda _: None)
         link(singles, pairs, 1)

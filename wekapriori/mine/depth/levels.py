@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from wekapriori.base import threads
-from wekapriori.base.arrays import Array, slices
+from wekapriori.base.arrays import Array, slices, starts_of
 from wekapriori.mine.depth.bits import U
 from wekapriori.mine.depth.compiling import kernel, step
 from wekapriori.mine.lattice import Level
@@ -30,8 +30,7 @@ def levels_of(pieces: Sequence[tuple[Array, Array]], root: Level) -> list[Level]
     def place(at: int) -> None:
         sort_by_length(pieces[at][0], starts, places[at].copy(), columns)
 
-    for _ in threads.in_parallel(place, range(len(pieces))):
-        pass
+    threads.for_each(place, range(len(pieces)))
     parts = (columns[:, start:stop] for start, stop in pairwise(starts[1:]))
     return [root, *(Level(part[:1], part[1], part[2:]) for part in parts)]
 
@@ -48,33 +47,21 @@ def sort_by_length(tree: Array, starts: Array, places: Array, columns: Array) ->
     for at in range(len(tree)):
         row = tree[at]
         to = U(starts[U(row.length)] + places[U(row.length)])
-        columns[0, to], columns[1, to], columns[2, to] = (
-            places[U(row.length - 1)] - 1,
-            row.item,
-            row.count,
-        )
+        columns[0, to] = places[U(row.length - 1)] - 1
+        columns[1, to], columns[2, to] = row.item, row.count
         places[U(row.length)] += 1
 
 
 def link(before: Level, level: Level, n_of_prefixes: int) -> Array:
     """All links of a level, given those of the level before, whose prefixes are so many."""
     links = np.empty((len(before.links) + 1, level.size), np.int32)
-    first_child = np.append(0, np.bincount(before.prefix, minlength=n_of_prefixes).cumsum())
+    first_child = starts_of(np.bincount(before.prefix, minlength=n_of_prefixes))
 
     def fill(block: slice) -> None:
-        find_links(
-            before.links,
-            before.item,
-            first_child,
-            level.prefix,
-            level.item,
-            links,
-            block.start,
-            block.stop,
-        )
+        arrays = before.links, before.item, first_child, level.prefix, level.item
+        find_links(*arrays, links, block.start, block.stop)
 
-    for _ in threads.in_parallel(fill, slices(level.size, _LINKS_PER_BLOCK // len(links))):
-        pass
+    threads.for_each(fill, slices(level.size, _LINKS_PER_BLOCK // len(links)))
     return links
 
 

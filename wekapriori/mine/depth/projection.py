@@ -27,17 +27,10 @@ def index_of(row_starts: Array, ranks: Array, counts: Array, whole_rows: bool) -
     Companions are looked for among the later items of a row, or else in `whole_rows`.
     """
     starts = np.append(0, counts.cumsum(dtype=np.int64))
-    index = Index(
-        np.full(starts[-1] + len(row_starts), -1, np.int32), np.empty(starts[-1], np.int32), starts
-    )
-    fill_index(
-        index,
-        row_starts.astype(np.int64),
-        ranks,
-        starts.copy(),
-        np.empty((len(row_starts), 2), np.int32),
-        whole_rows,
-    )
+    items = np.full(starts[-1] + len(row_starts), -1, np.int32)
+    index = Index(items, np.empty(starts[-1], np.int32), starts)
+    of_row = np.empty((len(row_starts), 2), np.int32)
+    fill_index(index, row_starts.astype(np.int64), ranks, starts.copy(), of_row, whole_rows)
     return index
 
 

@@ -28,12 +28,8 @@ ALL, CLOSED, MAXIMAL = 0, 1, 2
 DONE, PAUSED, NEEDS_ROOM = 0, 1, 2
 
 # A node's entries are those from `begin` to `end`. `next` is the one to branch on next.
-NODE = np.dtype(
-    [
-        (name, np.int64)
-        for name in ("count", "length", "cover", "width", "begin", "tail", "next", "end")
-    ]
-)
+_OF_A_NODE = ("count", "length", "cover", "width", "begin", "tail", "next", "end")
+NODE = np.dtype([(name, np.int64) for name in _OF_A_NODE])
 ENTRY = np.dtype([(name, np.int32) for name in ("item", "bitmap", "count")])
 FOUND = np.dtype([(name, np.int32) for name in ("length", "item", "count")])
 
@@ -100,16 +96,12 @@ def search(
             n_retraced, depth = n_retraced - 1, depth + 1
             node.next, n_written = path[depth], node.length if job.kind == ALL else 0
         elif node.count:
-            length, count = (
-                _maximal(job, node, entries, words, itemset)
-                if job.kind == MAXIMAL
-                else (node.length, node.count)
-            )
+            length, count = node.length, node.count
+            if job.kind == MAXIMAL:
+                length, count = _maximal(job, node, entries, words, itemset)
             if count and length <= job.max_length:
-                n_found, n_written = (
-                    _write(found, n_found, itemset, n_written, length, count),
-                    length,
-                )
+                n_found = _write(found, n_found, itemset, n_written, length, count)
+                n_written = length
             if node.tail < node.end and node.length < job.max_length:
                 node.next, depth = node.tail, depth + 1
 
@@ -172,9 +164,8 @@ def _child(job: Job, parent: Any, node: Any, entries: Array, words: Array, items
     if node.cover + 2 * width > len(words) or 2 * parent.end - parent.begin > len(entries):
         return -1
     intersect(words, node.cover, parent.cover, chosen.bitmap, width)
-    n_used = (
-        list_used(words, node.cover, width) if n_later > 4 and 2 * node.count < 3 * width else width
-    )
+    may_be_sparse = n_later > 4 and 2 * node.count < 3 * width
+    n_used = list_used(words, node.cover, width) if may_be_sparse else width
     if job.kind != ALL and not _inherit_earlier(job, parent, node, entries, words, n_used):
         node.count = 0
     for at in range(parent.next + 1, parent.end if node.count else 0):
@@ -185,9 +176,8 @@ def _child(job: Job, parent: Any, node: Any, entries: Array, words: Array, items
             count = count_in_used(words, node.cover, later.bitmap, width, n_used)
         if count >= job.least:
             _add_later(job, node, entries, itemset, later.item, later.bitmap, count)
-    return (parent.end - (parent.next if job.kind == ALL else parent.begin)) * (
-        n_used + _WORDS_PER_STEP
-    )
+    n_visited = parent.end - (parent.next if job.kind == ALL else parent.begin)
+    return n_visited * (n_used + _WORDS_PER_STEP)
 
 
 @step
@@ -204,12 +194,9 @@ def _inherit_earlier(
     is_leaf = parent.next + 1 == parent.end
     keeps_all = is_leaf or (job.kind == CLOSED and parent.next - parent.begin < _FEW_EARLIER)
     for at in range(parent.begin, parent.next):
-        earlier = entries[U(at)]
-        if (
-            keeps_all
-            or count_in_used(words, node.cover, earlier.bitmap, node.width, n_used) >= job.least
-        ):
-            _add_earlier(node, entries, earlier.item, earlier.bitmap)
+        item, bitmap = entries[U(at)].item, entries[U(at)].bitmap
+        if keeps_all or count_in_used(words, node.cover, bitmap, node.width, n_used) >= job.least:
+            _add_earlier(node, entries, item, bitmap)
     return True
 
 

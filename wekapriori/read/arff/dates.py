@@ -35,15 +35,13 @@ class DatePattern:
         expression = ""
         for part, following in zip(parts, [*parts[1:], ""]):
             if part[0].isascii() and part[0].isalpha():
-                expression += self._field(
-                    part, is_packed=following[:1].translate(_SYNONYMS) in _RANGES
-                )
+                is_packed = following[:1].translate(_SYNONYMS) in _RANGES
+                expression += self._field(part, is_packed)
             else:
                 literal = part[1:-1].replace("''", "'") if len(part) > 2 else part[0]
                 expression += re.escape(literal)
-        self._match = re.compile(
-            expression, re.IGNORECASE | re.ASCII
-        ).match  # Java ignores the rest
+        # As in Java, whatever follows the date is ignored.
+        self._match = re.compile(expression, re.IGNORECASE | re.ASCII).match
 
     def parse(self, texts: Sequence[str]) -> Array:
         """NaN where a text does not fit."""

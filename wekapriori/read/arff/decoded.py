@@ -28,9 +28,8 @@ def read_decoded(decoded: Mapping[str, Any]) -> Table:
         name, kind = declared[position]
         return _column(name, kind, cells)
 
-    return Table(
-        tuple(map(column, range(len(declared)))), len(rows), decoded.get("relation", "data")
-    )
+    columns = tuple(map(column, range(len(declared))))
+    return Table(columns, len(rows), decoded.get("relation", "data"))
 
 
 def _column(name: str, kind: str | list[str], cells: list[Any]) -> Column:
@@ -41,8 +40,8 @@ def _column(name: str, kind: str | list[str], cells: list[Any]) -> Column:
     # With encode_nominal, and where a sparse row leaves a cell out, a number stands for a label.
     code: dict[Any, int] = {key: at for at, label in enumerate(labels) for key in (label, at)}
     code[None] = -1
-    for cell in set(cells) - code.keys():
-        raise InputError(f"{shown(name)} has the value {shown(cell)}, which it does not declare")
-    return Column(
-        Nominal(name, labels), np.array([code[c] for c in cells], index_type(len(labels)))
-    )
+    if unknown := set(cells) - code.keys():
+        value = shown(unknown.pop())
+        raise InputError(f"{shown(name)} has the value {value}, which it does not declare")
+    codes = np.array([code[cell] for cell in cells], index_type(len(labels)))
+    return Column(Nominal(name, labels), codes)

@@ -114,7 +114,6 @@ def _declarations(attributes: dict[int, list[str]]) -> list[Declaration]:
             pattern = unquoted(rest[0]) if rest else _DEFAULT_DATE_PATTERN
             declarations.append(Declaration(name, "date", line, date_pattern=pattern))
         else:
-            declarations.append(
-                Declaration(name, "string" if parsed_type == "STRING" else "numeric", line)
-            )
+            kind = "string" if parsed_type == "STRING" else "numeric"
+            declarations.append(Declaration(name, kind, line))
     return declarations

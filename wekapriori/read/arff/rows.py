@@ -1,12 +1,14 @@
 """The dense and sparse rows after @data."""
 
 from collections.abc import Iterator
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from wekapriori.base import budget, threads
 from wekapriori.base.arrays import Array, count_type, factorize, index_type, positions_in, ranges
+from wekapriori.base.conditions import Form
 from wekapriori.base.data import Column, Nominal, Numeric, Table
 from wekapriori.base.errors import LineError, shown
 from wekapriori.read.arff.header import Declaration, Header
@@ -28,11 +30,8 @@ class _Cells(NamedTuple):
         if self.rows is not None:
             return self.values, self.columns, self.rows
         n_columns, n_rows = self.values.shape
-        return (
-            self.values.reshape(-1),
-            self.columns.repeat(n_rows),
-            np.tile(np.arange(n_rows), n_columns),
-        )
+        rows = np.tile(np.arange(n_rows), n_columns)
+        return self.values.reshape(-1), self.columns.repeat(n_rows), rows
 
 
 def read_rows(header: Header, chunks: Iterator[Chunk]) -> Table:
@@ -48,9 +47,8 @@ def read_rows(header: Header, chunks: Iterator[Chunk]) -> Table:
     for n_rows, part in threads.in_parallel(read_chunk, chunks):
         offsets.append(offsets[-1] + n_rows)
         parts.append(part)
-        held.grow(
-            2 * sum(c.values.nbytes + (0 if c.rows is None else 20 * len(c.rows)) for c in part)
-        )
+        n_listed = sum(len(cells.rows) for cells in part if cells.rows is not None)
+        held.grow(2 * sum(cells.values.nbytes for cells in part) + 40 * n_listed)
 
     columns, texts = {}, strings.texts()
     for kind, cells in zip(kinds, zip(*parts)):
@@ -66,15 +64,11 @@ def _token_cells(fields: Fields, width: int) -> _Cells:
         fields = _without_weights(fields)
         is_sparse = fields.codes.take(fields.starts) == fields.texts.index("{")
     dense = fields.where(~is_sparse)
-    for row in (dense.lengths != width).nonzero()[0][:1]:
-        problem = f"expected {width} values, but found {dense.lengths[row]}"
-        advice = (
-            "write ? for a missing one" if dense.lengths[row] < width else "quote any with blanks"
-        )
-        raise LineError(
-            dense.lines[row],
-            f"{problem} in {shown(','.join(dense.rows(np.array([row]))[0]))}; {advice}",
-        )
+    if len(wrong := np.flatnonzero(dense.lengths != width)):
+        (cells_of_row,), length = dense.rows(wrong[:1]), dense.lengths[wrong[0]]
+        problem = f"expected {width} values, but found {length} in {shown(','.join(cells_of_row))}"
+        advice = "write ? for a missing one" if length < width else "quote any with blanks"
+        raise LineError(dense.lines[wrong[0]], f"{problem}; {advice}")
     cells = _Cells(dense.matrix(width).T, np.arange(width))
     if not is_sparse.any():
         return cells
@@ -91,16 +85,14 @@ def _token_cells(fields: Fields, width: int) -> _Cells:
 def _without_weights(fields: Fields) -> Fields:
     ends = fields.starts + fields.lengths
     opens, closes = (fields.codes.take(ends - back, mode="clip") for back in (3, 1))
-    weighted = (
-        (fields.lengths > 3) & (opens == fields.texts.index("{")) & (closes == _closing(fields))
-    )
+    are_braces = (opens == fields.texts.index("{")) & (closes == _closing(fields))
+    weighted = are_braces & (fields.lengths > 3)
     weights, first = np.unique(fields.codes.take(ends[weighted] - 2), return_index=True)
     for row, weight in sorted(zip(first.tolist(), weights.tolist())):
         if java_number(fields.texts[weight]) != 1:
-            problem = (
-                f"the row has the weight {shown(fields.texts[weight])}, but only 1 can be mined"
-            )
-            raise LineError(fields.lines[weighted][row], f"{problem}; repeat the row instead")
+            problem = f"the row has the weight {shown(fields.texts[weight])}"
+            advice = "but only 1 can be mined; repeat the row instead"
+            raise LineError(fields.lines[weighted][row], f"{problem}, {advice}")
     return fields._replace(lengths=fields.lengths - 3 * weighted)
 
 
@@ -110,8 +102,9 @@ def _closing(fields: Fields) -> int:
 
 def _sparse_cells(fields: Fields, width: int) -> tuple[Array, Array, Array]:
     is_closed = fields.codes.take(fields.starts + fields.lengths - 1) == _closing(fields)
-    for row in (~is_closed | (fields.lengths % 2 == 1)).nonzero()[0][:1]:
-        raise LineError(fields.lines[row], "a sparse row must be {index value, index value, ...}")
+    if (is_wrong := ~is_closed | (fields.lengths % 2 == 1)).any():
+        line = fields.lines[is_wrong.argmax()]
+        raise LineError(line, "a sparse row must be {index value, index value, ...}")
     rows, nth = ranges(np.zeros(len(fields.starts), int), fields.lengths // 2 - 1)
     at = fields.starts.take(rows) + 2 * nth + 1
     used, position = factorize(fields.codes.take(at))
@@ -119,11 +112,10 @@ def _sparse_cells(fields: Fields, width: int) -> tuple[Array, Array, Array]:
     numbers = [int(text) if text.isdecimal() and len(text) < 10 else width for text in texts]
     columns = np.array(numbers, np.intp).take(position)
     is_falling = (np.diff(columns, prepend=-1) <= 0) & (nth > 0)
-    for cell in (is_falling | (columns >= width)).nonzero()[0][:1]:
+    if (is_wrong := is_falling | (columns >= width)).any():
+        line, text = fields.lines[rows[is_wrong.argmax()]], texts[position[is_wrong.argmax()]]
         problem = f"indexes must rise from 0 to at most {width - 1}"
-        raise LineError(
-            fields.lines[rows[cell]], f"{problem}, but one is {shown(texts[position[cell]])}"
-        )
+        raise LineError(line, f"{problem}, but one is {shown(text)}")
     return fields.codes.take(at + 1), columns, rows
 
 
@@ -133,16 +125,15 @@ def _converted(
     if cells.rows is None:
         # The tokens lie row by row; only the narrow values are turned to lie column by column.
         codes = cells.values.T
-        codes = (
-            codes if len(kind.columns) == len(declarations) else codes.take(kind.columns, axis=1)
-        )
+        if len(kind.columns) < len(declarations):
+            codes = codes.take(kind.columns, axis=1)
         values, is_faulty = kind.values(fields.texts, codes, kind.columns)
         own, converted = _Cells(codes.T, kind.columns), _Cells(values.T.copy(), kind.columns)
         is_faulty = is_faulty.T
     else:
-        is_own = (positions_in(kind.columns, len(declarations)).take(cells.columns) >= 0).nonzero()[
-            0
-        ]
+        is_own = np.flatnonzero(
+            positions_in(kind.columns, len(declarations)).take(cells.columns) >= 0
+        )
         own = _Cells(*(array.take(is_own) for array in cells.listed()))
         values, is_faulty = kind.values(fields.texts, own.values, own.columns)
         converted = _Cells(values, *(array.astype(np.int32) for array in own.listed()[1:]))
@@ -161,19 +152,13 @@ def _joined(
     """Each column's position, its values and, if any row was sparse, the rows that they are in."""
     if all(part.rows is None for part in parts):
         matrix = np.concatenate([part.values for part in parts], axis=1)
-        yield from (
-            (position, cells, None) for position, cells in zip(kind.columns.tolist(), matrix)
-        )
+        yield from zip(kind.columns.tolist(), matrix, repeat(None))
         return
-    listed = [part.listed() for part in parts]
-    values = np.concatenate([values for values, _, _ in listed])
-    columns = np.concatenate(
-        [c for _, c, _ in listed], dtype=index_type(kind.columns[-1] + 1), casting="unsafe"
-    )
-    row_type = count_type(offsets[-1])
-    rows = np.concatenate(
-        [r.astype(row_type) + offset for (_, _, r), offset in zip(listed, offsets)]
-    )
+    of_values, of_columns, of_rows = zip(*(part.listed() for part in parts))
+    column_type, row_type = index_type(kind.columns[-1] + 1), count_type(offsets[-1])
+    values = np.concatenate(of_values)
+    columns = np.concatenate(of_columns, dtype=column_type, casting="unsafe")
+    rows = np.concatenate([own.astype(row_type) + offset for own, offset in zip(of_rows, offsets)])
     order = columns.argsort(kind="stable")
     values, rows = values.take(order), rows.take(order)
     ends = np.bincount(columns, minlength=kind.columns[-1] + 1).cumsum().take(kind.columns).tolist()
@@ -185,11 +170,8 @@ def _column(
     declaration: Declaration, values: Array, rows: Array | None, texts: list[str]
 ) -> Column:
     if declaration.kind in ("numeric", "date"):
-        return Column(
-            Numeric(declaration.name, form="date" if declaration.kind == "date" else "number"),
-            values,
-            rows,
-        )
+        form: Form = "date" if declaration.kind == "date" else "number"
+        return Column(Numeric(declaration.name, form=form), values, rows)
     labels = declaration.labels
     if declaration.kind == "string":
         words, values = by_first_appearance(values)

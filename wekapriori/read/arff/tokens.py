@@ -69,9 +69,9 @@ def _in_bulk(chunk: Chunk) -> Fields | None:
 
     quotes = sorted((quote for quote in (b"'", b'"') if quote in raw), key=raw.index)
     if quotes:
-        plain = (
-            raw.replace(b"\\\\", b"__").replace(b"\\" + quotes[0], b"__") if b"\\" in raw else raw
-        )
+        plain = raw
+        if b"\\" in raw:
+            plain = raw.replace(b"\\\\", b"__").replace(b"\\" + quotes[0], b"__")
         is_quoted = inside_quotes(np.frombuffer(plain, np.uint8) == ord(quotes[0]))
         in_word |= is_quoted
         if is_brace is not None:

@@ -75,20 +75,13 @@ def _labels(declarations: list[Declaration]) -> Convert:
     for column, declaration in enumerate(declarations):
         for code, label in enumerate(declaration.labels):
             entries.append((column, word.setdefault(label, len(word) + 2), code))
-    n_words = len(word) + 2
+    n_words, bare = len(word) + 2, {"?": missing, **dict.fromkeys(_BRACES, unknown)}
     of_column, of_word, of_code = np.array(sorted(entries)).T
     lookup = Lookup(of_column * n_words + of_word, len(declarations) * n_words)
     label_of = np.append(of_code, -2).astype(index_type(of_code.max()))
 
     def convert(texts: list[str], codes: Array, columns: Array) -> tuple[Array, Array]:
-        words = [
-            missing
-            if text == "?"
-            else unknown
-            if text in _BRACES
-            else word.get(unquoted(text), unknown)
-            for text in texts
-        ]
+        words = [bare.get(text, word.get(unquoted(text), unknown)) for text in texts]
         keys = np.array(words, np.intp).take(codes)
         keys += columns * n_words
         labels = label_of.take(lookup.find(keys))

@@ -11,7 +11,7 @@ from wekapriori.base.errors import InputError
 from wekapriori.base.names import as_list
 from wekapriori.read.guess.evidence import Evidence, Profile
 from wekapriori.read.guess.logs import columns_of_a_log, names_a_key
-from wekapriori.read.request import listed, one_column, positions
+from wekapriori.read.request import all_positions, one_column
 
 _COUNT = re.compile(r"freq|frequency|counts?|n|(?:number|no|n) of \w+")
 _MOST_IN_A_CROSS_TABLE, _MOST_CELLS = 5, 1000
@@ -36,23 +36,13 @@ def count_column(evidence: Evidence) -> Profile | None:
 def _counts_the_rest(column: Profile, evidence: Evidence) -> bool:
     """It is named so, holds counts, and no option has another use for it."""
     request, name = evidence.request, column.title
-    if (
-        not _COUNT.fullmatch(column.words)
-        or request.mentions(name)
-        or _is_ignored(column, evidence)
-    ):
+    if not _COUNT.fullmatch(column.words) or request.mentions(name):
         return False
-    if any(
-        column_about(text, [name])
-        for text in (*request.spoken_of, *as_list(evidence.options.where))
-    ):
+    is_ignored = column.position in all_positions(request.options.ignore, evidence.grid.names)
+    texts = (*request.spoken_of, *as_list(request.options.where))
+    if is_ignored or any(column_about(text, [name]) for text in texts):
         return False
     return _are_counts(column) and column.n_distinct > 2 and _are_crossed(column, evidence)
-
-
-def _is_ignored(column: Profile, evidence: Evidence) -> bool:
-    words, names = listed(evidence.options.ignore, evidence.grid.names), evidence.grid.names
-    return any(column.position in positions(word, names) for word in words)
 
 
 def may_count_the_rest(evidence: Evidence, is_table: bool) -> Profile | None:
@@ -83,9 +73,7 @@ def _are_crossed(column: Profile, evidence: Evidence) -> bool:
 def a_cross_table(evidence: Evidence) -> None:
     """A few labels down the side and across the top, with counts between them, cannot be mined."""
     side, *cells = evidence.columns
-    is_small = (
-        1 < len(cells) <= _MOST_IN_A_CROSS_TABLE and 1 < side.n_rows <= _MOST_IN_A_CROSS_TABLE
-    )
+    is_small = all(1 < n <= _MOST_IN_A_CROSS_TABLE for n in (len(cells), side.n_rows))
     if not (is_small and evidence.has_header) or evidence.request.like:
         return
     has_corner = not side.name or "\\" in side.name or cells[-1].words in ("total", "sum")

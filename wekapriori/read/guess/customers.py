@@ -36,6 +36,5 @@ def possible_customers(request: Request, names: Sequence[str]) -> list[int]:
 def chosen_customer(n_customers: Mapping[int, int], n_rows: int, is_named: bool) -> int | None:
     """Of several columns, such as a household and its member, the one that groups the most."""
     usable = [at for at, n in n_customers.items() if is_named or 2 < n < n_rows]
-    return min(
-        usable, key=lambda at: (n_customers[at] < FEWEST_CUSTOMERS, n_customers[at]), default=None
-    )
+    enough = [at for at in usable if n_customers[at] >= FEWEST_CUSTOMERS]
+    return min(enough or usable, key=n_customers.__getitem__, default=None)

@@ -20,18 +20,8 @@ from wekapriori.read.text.rows import RowSegment
 
 SAMPLED_ROWS, _SAMPLED_CELLS, _FEWEST_ROWS = 1000, 6000, 60
 _MOST_TEXTS = 1000
-MEASURE_NAMES = (
-    "time",
-    "t",
-    "age",
-    "year",
-    "month",
-    "week",
-    "day",
-    "hour",
-    "rank",
-    "x",
-)  # may count up
+# Such columns may count up, as ids do.
+MEASURE_NAMES = ("time", "t", "age", "year", "month", "week", "day", "hour", "rank", "x")
 
 
 ITEM_WORD = re.compile(r"(?:item|product|prod|article|artikel|produ[kc]to?|sku|goods|basket) ?s?")
@@ -55,10 +45,6 @@ def words_of(name: str) -> str:
     """
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))
-
-
-def share(flags: Sequence[object]) -> float:
-    return sum(map(bool, flags)) / max(len(flags), 1)
 
 
 class Reading(NamedTuple):
@@ -96,9 +82,8 @@ class Profile:
 
     @property
     def is_named_as_id(self) -> bool:
-        return bool(_ID_NAME.fullmatch(self.words)) and not _ENDS_IN_ID_BY_CHANCE.fullmatch(
-            self.words
-        )
+        words = self.words
+        return bool(_ID_NAME.fullmatch(words)) and not _ENDS_IN_ID_BY_CHANCE.fullmatch(words)
 
     @cached_property
     def cells(self) -> Cells:
@@ -146,12 +131,10 @@ class Profile:
         """The commonest filled values, as text."""
         chosen, counts = self.filled, Counter[str]()
         if len(chosen) > _MOST_TEXTS:
-            chosen = chosen[
-                np.argpartition(-self.value_counts.take(chosen), _MOST_TEXTS)[:_MOST_TEXTS]
-            ]
-        for text, count in zip(
-            self.cells.values.take(chosen).texts, self.value_counts[chosen].tolist()
-        ):
+            commonest = np.argpartition(-self.value_counts.take(chosen), _MOST_TEXTS)
+            chosen = chosen.take(commonest[:_MOST_TEXTS])
+        texts = self.cells.values.take(chosen).texts
+        for text, count in zip(texts, self.value_counts[chosen].tolist()):
             counts[text] += count
         return counts
 
@@ -161,9 +144,7 @@ class Profile:
     def first_with(self, traits: int) -> tuple[str, str]:
         """The place and the text of the first cell that has one of these traits."""
         row = int((self.value_traits & traits > 0).take(self.cells.codes).argmax())
-        return self._grid.place(row), self.cells.values.take(self.cells.codes[row : row + 1]).texts[
-            0
-        ]
+        return self._grid.place(row), self.cells.text_at(row)
 
     def _all_have(self, traits: int) -> bool:
         return bool(len(self.filled) and (self.value_traits.take(self.filled) & traits).all())
@@ -185,9 +166,8 @@ class Profile:
     def is_measure(self) -> bool:
         """Many different numbers, if also a few words."""
         n_numbers = np.count_nonzero(self.value_traits & grammar.NUMBER)
-        return (
-            bool(n_numbers >= 8 and n_numbers > 0.8 * len(self.filled)) and not self.is_named_as_id
-        )
+        are_many = n_numbers >= 8 and n_numbers > 0.8 * len(self.filled)
+        return bool(are_many) and not self.is_named_as_id
 
     @property
     def has_blanks(self) -> bool:
@@ -218,11 +198,8 @@ class Profile:
             steps = np.diff(np.sort(self.numbers))
             return int(self.numbers.min()) if np.mean(steps == 1) >= 0.9 else None
         parts = [re.fullmatch(r"([^\W\d]\D*)\d{1,18}", text) for text in self.counts]
-        return (
-            1
-            if all(parts) and len({part[1] for part in parts if part}) == 1 and self.all_differ
-            else None
-        )
+        prefixes = {part[1] for part in parts if part}
+        return 1 if all(parts) and len(prefixes) == 1 and self.all_differ else None
 
 
 class Evidence:
@@ -256,15 +233,10 @@ class Evidence:
     @cached_property
     def rows(self) -> list[Sequence[str]]:
         """All rows, or of many a sample that is spread over all of them."""
-        n_rows, width = (
-            self.grid.n_rows,
-            max(int(self.grid.lengths[:1000].sum()) // min(self.grid.n_rows or 1, 1000), 1),
-        )
-        return [
-            *self.grid.rows(
-                spread(n_rows, max(min(SAMPLED_ROWS, _SAMPLED_CELLS // width), _FEWEST_ROWS))
-            )
-        ]
+        first_lengths = self.grid.lengths[:1000]
+        width = max(int(first_lengths.sum()) // max(len(first_lengths), 1), 1)
+        most = max(min(SAMPLED_ROWS, _SAMPLED_CELLS // width), _FEWEST_ROWS)
+        return [*self.grid.rows(spread(self.grid.n_rows, most))]
 
     @cached_property
     def texts(self) -> set[str]:
@@ -282,11 +254,15 @@ class Evidence:
 
 def spread(n: int, most: int) -> Array:
     """Up to `most` rising numbers below `n`. Steps of the golden ratio fall in with no period."""
-    return (
-        np.arange(n)
-        if n <= most
-        else distinct((np.arange(most) * 0.6180339887 % 1 * n).astype(np.intp))
-    )
+    if n <= most:
+        return np.arange(n)
+    return distinct((np.arange(most) * 0.6180339887 % 1 * n).astype(np.intp))
+
+
+def places_of(lists: Iterable[Sequence[str]]) -> Counter[str]:
+    """In how many different places of the lists each item stands."""
+    seen = {(item, place) for items in lists for place, item in enumerate(items)}
+    return Counter(item for item, _ in seen)
 
 
 def numbered_run(names: Sequence[str]) -> tuple[str, range]:
@@ -298,12 +274,8 @@ def numbered_run(names: Sequence[str]) -> tuple[str, range]:
     parts = [re.fullmatch(r"(\D*)(\d{1,9})(\D*)", name) for name in names]
     best, start = ("", range(0)), 0
     for at, (before, this) in enumerate(pairwise([*parts, None]), 1):
-        if (
-            before
-            and this
-            and before.group(1, 3) == this.group(1, 3)
-            and int(this[2]) == int(before[2]) + 1
-        ):
+        is_alike = before and this and before.group(1, 3) == this.group(1, 3)
+        if before and this and is_alike and int(this[2]) == int(before[2]) + 1:
             continue
         if before and at - start > max(len(best[1]), 1):
             best = words_of(before[1] + before[3]), range(start, at)

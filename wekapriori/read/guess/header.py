@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wekapriori.base.arrays import share
 from wekapriori.base.errors import InputError, shown
 from wekapriori.base.items import Items
 from wekapriori.base.names import as_list
@@ -20,7 +21,6 @@ from wekapriori.read.guess.evidence import (
     Evidence,
     Profile,
     numbered_run,
-    share,
     spread,
     words_of,
 )
@@ -64,11 +64,8 @@ class _Top:
         self.first, *below = (row.cells for row in rows)
         below += later
         repeats = [row for row in below if sorted(row) == sorted(self.first)]
-        below = (
-            [row for row in below if row not in repeats]
-            if 10 * len(repeats) < len(below) or later
-            else below
-        )
+        if later or 10 * len(repeats) < len(below):
+            below = [row for row in below if row not in repeats]
         self.rows = below[:SAMPLED_ROWS]
 
     @cached_property
@@ -82,9 +79,8 @@ class _Top:
 
     @property
     def is_told_baskets(self) -> bool:
-        is_told = self.options.layout == "baskets" or (
-            self.says_baskets and not self.options.layout
-        )
+        layout = self.options.layout
+        is_told = layout == "baskets" or (self.says_baskets and not layout)
         return is_told and not (self.request.needs_table or as_list(self.options.basket))
 
     @property
@@ -93,12 +89,8 @@ class _Top:
 
     @cached_property
     def are_baskets(self) -> bool:
-        if (
-            self.is_told_baskets
-            or self.options.layout
-            or self.request.needs_table
-            or len(self.rows) < 2
-        ):
+        is_settled = self.is_told_baskets or self.options.layout or self.request.needs_table
+        if is_settled or len(self.rows) < 2:
             return self.is_told_baskets
         is_full = self.raggedness < 0.3 and "" not in self.first[1:]
         if is_full and not self.recurs_below:
@@ -148,30 +140,20 @@ def numbered_names(top: _Top) -> bool | None:
     if not top.are_baskets:
         return len(run) >= min(max(len(first) - 1, 3), 6) or None
     is_padded = first[run[0]] == "0" and "" in top.body.texts and not top.raggedness
-    is_no_basket = (
-        not first[0] or is_padded or not top.body.columns[min(run[0], width - 1)].is_numbers
-    )
+    below = top.body.columns[min(run[0], width - 1)]
+    is_no_basket = not first[0] or is_padded or not below.is_numbers
     return (len(run) >= width - 1 and first[run[0]] in ("0", "1") and is_no_basket) or None
 
 
 def a_table_with_stray_separators(top: _Top) -> bool | None:
     """No row is shorter than the first, and all end in a few values that stand nowhere else."""
     width, rows = len(top.first), top.rows
-    if (
-        width < 2
-        or len(rows) < 8
-        or not top.raggedness
-        or min(map(len, rows)) < width
-        or top.recurs_below
-    ):
+    is_ragged = width >= 2 and len(rows) >= 8 and top.raggedness
+    if not is_ragged or min(map(len, rows)) < width or top.recurs_below:
         return None
     last = {row[-1] for row in rows}
-    is_so = (
-        "" not in last
-        and 4 * len(last) <= len(rows)
-        and all(last.isdisjoint(row[:-1]) for row in rows)
-    )
-    return is_so or None
+    are_few = "" not in last and 4 * len(last) <= len(rows)
+    return (are_few and all(last.isdisjoint(row[:-1]) for row in rows)) or None
 
 
 def names_above_a_table(top: _Top) -> bool | None:
@@ -181,9 +163,8 @@ def names_above_a_table(top: _Top) -> bool | None:
         return is_header
     is_rectangle = top.raggedness < 0.02 and len(top.rows) >= 8 and len(top.first) > 1
     if top.is_told_baskets:
-        return (
-            is_rectangle and not top.options.layout and is_header and not top.recurs_below
-        ) or None
+        is_table = is_rectangle and not top.options.layout
+        return (is_table and is_header and not top.recurs_below) or None
     has_a_column_for_each = all(len(column.filled) <= 1 for column in top.body.columns[1:])
     return (is_header and has_a_column_for_each and top.first not in top.rows) or None
 
@@ -202,9 +183,8 @@ def a_heading_above_baskets(top: _Top) -> bool | None:
 def a_basket_of_rare_items(top: _Top) -> bool | None:
     """Where many items occur only once, a first row of such items is no surprise."""
     counts = Counter(cell for row in top.rows for cell in row if cell not in grammar.UNFILLED_TEXTS)
-    chance_of_a_new_item = (sum(count == 1 for count in counts.values()) + 1) / max(
-        counts.total(), 1
-    )
+    n_seen_once = sum(count == 1 for count in counts.values())
+    chance_of_a_new_item = (n_seen_once + 1) / max(counts.total(), 1)
     is_likely = chance_of_a_new_item ** sum(map(bool, top.first)) >= 0.006
     return False if is_likely or top.is_told_baskets else None
 
@@ -227,31 +207,27 @@ def find_header(
     if not filled:
         raise InputError("there are no data rows")
     n_titles, top = _below_titles(rows, lambda n: _Top(filled[n:], later, request, says_baskets))
-    notes = [f"the title {shown(next(filter(None, filled[0].cells)))} was left out"] * bool(
-        n_titles
-    )
+    title = next(filter(None, filled[0].cells))
+    notes = [f"the title {shown(title)} was left out"] if n_titles else []
     if not _has_header(top):
         return Header((), filled[n_titles].line, notes=tuple(notes))
     last, cells, further = filled[n_titles], top.first, list[tuple[str, ...]]()
     for n_above, row in enumerate(filled[n_titles + 1 : n_titles + 3], 1):
-        if request.options.as_is or not _is_further_header(
-            row.cells, top.rows[n_above + 1 :], further, request
-        ):
+        data = top.rows[n_above + 1 :]
+        if request.options.as_is or not _is_further_header(row.cells, data, further, request):
             break
         last = row
         if _groups_the_columns(cells, row.cells) and not _are_orange_types(row.cells):
-            notes.append(
-                f"line {row.line} was taken as the header, below one that groups the columns"
-            )
+            upper = "one that groups the columns"
+            notes.append(f"line {row.line} was taken as the header, below {upper}")
             cells = [cell or above for cell, above in zip(row.cells, cells)]
         else:
             notes.append(f"line {row.line}, which holds units or a second header, was left out")
             further.append(tuple(row.cells))
     below = [row.line for row in rows if row.line > last.line]
     recurs = all(cell in top.body.sampled(c) for cell, c in zip(cells, top.body.columns) if cell)
-    return Header(
-        tuple(cells), below[0] if below else last.line + 1, tuple(further), recurs, tuple(notes)
-    )
+    first_line = below[0] if below else last.line + 1
+    return Header(tuple(cells), first_line, tuple(further), recurs, tuple(notes))
 
 
 def _guess(top: _Top) -> bool | None:
@@ -276,15 +252,9 @@ def _has_header(top: _Top) -> bool:
 def _below_titles(rows: list[Row], top_below: Callable[[int], _Top]) -> tuple[int, _Top]:
     """How many rows are titles or comments. Short rows above baskets are baskets or a heading."""
     filled, whole = [row for row in rows if any(row.cells)], top_below(0)
-    if whole.request.like:
-        is_heading = (
-            is_saved_heading(whole.request.like, row.cells)
-            for row in filled[: _MOST_TITLE_ROWS + 1]
-        )
-        if (
-            n_above := next((at for at, is_it in enumerate(is_heading) if is_it), None)
-        ) is not None:
-            return n_above, top_below(n_above)
+    for at, row in enumerate(filled[: _MOST_TITLE_ROWS + 1]):
+        if whole.request.like and is_saved_heading(whole.request.like, row.cells):
+            return at, top_below(at)
     if n_comments := next((at for at, row in enumerate(filled) if not _is_comment(row.cells)), 0):
         return n_comments, top_below(n_comments)
     if not (n_titles := _n_title_rows([row.cells for row in rows])):
@@ -336,28 +306,21 @@ def _vote(cell: str, column: Profile) -> int:
         return 0 if traits & grammar.DASH else 2
     reach = 3 * (np.ptp(column.numbers) + 1)
     is_near = column.numbers.min() - reach <= value <= column.numbers.max() + reach
-    return (
-        1 if column.is_whole and value.is_integer() and not is_near else -1
-    )  # as years, above figures
+    is_like_a_year = column.is_whole and value.is_integer() and not is_near
+    return 1 if is_like_a_year else -1
 
 
 def _vote_above_words(cell: str, column: Profile) -> int:
     text = "|".join(column.counts)
     are_lists = len(re.findall("[,;|]", text)) > 1.3 * len(column.counts)
-    if are_lists and not {*re.findall(_ITEM_IN_LIST, text)}.isdisjoint(
-        re.findall(_ITEM_IN_LIST, cell)
-    ):
+    if are_lists and {*re.findall(_ITEM_IN_LIST, text)} & {*re.findall(_ITEM_IN_LIST, cell)}:
         return -1
-    if (
-        len({re.sub(r"\d+", "0", code) for code in (cell, *column.counts)})
-        == 1
-        < len(column.counts)
-    ):
+    patterns = {re.sub(r"\d+", "0", code) for code in (cell, *column.counts)}
+    if len(patterns) == 1 < len(column.counts):
         return -1  # B7 above B8 and B9
     if cell in column.counts:
-        is_its_own_mark = (
-            len(column.counts) == 1 and column.has_blanks and cell.lower() not in TRUTHS | ANSWERS
-        )
+        is_alone = len(column.counts) == 1 and column.has_blanks
+        is_its_own_mark = is_alone and cell.lower() not in TRUTHS | ANSWERS
         return 1 if is_its_own_mark else -1
     return int(2 * column.n_distinct <= column.n_filled or bool(_HEADING.fullmatch(words_of(cell))))
 
@@ -368,9 +331,8 @@ def _is_further_header(
     saved = request.saved
     if saved and saved.further_headers is not None and not saved.is_declared:
         return tuple(row) in saved.further_headers
-    if _are_orange_types(row) or (
-        earlier and _are_orange_types(earlier[0]) and {*row} <= _ORANGE_FLAGS
-    ):
+    are_flags = earlier and _are_orange_types(earlier[0]) and {*row} <= _ORANGE_FLAGS
+    if are_flags or _are_orange_types(row):
         return {*row[:2]}.intersection(chain(*below)) <= {""}
     return _are_units(row, below, needs_numbers=bool(saved))
 

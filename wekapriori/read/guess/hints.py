@@ -40,6 +40,5 @@ def _code_for_missing(column: Profile) -> int:
     """One such as -99, where all other numbers are 0 or more."""
     numbers = column.numbers
     least = numbers.min(initial=0)
-    return (
-        int(least) if least in _CODES_FOR_MISSING and (numbers[numbers < 0] == least).all() else 0
-    )
+    is_code = least in _CODES_FOR_MISSING and (numbers[numbers < 0] == least).all()
+    return int(least) if is_code else 0

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from wekapriori.base import conditions
 from wekapriori.base.names import as_list
 from wekapriori.read.guess import lists, logs, onehot, slots
 from wekapriori.read.guess.counts import a_cross_table
@@ -17,11 +16,8 @@ def a_basket_file(evidence: Evidence) -> Reading | None:
         return None
     is_plain = evidence.raggedness >= 0.02 or evidence.grid.n_rows < 8
     has_codes = len(evidence.columns) > 2 and len(evidence.texts) > 20
-    return (
-        slots.as_baskets(evidence)
-        if is_plain or (has_codes and evidence.columns[-1].is_whole)
-        else None
-    )
+    is_so = is_plain or (has_codes and evidence.columns[-1].is_whole)
+    return slots.as_baskets(evidence) if is_so else None
 
 
 LAYOUT_SIGNS: list[Callable[[Evidence], Reading | None]] = [
@@ -41,9 +37,8 @@ LAYOUT_SIGNS: list[Callable[[Evidence], Reading | None]] = [
 
 def find_layout(evidence: Evidence) -> Reading:
     request, options = evidence.request, evidence.options
-    if reading := _given(evidence) or (
-        request.like and not request.names_a_layout and as_saved(evidence)
-    ):
+    may_be_as_saved = request.like and not request.names_a_layout
+    if reading := _given(evidence) or (may_be_as_saved and as_saved(evidence)):
         return reading
     if options.layout or request.needs_table or evidence.grid.is_declared:
         return as_table(evidence)
@@ -64,8 +59,7 @@ def _serves_the_job(reading: Reading, evidence: Evidence) -> bool:
     request, names = evidence.request, evidence.grid.names
     if reading.layout == "onehot":
         is_typed = evidence.grid.kind(reading.mined[0]) == "marks"
-        speaks_of_zeros = any(conditions.parse(str(name), names) for name in request.spoken_of)
-        if speaks_of_zeros or (request.keeps_zeros and not is_typed):
+        if request.speaks_of_values(names) or (request.keeps_zeros and not is_typed):
             return False
     spoken_of = request.columns_spoken_of(names) if evidence.has_header else set()
     spoken_of -= evidence.texts if spoken_of else set()  # an item may have a column's name
@@ -93,18 +87,17 @@ def _given(evidence: Evidence) -> Reading | None:
 def _with_given_columns(
     evidence: Evidence, keys: list[Profile], items: list[Profile]
 ) -> Reading | None:
+    ids = tuple(key.position for key in keys)
     if len(items) > 1:
         if reading := logs.levels(evidence, keys, items):
             return reading
         others = [column for column in evidence.columns if column not in items]
         reading = slots.as_slots(evidence, items, keys or others)
-        return (
-            reading._replace(layout="log", ids=tuple(k.position for k in keys)) if keys else reading
-        )
+        return reading._replace(layout="log", ids=ids) if keys else reading
     may_be_lists = items and (not keys or keys[0].all_differ)
     if may_be_lists and (separator := lists.list_separator(evidence, items[0], True, True)):
         reading = lists.as_lists(evidence, items[0], separator)
-        return reading._replace(ids=tuple(k.position for k in keys)) if keys else reading
+        return reading._replace(ids=ids) if keys else reading
     if keys and items:
         return logs.as_log(keys, items[0])
     return logs.a_log(evidence, keys, items[0] if items else None)
@@ -123,14 +116,8 @@ def as_table(evidence: Evidence) -> Reading:
     spoken_of |= {*(request.needed or ())}
     nominal = columns_named(evidence.options.nominal, evidence.grid.names)
     is_guessing = not (evidence.options.as_is or evidence.grid.is_declared)
-    ids = [
-        c
-        for c in columns
-        if is_guessing
-        and c.title not in spoken_of
-        and c.position not in nominal
-        and _is_id(evidence, c)
-    ]
+    free = (c for c in columns if c.title not in spoken_of and c.position not in nominal)
+    ids = [column for column in free if is_guessing and _is_id(evidence, column)]
     ids = ids if len(ids) < len(columns) else []
     return Reading.of("table", (column for column in columns if column not in ids), ids)
 

@@ -1,11 +1,11 @@
 """The signs of cells that list several things: a basket's items, or a survey's choices."""
 
 import re
-from collections import Counter
 
+from wekapriori.base.arrays import share
 from wekapriori.base.errors import InputError, shown
 from wekapriori.read import grammar
-from wekapriori.read.guess.evidence import ITEM_WORD, Evidence, Profile, Reading, share
+from wekapriori.read.guess.evidence import ITEM_WORD, Evidence, Profile, Reading, places_of
 from wekapriori.read.marks import BRACKETS, items_in
 from wekapriori.read.request import listed
 
@@ -40,9 +40,8 @@ def lists_in_a_column(evidence: Evidence) -> Reading | None:
 
 def as_lists(evidence: Evidence, column: Profile, separator: str) -> Reading:
     others = (c for c in evidence.columns if c is not column and not evidence.grid.kind(c.position))
-    ids = [
-        c for c in others if c.all_differ and not c.is_dates and (c.is_whole or not c.is_numbers)
-    ]
+    unique = (c for c in others if c.all_differ and not c.is_dates)
+    ids = [column for column in unique if column.is_whole or not column.is_numbers]
     ids.sort(key=lambda c: not c.is_named_as_id)
     return Reading.of("lists", [column], ids[:1], separator=separator)
 
@@ -72,11 +71,8 @@ def _are_intervals(column: Profile) -> bool:
 
 def separators_in(column: Profile) -> list[str]:
     """The commonest first."""
-    n_cells = {
-        s: sum(s in cell for cell in column.counts)
-        for s in _SEPARATORS
-        if s in "".join(column.counts)
-    }
+    text = "".join(column.counts)
+    n_cells = {s: sum(s in cell for cell in column.counts) for s in _SEPARATORS if s in text}
     return sorted(n_cells, key=lambda separator: -n_cells[separator])
 
 
@@ -93,26 +89,21 @@ def list_separator(
         return None  # one comma is a decimal mark, but 101,102,103 may be a list
     if is_bracketed(evidence, column):
         return [*used, " "][0]
-    has_many_words = sum(cell.count(" ") for cell in cells) > (0.5 if is_named else 1.5) * len(
-        cells
-    )
+    n_blanks = sum(cell.count(" ") for cell in cells)
+    has_many_words = n_blanks > (0.5 if is_named else 1.5) * len(cells)
     if may_be_blanks and has_many_words and 2 * column.n_distinct > column.n_rows:
         used.append(" ")
     least = 0.3 if len(cells) < 200 else 0.1
-    return next(
-        (s for s in used if _recombine(cells, s, 0.6 if s == " " else least, is_named)), None
-    )
+    fitting = (s for s in used if _recombine(cells, s, 0.6 if s == " " else least, is_named))
+    return next(fitting, None)
 
 
 def several_choices(evidence: Evidence, column: Profile) -> str | None:
     """The separator, if a table's column lists a few choices in ever other combinations."""
     if is_bracketed(evidence, column):
         return list_separator(evidence, column, is_named=False, may_be_blanks=False)
-    for separator in (
-        separators_in(column)
-        if column.all_traits & grammar.WORD and not _are_intervals(column)
-        else ()
-    ):
+    has_words = column.all_traits & grammar.WORD and not _are_intervals(column)
+    for separator in separators_in(column) if has_words else ():
         lists = [items_in(cell, separator) for cell in column.counts]
         choices = set().union(*lists)
         are_few = 3 <= len(choices) < len(lists) and len(set(map(len, lists))) > 1
@@ -131,14 +122,9 @@ def _recombine(cells: list[str], separator: str, least: float, is_named: bool) -
     several = [items for items in lists if len(items) > 1]
     if len(several) < 0.2 * len(lists):
         return False
-    n_places = Counter(
-        item for item, _ in {(i, at) for items in lists for at, i in enumerate(items)}
-    )
+    n_places = places_of(lists)
     if share([n_places[item] > 1 for items in lists for item in items]) >= least:
         return True
     are_codes = all(re.fullmatch(r"[A-Za-z]|[A-Za-z]?\d+", item) for item in n_places)
-    stand_alone = (
-        separator != " "
-        and share([not {*cells}.isdisjoint(items) for items in several[:200]]) > 0.2
-    )
-    return is_named and (are_codes or stand_alone)
+    stand_alone = share([not {*cells}.isdisjoint(items) for items in several[:200]]) > 0.2
+    return is_named and (are_codes or (stand_alone and separator != " "))

@@ -8,6 +8,7 @@ from itertools import chain
 
 import numpy as np
 
+from wekapriori.base.arrays import share
 from wekapriori.base.errors import InputError, either, shown
 from wekapriori.read import grammar
 from wekapriori.read.grammar import NO_ITEMS
@@ -17,7 +18,6 @@ from wekapriori.read.guess.evidence import (
     Evidence,
     Profile,
     Reading,
-    share,
     spread,
     words_of,
 )
@@ -114,9 +114,8 @@ def first_two(evidence: Evidence) -> Reading:
     is_constant = len(groups.of(item)) > 3 and not groups.varies(item)
     is_no_item = item.is_dates or QUANTITY.fullmatch(item.words) or _BASKET.fullmatch(item.words)
     if has_rival or is_no_item or (rest and (is_constant or key.is_dates)):
-        raise question(
-            evidence.columns, [], [], "the first two columns do not look like an id and an item"
-        )
+        problem = "the first two columns do not look like an id and an item"
+        raise question(evidence.columns, [], [], problem)
     return as_log([key], item)
 
 
@@ -124,9 +123,8 @@ def question(
     columns: Sequence[Profile], baskets: Sequence[str], items: Sequence[Profile], problem: str = ""
 ) -> InputError:
     names = ", ".join(shown(c.title) for c in columns[:20])
-    problem = (
-        problem or "this looks like a log with a row for each item, but can be read in several ways"
-    )
+    usual = "this looks like a log with a row for each item, but can be read in several ways"
+    problem = problem or usual
     basket = either(*(f"`basket={name!r}`" for name in baskets if name)) or "`basket`"
     item = either(*(f"`item={column.title!r}`" for column in items)) or "`item`"
     return InputError(
@@ -160,22 +158,16 @@ def _groups_the_rows(column: Profile, has_company: bool) -> bool:
 
 def _looks_like_a_key(column: Profile, last: Profile) -> bool:
     """Numbers from 0 or 1 up, long numbers or codes, and not ages or the items of short baskets."""
-    if (
-        len(column.filled) < 10
-        or column.n_distinct > 0.8 * column.n_rows
-        or column.words in MEASURE_NAMES
-    ):
+    recurs_enough = len(column.filled) >= 10 and column.n_distinct <= 0.8 * column.n_rows
+    if not recurs_enough or column.words in MEASURE_NAMES:
         return False
     is_apart = share([text in column.counts for text in last.counts]) < 0.5
     if not column.is_numbers:
         return is_apart and all(re.search(r"\d", text) for text in column.counts)
     counts_up = column.numbers.min() in (0, 1) and column.numbers.max() <= 1.1 * column.n_distinct
     is_long = column.numbers.min() >= 100 and not last.is_measure
-    return (
-        column.is_whole
-        and (is_apart or not last.is_measure or bool(column.name))
-        and (counts_up or (is_long and is_apart))
-    )
+    may_be_key = column.is_whole and (is_apart or not last.is_measure or bool(column.name))
+    return may_be_key and (counts_up or (is_long and is_apart))
 
 
 class _Groups:
@@ -186,9 +178,8 @@ class _Groups:
         rows, sizes = np.arange(key.n_rows), cells.counts()
         if key.n_rows > SAMPLED_ROWS and len(several := np.flatnonzero(sizes > 1)):
             is_chosen = np.zeros(len(sizes), bool)
-            is_chosen[
-                several[spread(len(several), max(int(SAMPLED_ROWS / sizes[several].mean()), 8))]
-            ] = True
+            n_baskets = max(int(SAMPLED_ROWS / sizes[several].mean()), 8)
+            is_chosen[several[spread(len(several), n_baskets)]] = True
             rows = np.flatnonzero(is_chosen.take(cells.codes))
         rows = rows.take(spread(len(rows), 2 * SAMPLED_ROWS))
         self._sample = Evidence.of_rows(evidence.grid.rows(rows), evidence.grid.written_names)
@@ -213,33 +204,25 @@ class _Groups:
         items, is_sure = self._named_items(named, is_known)
         if not items:
             items, is_sure = self._unnamed_items(others, is_known)
-        return self._without_aliases(
-            [c for c in items if is_sure or self.sample(c).n_distinct >= 10]
-        ), is_sure
+        items = [column for column in items if is_sure or self.sample(column).n_distinct >= 10]
+        return self._without_aliases(items), is_sure
 
     def _named_items(self, named: list[Profile], is_known: bool) -> tuple[list[Profile], bool]:
         is_basket, n_columns = bool(_BASKET.fullmatch(self._key.words)), len(self._evidence.columns)
+        if is_known:
+            return named, True
         items = [
-            c
-            for c in named
-            if is_known or (self._may_hold_items(c) and (is_basket or self.sample(c).recurs))
+            c for c in named if self._may_hold_items(c) and (is_basket or self.sample(c).recurs)
         ]
-        return items, is_known or is_basket or n_columns == 2 or (
-            names_a_key(self._key) and n_columns <= 6
-        )
+        return items, is_basket or n_columns == 2 or (names_a_key(self._key) and n_columns <= 6)
 
     def _unnamed_items(self, columns: list[Profile], is_known: bool) -> tuple[list[Profile], bool]:
         key, n_plain = self._key, sum(not self.sample(column).is_dates for column in columns)
         is_receipt = bool(_BASKET.fullmatch(key.words)) and key.words not in ("session", "ticket")
-        has_codes = all(
-            re.search(r"\d", text) for text in key.counts
-        )  # an order of mammals is none
-        is_receipt &= has_codes
-        if not (
-            is_known
-            or n_plain <= 2 + has_codes
-            or (is_receipt and key.n_distinct < 0.7 * key.n_rows)
-        ):
+        has_codes = all(re.search(r"\d", text) for text in key.counts)
+        is_receipt &= has_codes  # an order of mammals is none
+        has_long_receipts = is_receipt and key.n_distinct < 0.7 * key.n_rows
+        if not (is_known or n_plain <= 2 + has_codes or has_long_receipts):
             return [], False
         items = [
             c for c in columns if self._may_hold_items(c) and (is_known or self.sample(c).recurs)
@@ -267,16 +250,10 @@ class _Groups:
     def other_keys(self) -> list[str]:
         """Further ways to name a basket: by a rival column, or by the key on each day."""
         key, columns = self._key, self._evidence.columns
-        rivals = [
-            c.title
-            for c in columns
-            if _BASKET.fullmatch(c.words)
-            and c is not key
-            and c.is_named_as_id >= key.is_named_as_id
-            and self.sample(c).recurs
-            and self.sample(c).n_distinct >= 5
-            and not self._are_aliases(c, key)
-        ]
+        named = (c for c in columns if _BASKET.fullmatch(c.words) and c is not key)
+        as_sure = (c for c in named if c.is_named_as_id >= key.is_named_as_id)
+        grouping = (c for c in as_sure if self.sample(c).recurs and self.sample(c).n_distinct >= 5)
+        rivals = [column.title for column in grouping if not self._are_aliases(column, key)]
         days = [c.title for c in columns if self.sample(c).is_dates and self._days_vary(c)]
         return [*rivals, *(f"{key.title},{day}" for day in days[:1])]
 
@@ -293,9 +270,8 @@ class _Groups:
         return [c for c in items if c is longest or not (longest and self._are_aliases(c, longest))]
 
     def _are_aliases(self, a: Profile, b: Profile) -> bool:
-        pairs = set(
-            filter(grammar.UNFILLED_TEXTS.isdisjoint, zip(*map(self._sample.sampled, (a, b))))
-        )
+        both = zip(self._sample.sampled(a), self._sample.sampled(b))
+        pairs = set(filter(grammar.UNFILLED_TEXTS.isdisjoint, both))
         return min(self.sample(a).n_distinct, self.sample(b).n_distinct) >= 0.97 * len(pairs)
 
 

@@ -32,11 +32,8 @@ def marks_or_quantities(evidence: Evidence) -> Reading | None:
 def as_onehot(evidence: Evidence) -> Reading:
     """Any column but ids and dates is an item."""
     is_aside = {column: _is_aside(evidence, column) for column in evidence.columns}
-    ids = [
-        c
-        for c in evidence.columns
-        if is_aside[c] and not c.is_dates and not _PERIOD.fullmatch(c.words)
-    ]
+    aside = (column for column in evidence.columns if is_aside[column])
+    ids = [column for column in aside if not (column.is_dates or _PERIOD.fullmatch(column.words))]
     return Reading.of("onehot", (c for c in evidence.columns if not is_aside[c]), ids[:1])
 
 
@@ -60,14 +57,11 @@ def _is_aside(evidence: Evidence, column: Profile) -> bool:
     if evidence.grid.kind(column.position) == "marks" or is_marks(column):
         return False
     is_never_absent = not column.has_blanks and not _share_absent(column)
-    if column.is_dates or (
-        is_never_absent and (column.is_named_as_id or _PERIOD.fullmatch(column.words))
-    ):
+    is_named_so = column.is_named_as_id or _PERIOD.fullmatch(column.words)
+    if column.is_dates or (is_never_absent and is_named_so):
         return True
-    is_first = column is evidence.columns[0]
-    is_id = column.counts_from is not None or (
-        (is_first or column.is_named_as_id) and column.all_differ
-    )
+    may_be_id = column is evidence.columns[0] or column.is_named_as_id
+    is_id = column.counts_from is not None or (may_be_id and column.all_differ)
     return is_id and (column.n_rows >= 5 or column.is_named_as_id)
 
 

@@ -8,21 +8,21 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import cast
 
+from wekapriori.base.arrays import share
 from wekapriori.base.items import Items
 from wekapriori.base.names import name_of
 from wekapriori.base.schema import Schema
 from wekapriori.read import grammar
 from wekapriori.read.grid import column_names
-from wekapriori.read.guess.evidence import Evidence, Profile, Reading, share
+from wekapriori.read.guess.evidence import Evidence, Profile, Reading
 from wekapriori.read.guess.onehot import is_marks
 from wekapriori.read.guess.slots import a_column_for_each_name
 
 
 def share_known(items: Items, texts: Iterable[str]) -> float:
     """The share of some filled cells that are among the items."""
-    return share(
-        [items.item(text) is not None for text in texts if text not in grammar.UNFILLED_TEXTS]
-    )
+    filled = (text for text in texts if text not in grammar.UNFILLED_TEXTS)
+    return share([items.item(text) is not None for text in filled])
 
 
 def is_saved_heading(items: Items, cells: Sequence[str]) -> bool:
@@ -40,18 +40,15 @@ def as_saved(evidence: Evidence) -> Reading | None:
     if not items.are_baskets:
         return None  # a table is never anything else
     if evidence.has_header:
+        if reading := a_column_for_each_name(evidence):
+            return reading
         is_alike = is_saved_heading(items, evidence.grid.heading)
-        return a_column_for_each_name(evidence) or (
-            _by_roles(evidence, items.schema) if is_alike else _as_sheet(evidence, items)
-        )
+        return _by_roles(evidence, items.schema) if is_alike else _as_sheet(evidence, items)
     if _has_the_saved_columns(evidence, items):
         return _by_roles(evidence, items.schema)
     is_known = share_known(items, chain.from_iterable(evidence.rows)) > 0.9
-    return (
-        Reading.of("slots", evidence.columns)
-        if is_known and evidence.columns[0].counts_from not in (0, 1)
-        else None
-    )
+    are_slots = is_known and evidence.columns[0].counts_from not in (0, 1)
+    return Reading.of("slots", evidence.columns) if are_slots else None
 
 
 def _has_the_saved_columns(evidence: Evidence, items: Items) -> bool:
@@ -73,40 +70,26 @@ def _are_no_slots(evidence: Evidence, items: Items, first: Profile, ids: list[Pr
     """The first slot holds a new id or lists, or the ids recur as in a log."""
     is_regular = first.counts_from is not None or not evidence.raggedness
     ids_recur = any(column.n_distinct < 0.8 * column.n_filled for column in ids)
-    return (
-        evidence.grid.n_rows > 3
-        and is_regular
-        and (ids_recur or share_known(items, first.counts) < 0.5)
-    )
+    can_tell = evidence.grid.n_rows > 3 and is_regular
+    return can_tell and (ids_recur or share_known(items, first.counts) < 0.5)
 
 
 def _by_roles(evidence: Evidence, saved: Schema) -> Reading:
     """Slots may be more than there were, and any other new column is passed over."""
     role = {column.name: column.role for column in saved.columns}
     first = next(column for column in saved.columns if column.role == "mined")
+    stem = re.sub(r"\d", "", first.name)
 
     def is_mined(column: Profile) -> bool:
-        is_like_the_first = re.sub(r"\d", "", column.title) in (
-            "column",
-            re.sub(r"\d", "", first.name),
-        )
+        is_like_the_first = re.sub(r"\d", "", column.title) in ("column", stem)
         is_new_slot = saved.layout == "slots" and column.title not in role and is_like_the_first
         return is_new_slot or role.get(column.title) == "mined"
 
-    ids = [
-        column
-        for name in saved.named("id")
-        for column in evidence.all_columns
-        if column.title == name
-    ]
-    return Reading.of(
-        saved.layout,
-        filter(is_mined, evidence.columns),
-        ids,
-        separator=first.separator or ",",
-        missing=first.missing,
-        has_levels=saved.has_levels,
+    ids = [c for name in saved.named("id") for c in evidence.all_columns if c.title == name]
+    reading = Reading.of(
+        saved.layout, filter(is_mined, evidence.columns), ids, missing=first.missing
     )
+    return reading._replace(separator=first.separator or ",", has_levels=saved.has_levels)
 
 
 def _as_sheet(evidence: Evidence, items: Items) -> Reading | None:
@@ -117,9 +100,6 @@ def _as_sheet(evidence: Evidence, items: Items) -> Reading | None:
         return None
     mined = [c for c in columns if items.item(c.title) is not None or is_marks(c)]
     others = [c for c in evidence.columns if c not in mined]
-    ids = [
-        c
-        for c in others
-        if c.title in items.schema.named("id") or c.is_named_as_id or not c.position
-    ]
+    saved_ids = items.schema.named("id")
+    ids = [c for c in others if c.title in saved_ids or c.is_named_as_id or not c.position]
     return Reading.of("onehot", mined, ids[:1])

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, pairwise
 
+from wekapriori.base.arrays import share
 from wekapriori.base.errors import InputError, shown
 from wekapriori.read import grammar
 from wekapriori.read.guess.evidence import (
@@ -12,7 +13,7 @@ from wekapriori.read.guess.evidence import (
     Profile,
     Reading,
     numbered_run,
-    share,
+    places_of,
 )
 from wekapriori.read.guess.lists import lists_in_a_column
 from wekapriori.read.guess.onehot import is_marks
@@ -64,11 +65,8 @@ def a_first_basket_as_names(evidence: Evidence) -> None:
     """A frame was read with a header from a file that has none."""
     names = [column.name for column in evidence.columns if column.name]
     recur = evidence.has_header and share([name in evidence.texts for name in names]) > 0.5
-    if (
-        recur
-        and evidence.options.header is None
-        and _Slots(evidence, evidence.columns).are_baskets("")
-    ):
+    is_in_doubt = recur and evidence.options.header is None
+    if is_in_doubt and _Slots(evidence, evidence.columns).are_baskets(""):
         raise InputError(
             f"the column names, such as {shown(names[0])}, look like a first basket; "
             "read the file with no header, or give `layout='baskets'` or `layout='table'`"
@@ -82,11 +80,8 @@ def lines_that_are_no_table(evidence: Evidence) -> Reading | None:
         return None
     if evidence.raggedness < 0.02:
         slots = _Slots(evidence, evidence.columns)
-        if (
-            slots.repeats > 0.5
-            or slots.are_measures
-            or (evidence.has_header and len(evidence.columns) > 1)
-        ):
+        has_names = evidence.has_header and len(evidence.columns) > 1
+        if slots.repeats > 0.5 or slots.are_measures or has_names:
             return None
     return as_baskets(evidence)
 
@@ -101,15 +96,10 @@ def as_baskets(evidence: Evidence) -> Reading:
 
 def as_slots(evidence: Evidence, slots: Sequence[Profile], others: Sequence[Profile]) -> Reading:
     """Words such as NA are padding if they never stand before an item."""
-    words = (
-        (grammar.UNFILLED_TEXTS & evidence.texts) - {"", "?"}
-        if evidence.raggedness < 0.05
-        else set()
-    )
+    unfilled = grammar.UNFILLED_TEXTS
+    words = (unfilled & evidence.texts) - {"", "?"} if evidence.raggedness < 0.05 else set()
     rows = zip(*(evidence.sampled(slot) for slot in slots if words))
-    before_items = {
-        cell for row in rows for cell, after in pairwise(row) if after not in grammar.UNFILLED_TEXTS
-    }
+    before_items = {cell for row in rows for cell, after in pairwise(row) if after not in unfilled}
     ids = [column for column in others if column.is_named_as_id or column.all_differ][:1]
     return Reading.of("slots", slots, ids, missing=tuple(sorted(words - before_items)))
 
@@ -122,11 +112,8 @@ def leading_ids(evidence: Evidence, are_codes: bool = False) -> list[Profile]:
     columns = evidence.columns[:5]
     for at, column in enumerate(columns[:-1]):
         rest = evidence.columns[at + 1 :]
-        if not (
-            column.is_dates
-            or _is_size(evidence, column, rest)
-            or _is_id(evidence, column, rest, are_codes)
-        ):
+        is_aside = column.is_dates or _is_size(evidence, column, rest)
+        if not (is_aside or _is_id(evidence, column, rest, are_codes)):
             return columns[:at]
     return columns[:-1]
 
@@ -137,9 +124,8 @@ def _is_id(evidence: Evidence, column: Profile, rest: list[Profile], are_codes: 
     is_apart = later.isdisjoint(evidence.sampled(column))
     is_numbered = column.counts_from is not None and (column.is_whole or is_apart)
     if is_numbered and (column.n_rows > 3 or evidence.has_header):
-        return not are_codes or (
-            column.counts_from in (0, 1) and (rest_recurs or not column.is_whole)
-        )
+        is_unlike_items = rest_recurs or not column.is_whole
+        return not are_codes or (column.counts_from in (0, 1) and is_unlike_items)
     if not is_apart or len(column.filled) < 2:
         return False
     is_unique = column.n_rows >= 10 and rest_recurs and column.all_differ
@@ -165,9 +151,7 @@ class _Slots:
         self._evidence, self._n_slots = evidence, len(slots)
         positions = [slot.position for slot in slots]
         rows = [[row[at] for at in positions[: len(row)] if at < len(row)] for row in evidence.rows]
-        self._baskets = [
-            [cell for cell in row if cell not in grammar.UNFILLED_TEXTS] for row in rows
-        ]
+        self._baskets = [[c for c in row if c not in grammar.UNFILLED_TEXTS] for row in rows]
         self.repeats = share([len(set(basket)) < len(basket) for basket in self._baskets])
         self._inner_blanks = share([row[: len(b)] != b for row, b in zip(rows, self._baskets)])
         self._have_sizes = len(set(map(len, self._baskets))) > 1
@@ -186,9 +170,8 @@ class _Slots:
         if not self._fit():  # these can be nothing else, however few items they share
             is_ragged = not self._evidence.has_header and self._evidence.raggedness > 0.3
             is_plain = is_of_items and self._have_sizes
-            return (
-                is_plain or (is_ragged and len(self._counts) >= 10)
-            ) and self.repeats <= _MOST_REPEATS
+            has_the_form = is_plain or (is_ragged and len(self._counts) >= 10)
+            return has_the_form and self.repeats <= _MOST_REPEATS
         if self._have_sizes:  # as a study's measures also do, when people drop out
             return is_of_items or is_unnamed or not self._are_whole
         return self._are_baskets_of_one_size(is_of_items, is_unnamed)
@@ -205,9 +188,7 @@ class _Slots:
 
     def _shared(self) -> float:
         """Of the items that recur, the share that is seen in several slots."""
-        n_slots = Counter(
-            item for item, _ in {(i, at) for b in self._baskets for at, i in enumerate(b)}
-        )
+        n_slots = places_of(self._baskets)
         recurring = sum(count for count in self._counts.values() if count > 1)
         return sum(self._counts[item] for item, n in n_slots.items() if n > 1) / max(recurring, 1)
 

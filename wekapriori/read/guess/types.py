@@ -46,25 +46,18 @@ class Types:
         self._evidence, self._options, self._separator = evidence, evidence.options, separator
         names, options = evidence.grid.names, evidence.options
         self._missing = tuple(listed(options.missing))
-        self._codes, self._split = (
-            {*columns_named(given, names)} for given in (options.nominal, options.split)
-        )
-        self._saved = {
-            c.name: c for c in (evidence.request.saved.columns if evidence.request.saved else ())
-        }
+        self._codes = {*columns_named(options.nominal, names)}
+        self._split = {*columns_named(options.split, names)}
+        saved = evidence.request.saved
+        self._saved = {column.name: column for column in (saved.columns if saved else ())}
         self._types = {column: self._type(column) for column in columns}
-        numeric = [
-            c
-            for c, type in self._types.items()
-            if type in ("indicator", *_KINDS.values()) and not evidence.grid.is_declared
-        ]
-        self._among_numbers = reduce(or_, (column.all_traits for column in numeric), 0)
-        seen = self._in_several = 0
-        for column in (
-            c for c, type in self._types.items() if type == "label" and not _has_codes(c)
-        ):
-            self._in_several |= seen & column.all_traits
-            seen |= column.all_traits
+        self._among_numbers = self._in_several = in_any = 0  # traits; the last two, of labels
+        for column, type in self._types.items():
+            if type in ("indicator", *_KINDS.values()) and not evidence.grid.is_declared:
+                self._among_numbers |= column.all_traits
+            elif type == "label" and not _has_codes(column):
+                self._in_several |= in_any & column.all_traits
+                in_any |= column.all_traits
 
     def schema(self, column: Profile) -> ColumnSchema:
         type = self._types[column]
@@ -86,11 +79,9 @@ class Types:
         if evidence.grid.is_declared:
             if evidence.grid.declared(column.position) and not self._missing:
                 return None
-            return (
-                "label"
-                if column.cells.values.is_declared
-                else _KINDS.get(column.all_traits & _ANY_KIND, "number")
-            )
+            if column.cells.values.is_declared:
+                return "label"
+            return _KINDS.get(column.all_traits & _ANY_KIND, "number")
         if saved := self._saved_type(column):
             return saved
         if evidence.grid.kind(column.position) != "lists" and (type := self._number_type(column)):
@@ -113,9 +104,8 @@ class Types:
         """A class is never split. Unless one is named, a classifier takes the last column."""
         request = self._evidence.request
         if request.needs_table and not request.like:
-            named = request.columns_spoken_of(
-                [c.title for c in self._evidence.columns], by_position=True
-            )
+            titles = [each.title for each in self._evidence.columns]
+            named = request.columns_spoken_of(titles, by_position=True)
             if column.title in named or (not named and column is self._evidence.columns[-1]):
                 return False
         return not self._options.as_is or self._evidence.grid.kind(column.position) == "lists"
@@ -123,31 +113,24 @@ class Types:
     def _number_type(self, column: Profile) -> ColumnType | None:
         traits = column.all_traits
         ruled_out = grammar.WORD | grammar.DASH * (not column.is_measure)
-        ruled_out |= (
-            0 if traits & grammar.FRACTION else grammar.LONG
-        )  # ids, which a float would merge
+        if not traits & grammar.FRACTION:
+            ruled_out |= grammar.LONG  # ids, which a float would merge
         if self._options.as_is:
-            ruled_out |= (
-                grammar.DASH
-                | grammar.ERROR
-                | grammar.ANY_MISSING_WORD - grammar.MISSING_WORDS["NaN"]
-            )
-            ruled_out |= (
-                0 if traits & grammar.TYPED else grammar.DATE | grammar.TIME | grammar.ANY_UNIT
-            )
+            other_words = grammar.ANY_MISSING_WORD - grammar.MISSING_WORDS["NaN"]
+            ruled_out |= grammar.DASH | grammar.ERROR | other_words
+            if not traits & grammar.TYPED:
+                ruled_out |= grammar.DATE | grammar.TIME | grammar.ANY_UNIT
         # Bare digits that a frame holds as text are meant as labels.
         needs_parsing = grammar.TYPED | grammar.ANY_UNIT | grammar.COMMA | grammar.DOUBTFUL_COMMA
         needs_parsing |= grammar.ERROR | grammar.DASH | grammar.ANY_MISSING_WORD
-        is_meant_as_labels = column.cells.values.is_declared or (
-            traits & grammar.QUOTED and not traits & needs_parsing
-        )
+        are_bare_digits = traits & grammar.QUOTED and not traits & needs_parsing
+        is_meant_as_labels = column.cells.values.is_declared or are_bare_digits
         if traits & ruled_out or (traits & grammar.ANY_UNIT).bit_count() > 1 or is_meant_as_labels:
             return None
         type = _KINDS.get(traits & _ANY_KIND)
         may_be_thousands = traits & grammar.DOUBTFUL and self._separator != ","
-        if type == "number" and not (
-            traits & (grammar.FRACTION | grammar.DOUBTFUL_COMMA) or may_be_thousands
-        ):
+        may_have_fractions = traits & (grammar.FRACTION | grammar.DOUBTFUL_COMMA)
+        if type == "number" and not (may_have_fractions or may_be_thousands):
             numbers = column.numbers[~np.isnan(column.numbers)]
             return "indicator" if 0 <= numbers.min() <= numbers.max() <= 1 else type
         return type
@@ -170,25 +153,21 @@ class Types:
         if self._options.as_is or not column.all_traits & grammar.WORD or not column.is_measure:
             return
         n_words = np.count_nonzero(column.value_traits & grammar.WORD)
-        if (
-            n_words <= _MOST_STRAY_WORDS
-            and len(column.filled) >= _MANY_NUMBERS
-            and not column.all_traits & grammar.QUOTED
-        ):
+        are_stray = n_words <= _MOST_STRAY_WORDS and len(column.filled) >= _MANY_NUMBERS
+        if are_stray and not column.all_traits & grammar.QUOTED:
             place, text = column.first_with(grammar.WORD)
             raise InputError(
                 f"{place}: column {shown(column.title)} holds numbers, but also {shown(text)}; "
-                "mend it, give "
-                f"`missing={text!r}`, or take all as labels with `nominal={column.title!r}`"
+                f"mend it, give `missing={text!r}`, or take all as labels with "
+                f"`nominal={column.title!r}`"
             )
 
     def _missing_among_labels(self, column: Profile) -> list[str]:
         """NA may be North America. It is missing if the source has it among numbers too, or in
         several columns. The user's own words replace this guess, but codes such as -99 do not."""
         like, name = self._evidence.request.like, column.title
-        has_words = self._options.missing is not None and not all(
-            grammar.examine(word)[1] & grammar.NUMBER for word in self._missing or [""]
-        )
+        are_codes = (grammar.examine(word)[1] & grammar.NUMBER for word in self._missing or [""])
+        has_words = self._options.missing is not None and not all(are_codes)
         if self._options.as_is or has_words:
             return []
         if like is None or not like.labels_of(name):
@@ -201,11 +180,8 @@ class Types:
         saved = self._saved.get(column.title)
         if self._evidence.grid.kind(column.position):
             return ","
-        return (
-            (saved and saved.separator)
-            or several_choices(self._evidence, column)
-            or [*separators_in(column), ";"][0]
-        )
+        found = (saved and saved.separator) or several_choices(self._evidence, column)
+        return found or [*separators_in(column), ";"][0]
 
     def _decimal_mark(self, column: Profile) -> Literal[".", ","] | None:
         """The option decides, or the saved format, or the column's own numbers, or the source's."""
@@ -215,23 +191,14 @@ class Types:
         shown_here = _marks_in(column.all_traits)
         if len(shown_here) == 2 or (given and shown_here - {given}):
             place, text = column.first_with(grammar.COMMA if given == "." else grammar.POINT)
-            problem = (
-                f"column {shown(column.title)} has decimal {'points' if given == '.' else 'commas'}"
-            )
-            raise InputError(
-                f"{place}: {problem}, but also {shown(text)}; write all alike, or name it in "
-                "`nominal`"
-            )
+            kind = "points" if given == "." else "commas"
+            problem = f"column {shown(column.title)} has decimal {kind}, but also {shown(text)}"
+            raise InputError(f"{place}: {problem}; write all alike, or name it in `nominal`")
         anywhere = self._among_numbers
-        if (
-            self._evidence.request.like and column.all_traits & grammar.DOUBTFUL
-        ):  # others are not read
-            anywhere = reduce(
-                or_, (c.all_traits for c in self._evidence.columns if c.is_numbers), 0
-            )
-        marks = (
-            ({given} if given else shown_here) or _marks_in(anywhere) or self._usual_marks(column)
-        )
+        if self._evidence.request.like and column.all_traits & grammar.DOUBTFUL:
+            numeric = (each for each in self._evidence.columns if each.is_numbers)  # typed or not
+            anywhere = reduce(or_, (each.all_traits for each in numeric), 0)
+        marks = {given} if given else shown_here or _marks_in(anywhere) or self._usual_marks(column)
         if len(marks) != 1 and column.all_traits & grammar.DOUBTFUL:
             place, text = column.first_with(grammar.DOUBTFUL)
             problem = f"{shown(text)} in column {shown(column.title)} can be read in two ways"
@@ -244,17 +211,10 @@ class Types:
         if self._separator == ";" and self._among_numbers & grammar.DOUBTFUL_COMMA:
             return {","}
         if self._separator == ";":  # 1.234 beside 884 may well be thousands
-            has_hundreds = (
-                (column.value_traits & ~np.uint32(grammar.ANY_UNIT) == grammar.NUMBER).take(
-                    column.filled
-                )
-                & (column.numbers >= 100)
-            ).any()
-            is_sure = (
-                traits & grammar.DOUBTFUL_POINT
-                and not has_hundreds
-                and not self._evidence.request.like
-            )
+            is_bare = column.value_traits & ~np.uint32(grammar.ANY_UNIT) == grammar.NUMBER
+            has_hundreds = (is_bare.take(column.filled) & (column.numbers >= 100)).any()
+            is_in_doubt = has_hundreds or self._evidence.request.like
+            is_sure = traits & grammar.DOUBTFUL_POINT and not is_in_doubt
             return {"."} if is_sure else set()
         if self._separator == "," or (self._separator is None and traits & grammar.DOUBTFUL):
             return {"."}

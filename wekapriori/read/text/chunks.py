@@ -43,8 +43,7 @@ class Chunk(NamedTuple):
                 self.line_at(error.start),
                 f"{shown(word.encode(errors='replace').decode())} does not fit the encoding; "
                 "name the file's own with `encoding`, such as cp1252 for Western Europe, cp1251 "
-                "for Cyrillic, "
-                "gb18030 for Chinese or shift_jis for Japanese",
+                "for Cyrillic, gb18030 for Chinese or shift_jis for Japanese",
             ) from None
 
 
@@ -53,9 +52,8 @@ def chunks_of(source: str | os.PathLike[str] | IO[Any], encoding: str) -> Iterat
     try:
         "".encode(encoding)
     except LookupError:
-        raise InputError(
-            f"`encoding` {shown(encoding)} is unknown; try latin-1 or utf-16"
-        ) from None
+        problem = f"`encoding` {shown(encoding)} is unknown"
+        raise InputError(f"{problem}; try latin-1 or utf-16") from None
     try:
         with ExitStack() as stack:
             stream: Any = source
@@ -82,9 +80,8 @@ def composed(chunk: Chunk) -> Chunk:
 
 def _n_lines(text: str) -> int:
     """NumPy counts several times faster than `str.count`."""
-    return int(
-        np.count_nonzero(np.frombuffer(text.encode(errors="replace"), np.uint8) == ord("\n"))
-    )
+    byte = np.frombuffer(text.encode(errors="replace"), np.uint8)
+    return int(np.count_nonzero(byte == ord("\n")))
 
 
 def _chunks(stream: IO[str]) -> Iterator[Chunk]:
@@ -106,9 +103,8 @@ def _chunks(stream: IO[str]) -> Iterator[Chunk]:
         unfinished.append(text[end:])
         length = sum(map(len, unfinished))
         if length > CHUNK_SIZE and not budget.has_room(length * _BYTES_PER_CHARACTER):
-            raise budget.refusal(
-                f"line {line:,}, of over {length:,} characters,", lines="shorter lines"
-            )
+            purpose = f"line {line:,}, of over {length:,} characters,"
+            raise budget.refusal(purpose, lines="shorter lines")
         if length > MAX_LINE_LENGTH:
             raise LineError(line, f"the line passes the limit of {MAX_LINE_LENGTH:,} characters")
         if not read:

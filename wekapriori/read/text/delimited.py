@@ -73,11 +73,8 @@ class Dialect(NamedTuple):
         is_line_end, ends_cell = _ends(raw, self.separator)
         ends, n_lines = ends_cell.nonzero()[0], np.count_nonzero(is_line_end)
         line_ends, rows = ends[width - 1 :: width].astype(np.int32), np.arange(n_lines)
-        if (
-            len(ends) != n_lines * width
-            or not is_line_end.take(line_ends).all()
-            or self.separator == BLANKS
-        ):
+        are_plain = len(ends) == n_lines * width and is_line_end.take(line_ends).all()
+        if not are_plain or self.separator == BLANKS:
             return None
         cells = (rows[:, None] * width + columns).reshape(-1)
         begins = ends.take(cells - 1) + 1
@@ -87,9 +84,8 @@ class Dialect(NamedTuple):
             byte = np.frombuffer(raw, np.uint8)
             is_quoted = (byte.take(begins) == ord('"')) & (byte.take(ends - 1) == ord('"'))
             begins, ends = begins + is_quoted, ends - is_quoted
-        fields = Fields.of_spans(
-            raw, begins, ends, (rows + 1) * len(columns), chunk.first_line + rows
-        )
+        row_ends = (rows + 1) * len(columns)
+        fields = Fields.of_spans(raw, begins, ends, row_ends, chunk.first_line + rows)
         return None if b'"' in cast(Texts, fields.values).joined else (_trimmed(fields), line_ends)
 
     def whole_records(self, chunks: Iterator[Chunk]) -> Iterator[Chunk]:
@@ -104,9 +100,8 @@ class Dialect(NamedTuple):
                     break  # such a quote opens no cell
                 closed = up_to_open_quote.match(chunk.text)
                 open_length = len(chunk.text) - closed.end() if closed else 0
-                if not 0 < open_length <= csv.field_size_limit() or not (
-                    more := next(chunks, None)
-                ):
+                may_go_on = 0 < open_length <= csv.field_size_limit()
+                if not (may_go_on and (more := next(chunks, None))):
                     break
                 chunk = chunk._replace(text=chunk.text + more.text)
             yield chunk
@@ -150,9 +145,8 @@ def csv_rows(text: str, separator: str, strict: bool) -> Iterator[tuple[int, lis
     """Each row of some text, with the number of lines before it."""
     if '" ' in text:  # blanks after a closing quote, which the csv module keeps or refuses
         text = re.sub(rf"(?<![^\n{re.escape(separator)}])( *{_QUOTED}) *", r"\1", text)
-    reader = csv.reader(
-        io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict
-    )
+    stream = io.StringIO(text)
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=strict)
     lines_before = 0
     try:
         for row in reader:
@@ -168,9 +162,8 @@ def _row_by_row(chunk: Chunk, separator: str) -> Fields:
     except csv.Error as error:
         lines_before, cause = error.args
         problem = f"a quote is not closed at the end of its cell, or a cell is too long ({cause})"
-        raise LineError(
-            chunk.first_line + lines_before, f'{problem}; write " as "" in quotes'
-        ) from None
+        line = chunk.first_line + lines_before
+        raise LineError(line, f'{problem}; write " as "" in quotes') from None
     return Fields.of_rows([row for _, row in rows], (chunk.first_line + line for line, _ in rows))
 
 

@@ -3,11 +3,11 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from wekapriori.base.arrays import share
 from wekapriori.base.errors import InputError
 from wekapriori.read.grammar import NUMBER, examine
 from wekapriori.read.text.chunks import Chunk
@@ -35,12 +35,8 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def _share(flags: Sequence[object]) -> float:
-    return sum(map(bool, flags)) / max(len(flags), 1)
-
-
 def lists_as_python_prints_them(lines: list[str], is_basket_file: bool) -> Dialect | None:
-    return Dialect(WHOLE_LINES) if _share([*map(_LIST_LINE.fullmatch, lines)]) > 0.8 else None
+    return Dialect(WHOLE_LINES) if share([*map(_LIST_LINE.fullmatch, lines)]) > 0.8 else None
 
 
 def exercise(lines: list[str], is_basket_file: bool) -> Dialect | None:
@@ -66,7 +62,7 @@ def _count_up(lines: list[re.Match[str]]) -> bool:
 def _have_their_own_ids(lines: list[re.Match[str]]) -> bool:
     """In a log they recur. Beside sets in braces they may too, and one may be a slip of the pen."""
     n_repeats = len(lines) - len({line["number"] for line in lines})
-    has_lists = _share(["," in line["items"] for line in lines]) > 0.5
+    has_lists = share(["," in line["items"] for line in lines]) > 0.5
     may_slip = has_lists and len(lines) > 3 and all(line["prefix"] for line in lines)
     return n_repeats <= may_slip or all(line["bracket"] == "{" for line in lines)
 
@@ -76,9 +72,8 @@ def _is_marked_as_id(line: re.Match[str]) -> bool:
 
 
 def _have_blanks_between(lists: list[str]) -> bool:
-    return any(" " in each.strip() for each in lists) and not re.search(
-        r"[^\w .'-]", "".join(lists)
-    )
+    are_plain_words = not re.search(r"[^\w .'-]", "".join(lists))
+    return are_plain_words and any(" " in each.strip() for each in lists)
 
 
 def one_column_with_decimal_commas(lines: list[str], is_basket_file: bool) -> Dialect | None:
@@ -88,7 +83,7 @@ def one_column_with_decimal_commas(lines: list[str], is_basket_file: bool) -> Di
 
 def items_with_utilities(lines: list[str], is_basket_file: bool) -> Dialect | None:
     """SPMF's "items:total:utilities"."""
-    is_so = _share([re.fullmatch(r"[\d ]+:\d+:[\d ]+", line) for line in lines]) > 0.8
+    is_so = share([re.fullmatch(r"[\d ]+:\d+:[\d ]+", line) for line in lines]) > 0.8
     return Dialect(BLANKS, has_utilities=True) if is_so and " " in "".join(lines) else None
 
 
@@ -119,7 +114,7 @@ def find_dialect(text: str, is_basket_file: bool) -> Dialect:
     text = without_borders(text) if is_markdown else text
     top = text.split("\n", _LINES_JUDGED)[:_LINES_JUDGED]
     lines = [line for line in top if line.strip() and not line.startswith("```")]
-    if _share([line.rstrip().endswith("-1 -2") for line in lines]) > 0.8:
+    if share([line.rstrip().endswith("-1 -2") for line in lines]) > 0.8:
         raise InputError(
             "these are SPMF's sequences, in which -1 and -2 are separators; a sequence is no basket"
         )
@@ -147,7 +142,7 @@ def are_words_items(lines: list[str], is_basket_file: bool) -> bool:
     words = Counter(word for line in distinct for word in line)
     if any(line.startswith('"') for line in lines) or words.total() <= len(distinct):
         return False
-    if _share([examine(word)[1] & NUMBER for word in words]) > 0.9:
+    if share([examine(word)[1] & NUMBER for word in words]) > 0.9:
         return True
     least_length = 2 if is_basket_file else 2.5
     return words.total() > least_length * len(distinct) and words.total() > 3 * len(words)

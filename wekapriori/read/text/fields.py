@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wekapriori.base.arrays import Array, factorize, ranges
+from wekapriori.base.arrays import Array, factorize, ranges, starts_of
 from wekapriori.read.cells import Cells, Objects, Texts, Values
 from wekapriori.read.codes import distinct_spans, lengths_of, numbered
 
@@ -22,14 +22,9 @@ class Fields(NamedTuple):
 
     @classmethod
     def of_rows(cls, rows: Sequence[Sequence[Any]], lines: Iterable[int]) -> "Fields":
-        values, codes = numbered(rows, lengths := lengths_of(rows))
-        return cls(
-            Objects(values, quotes_text=False),
-            codes,
-            lengths.cumsum() - lengths,
-            lengths,
-            np.fromiter(lines, int),
-        )
+        listed, codes = numbered(rows, lengths := lengths_of(rows))
+        values = Objects(listed, quotes_text=False)
+        return cls(values, codes, lengths.cumsum() - lengths, lengths, np.fromiter(lines, int))
 
     @classmethod
     def of_spans(
@@ -55,9 +50,7 @@ class Fields(NamedTuple):
     def where(self, keep: Array) -> "Fields":
         if keep.all():
             return self
-        return self._replace(
-            starts=self.starts[keep], lengths=self.lengths[keep], lines=self.lines[keep]
-        )
+        return Fields(self.values, self.codes, *(of_rows[keep] for of_rows in self[2:]))
 
     def filled_lengths(self) -> Array:
         """How many fields of each row are not empty."""
@@ -67,7 +60,7 @@ class Fields(NamedTuple):
             is_filled = np.array(list(map(bool, self.values.texts)), bool)
         if is_filled.all():
             return self.lengths
-        before = np.append(0, is_filled.take(self.codes).cumsum())
+        before = starts_of(is_filled.take(self.codes))
         return before.take(self.starts + self.lengths) - before.take(self.starts)
 
     def matrix(self, width: int) -> Array:
@@ -80,13 +73,8 @@ class Fields(NamedTuple):
         """A few rows, with only their own values."""
         lengths = self.lengths.take(positions)
         used, codes = factorize(self.codes.take(ranges(self.starts.take(positions), lengths)[1]))
-        return Fields(
-            self.values.take(used),
-            codes,
-            lengths.cumsum() - lengths,
-            lengths,
-            self.lines.take(positions),
-        )
+        starts = lengths.cumsum() - lengths
+        return Fields(self.values.take(used), codes, starts, lengths, self.lines.take(positions))
 
     def rows(self, positions: Array) -> list[list[str]]:
         """A few rows as text."""

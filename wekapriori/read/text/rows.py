@@ -39,12 +39,11 @@ class RowSegment(Segment):
         if self._is_rectangular and position < self.width:
             return Cells(fields.values, self._by_column[position]).compacted()
         has_it = fields.lengths > position
-        cells = Cells(
-            fields.values, fields.codes.take(fields.starts[has_it] + position)
-        ).compacted()
+        present = fields.codes.take(fields.starts[has_it] + position)
+        cells = Cells(fields.values, present).compacted()
         if has_it.all():
             return cells
-        values, codes, _ = Cells.joined([cells, Cells(Texts.of([""]), np.zeros(1, np.int8))])
+        values, codes, _ = Cells.joined([cells, Cells.blank(1)])
         padded = np.full(self.n_rows, codes[-1])
         padded[has_it] = codes[:-1]
         return Cells(values, padded)
@@ -96,11 +95,11 @@ class RowSegment(Segment):
         is_short = (fields.lengths < min(n_named, width)) & (fields.filled_lengths() > 0)
         if len(wrong := np.flatnonzero(is_short | (beyond.filled_lengths() > 0))):
             row, text = wrong[0], separator.join(fields.rows(wrong[:1])[0])
-            cure = (
-                "quote a cell that holds the separator"
-                if extra[row]
-                else "leave a missing cell empty"
+            too_many, too_few = (
+                "quote a cell that holds the separator",
+                "leave a missing cell empty",
             )
+            cure = too_many if extra[row] else too_few
             raise InputError(
                 f"{self.place(row)}: the {'header' if heading else 'first row'} has {width} cells, "
                 f"but {shown(text)} has {fields.lengths[row]}; "
@@ -128,12 +127,8 @@ class DeferredSegment(Segment):
     ) -> None:
         self._few = RowSegment([(file, block.fields) for file, block in blocks])
         self._chunks = [(file, block.chunk, block.line_ends) for file, block in blocks]
-        self._dialect, self._split, self.width, self.n_rows = (
-            dialect,
-            split,
-            width,
-            self._few.n_rows,
-        )
+        self._dialect, self._split = dialect, split
+        self.width, self.n_rows = width, self._few.n_rows
         self.nbytes = self._few.nbytes + sum(len(block.chunk.text) for _, block in blocks)
 
     def column(self, position: int) -> Cells:
@@ -153,10 +148,8 @@ class DeferredSegment(Segment):
         for run in run_slices(owners):
             _, chunk, ends = self._chunks[owners[run.start]]
             raw, starts = chunk.encoded(), np.append(0, ends + 1)
-            lines += [
-                raw[starts[at] : starts[at + 1]]
-                for at in positions[run] - firsts[owners[run.start]]
-            ]
+            local = positions[run] - firsts[owners[run.start]]
+            lines += [raw[starts[at] : starts[at + 1]] for at in local]
         return self._dialect.split(Chunk(b"".join(lines).decode(), 1)).rows(np.arange(len(lines)))
 
     def place(self, row: int) -> str:
@@ -170,21 +163,14 @@ def narrowed(fields: Fields) -> Fields:
     """In the least memory, for holding."""
     if fields.lengths.sum() < len(fields.codes):
         fields = fields.excerpt(np.arange(len(fields.lengths)))
-    starts, lengths, lines = (
-        array.astype(count_type(array.max(initial=0))) for array in fields[2:]
-    )
-    values = (
-        Texts(fields.values.joined, fields.values.is_distinct)
-        if isinstance(fields.values, Texts)
-        else fields.values
-    )
-    return Fields(
-        values, fields.codes.astype(index_type(len(fields.values))), starts, lengths, lines
-    )
+    values, codes, *of_rows = fields
+    if isinstance(values, Texts):  # without what it has cached
+        values = Texts(values.joined, values.is_distinct)
+    of_rows = [array.astype(count_type(array.max(initial=0))) for array in of_rows]
+    return Fields(values, codes.astype(index_type(len(values))), *of_rows)
 
 
 def n_bytes_of(fields: Fields) -> int:
-    of_values = (
-        len(fields.values.joined) if isinstance(fields.values, Texts) else 80 * len(fields.values)
-    )
-    return of_values + sum(array.nbytes for array in fields[1:])
+    values, *arrays = fields
+    of_values = len(values.joined) if isinstance(values, Texts) else 80 * len(values)
+    return of_values + sum(array.nbytes for array in arrays)
