@@ -202,3 +202,38 @@ def test_an_item_has_as_many_neighbours_as_its_rank_allows(monkeypatch):
 def test_a_dash_from_a_slide(run):
     data = "-t", "arff/contact-lenses.arff"
     assert run(*data, "-N 3 \u2013C 0.5") == run(*data, "-N", 3, "-C", 0.5)
+
+
+def test_a_column_of_amounts_may_have_a_star_in_its_name(write):
+    lines = ["1,tea,2,5", "1,jam,1,3", "2,tea,1,4", "2,jam,3,9"]
+    log = write("log.csv", "\n".join(["order,item,qty,qty*price", *lines]))
+    rules = wa.find_rules(log, basket="order", item="item", min_count=2, value="qty*price")
+    assert rules.value.tolist() == [21, 21]
+
+
+def test_negative_numbers_of_a_sparse_file_keep_their_labels(write):
+    header = "@relation r\n@attribute x numeric\n@attribute y {a,b}\n@data\n"
+    file = write("sparse.arff", header + "{0 -1}\n{1 b}\n{}\n{0 2}\n")
+    counts = wa.describe(file, nominal="x", ignore="y").item_counts
+    assert counts == {"x=0": 2, "x=-1": 1, "x=2": 1}
+
+
+def test_a_comparison_names_the_customers_once(write):
+    def log(name, n_customers):
+        lines = (f"{n},{n % n_customers},{item}" for n in range(200) for item in ("tea", "jam"))
+        return write(name, "\n".join(["order,customer,item", *lines]))
+
+    columns = {"basket": "order", "item": "item"}
+    rules = wa.find_rules(log("old.csv", 40), **columns, **ALL)
+    with pytest.warns(wa.ReadingNotice) as notices:
+        rules.compare(log("new.csv", 50), **columns)
+    assert [str(notice.message)[:36] for notice in notices] == [
+        "rules are judged by the 50 customers"
+    ]
+
+
+def test_the_notice_on_new_data_does_not_count_just_the_columns_that_rules_use(write):
+    rows = "Orders\n\ndrink,cake,day\n" + "tea,scone,mon\ncoffee,bun,tue\n" * 6
+    rules = wa.find_rules(write("old.csv", rows), **ALL, target="cake", exclude="day")
+    with pytest.warns(wa.ReadingNotice, match="read a table of 12 rows; the title"):
+        rules.evaluate(write("new.csv", rows))

@@ -24,11 +24,7 @@ from wekapriori.base.items import Items
 from wekapriori.base.names import as_list, name_of
 from wekapriori.best.associations import Associations
 from wekapriori.best.chance import Judge, basket_sizes
-from wekapriori.best.estimate import (
-    USUAL_SHRINKAGE,
-    fitted_shrinkage,
-    with_estimate,
-)
+from wekapriori.best.estimate import USUAL_SHRINKAGE, fitted_shrinkage, with_estimate
 from wekapriori.best.shortlist import (
     LEAST_COUNT,
     Shortlist,

@@ -199,7 +199,8 @@ def _head(partition: Any) -> Any:
 def _read(origin: Any, opening: Opening, request: Request, lookups: list[SecondTable]) -> Read:
     part = open_part(origin, request)
     if isinstance(part, ColumnSegment) and not any(map(part.kind, range(part.width))):
-        part = Encoded(part)  # it stays on the worker until the schema is settled
+        # It stays on the worker until the schema is settled.
+        part = Encoded(part, map(part.column, range(part.width)))
     read = read_grid([(origin, part)], opening, request)
     for lookup in lookups:
         read = lookup.joined(read)

@@ -6,15 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from wekapriori.base.arrays import index_type
-from wekapriori.base.data import (
-    Baskets,
-    Binned,
-    Column,
-    Data,
-    Nominal,
-    Numeric,
-    with_columns,
-)
+from wekapriori.base.data import Baskets, Binned, Column, Data, Nominal, Numeric, with_columns
 from wekapriori.base.errors import InputError, shown, some_of
 from wekapriori.base.items import Items
 from wekapriori.base.names import as_known, exact_number, name_of

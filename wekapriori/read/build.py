@@ -17,28 +17,14 @@ from wekapriori.base.arrays import (
     taken,
 )
 from wekapriori.base.conditions import Condition
-from wekapriori.base.data import (
-    Baskets,
-    Column,
-    Data,
-    Numeric,
-    Table,
-)
+from wekapriori.base.data import Baskets, Column, Data, Numeric, Table
 from wekapriori.base.errors import InputError, shown
 from wekapriori.base.schema import Schema
 from wekapriori.read import grammar
 from wekapriori.read.cells import Cells
 from wekapriori.read.codes import by_first_appearance
-from wekapriori.read.columns import (
-    is_among,
-    labelled,
-)
-from wekapriori.read.details import (
-    amounts_in,
-    catalogue_of,
-    repeated_rows,
-    with_entry_values,
-)
+from wekapriori.read.columns import is_among, labelled
+from wekapriori.read.details import amounts_in, catalogue_of, repeated_rows, with_entry_values
 from wekapriori.read.grammar import NO_ITEMS
 from wekapriori.read.guess.customers import chosen_customer, named_customer, possible_customers
 from wekapriori.read.guess.evidence import Profile, words_of
@@ -99,7 +85,7 @@ class Builder:
 
         given = columns_named(self._request.options.basket, self._grid.names)
         ids = given or self._with_role("id")
-        earlier = getattr(self._grid.segments[0], "table", None)  # loaded, and now narrowed
+        earlier = self._grid.segments[0].table  # loaded, and now narrowed
         kept = Table(earlier.ids if earlier else (), self._grid.n_rows)
         return tuple(map(as_written, ids)) or (kept if rows is None else kept.take(rows)).columns
 
@@ -124,7 +110,7 @@ class Builder:
         sizes = {at: len(distinct(codes)) for at, codes in found.items()}
         n_rows = self._grid.n_rows if rows is None else len(rows)
         if (best := chosen_customer(sizes, n_rows, bool(named))) is None:
-            earlier = getattr(self._grid.segments[0], "table", None)  # loaded, and now narrowed
+            earlier = self._grid.segments[0].table  # loaded, and now narrowed
             return None if earlier is None else taken(earlier.customers, rows)
         self.schema = replace(self.schema, customer=names[best])
         return found[best]

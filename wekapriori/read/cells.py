@@ -201,12 +201,16 @@ class Cells(NamedTuple):
     def text_at(self, position: int) -> str:
         return self.take(np.array([position])).texts()[0]
 
+    def narrowed(self) -> "Cells":
+        """In the least memory."""
+        return self._replace(codes=self.codes.astype(index_type(len(self.values)), copy=False))
+
     def compacted(self) -> "Cells":
         """Without the values of other columns, if a shared vocabulary has many of those."""
         if len(self.values) <= max(_FEW_VALUES, self.values.is_distinct * len(self.codes) // 16):
             return self
         used, codes = factorize(self.codes)
-        cells = Cells(self.values.take(used), codes.astype(index_type(len(used))), self.rows)
+        cells = Cells(self.values.take(used), codes, self.rows).narrowed()
         return cells.distinct() if 2 * len(used) < len(codes) else cells
 
     def distinct(self) -> "Cells":

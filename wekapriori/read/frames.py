@@ -3,7 +3,7 @@
 import os
 from functools import cached_property
 from itertools import chain
-from typing import Any, Literal
+from typing import Any
 
 import narwhals as nw
 import numpy as np
@@ -14,7 +14,7 @@ from wekapriori.base.errors import InputError, import_extra
 from wekapriori.base.names import name_of
 from wekapriori.read.cells import Cells, Objects
 from wekapriori.read.codes import numbered
-from wekapriori.read.grid import column_names
+from wekapriori.read.grid import Holds, column_names
 from wekapriori.read.objects import ColumnSegment, is_integer, items_of, kind_of
 from wekapriori.read.request import Request
 
@@ -66,7 +66,7 @@ class Frame(ColumnSegment):
         self._frame, self.n_rows = frame, len(frame)
         self.names, self._dtypes = ([field[at] for field in self._fields] for at in (0, 2))
         self.width, self.has_integer_names = len(self.names), any(map(is_integer, frame.columns))
-        self._kinds: dict[int, Literal["marks", "lists"] | None] = {}
+        self._kinds: dict[int, Holds] = {}
 
     @cached_property
     def _fields(self) -> list[tuple[Any, ...]]:
@@ -87,7 +87,7 @@ class Frame(ColumnSegment):
             return Cells.of([cells.to_native().iloc[int(rows[0])]])
         return _encoded(cells[rows])
 
-    def kind(self, position: int) -> Literal["marks", "lists"] | None:
+    def kind(self, position: int) -> Holds:
         if position not in self._kinds:
             cells, dtype = self._fields[position][1], self._dtypes[position]
             sparse = None if dtype == nw.Boolean else _sparse(cells)

@@ -13,9 +13,11 @@ from typing import Literal
 import numpy as np
 
 from wekapriori.base.arrays import Array, positions_in, run_slices
-from wekapriori.base.data import Column
+from wekapriori.base.data import Column, Table
 from wekapriori.base.errors import InputError, shown
 from wekapriori.read.cells import Cells
+
+Holds = Literal["marks", "lists"] | None
 
 
 class Segment(ABC):
@@ -25,6 +27,7 @@ class Segment(ABC):
     nbytes = 0
     is_declared = False  # then nothing about it is guessed
     has_integer_names = False
+    table: Table | None = None  # the finished table that it stands for, if there is one
 
     @abstractmethod
     def column(self, position: int) -> Cells: ...
@@ -57,7 +60,7 @@ class Segment(ABC):
         """All cells but those of some columns, if that is quicker than going column by column."""
         return None
 
-    def kind(self, position: int) -> Literal["marks", "lists"] | None:
+    def kind(self, position: int) -> Holds:
         """What a column's type says that it holds."""
         return None
 
@@ -150,7 +153,7 @@ class Grid:
 
         return self._with_rows(list(map(of_segment, self.segments)))
 
-    def kind(self, position: int) -> Literal["marks", "lists"] | None:
+    def kind(self, position: int) -> Holds:
         kinds = {segment.kind(at) if at >= 0 else None for segment, at in self._homes(position)}
         return kinds.pop() if len(kinds) == 1 else None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import zip_longest
-from typing import Any, Literal, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from wekapriori.base.names import as_known
 from wekapriori.options import ReadOptions
 from wekapriori.read import sources
 from wekapriori.read.cells import Cells
-from wekapriori.read.grid import Grid, Segment, column_names
+from wekapriori.read.grid import Grid, Holds, Segment, column_names
 from wekapriori.read.opening import find_opening
 from wekapriori.read.parts import Parts
 from wekapriori.read.reader import Read, read_grid
@@ -123,7 +123,7 @@ class _Joined(Segment):
         self._grid, self._columns, self._rows, self._n_own = grid, columns, rows, len(grid.names)
         self.n_rows, self.width = grid.n_rows, self._n_own + len(columns)
         self.nbytes = grid.nbytes + rows.nbytes
-        self.table = getattr(grid.segments[0], "table", None)
+        self.table = grid.segments[0].table
 
     def column(self, position: int) -> Cells:
         if position < self._n_own:
@@ -133,7 +133,7 @@ class _Joined(Segment):
     def entries(self, position: int) -> Cells:
         return self._grid.entries(position) if position < self._n_own else self.column(position)
 
-    def kind(self, position: int) -> Literal["marks", "lists"] | None:
+    def kind(self, position: int) -> Holds:
         return self._grid.kind(position) if position < self._n_own else None
 
     def declared(self, position: int) -> Column | None:

@@ -1,7 +1,7 @@
 """Data that is already in Python: lists of baskets or of records, matrices and database cursors."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Any, Literal, cast
@@ -16,7 +16,7 @@ from wekapriori.base.names import as_list, name_of
 from wekapriori.base.schema import DECLARED_BASKETS
 from wekapriori.read.cells import Cells, Objects, is_collection
 from wekapriori.read.codes import lengths_of, numbered
-from wekapriori.read.grid import Segment
+from wekapriori.read.grid import Holds, Segment
 from wekapriori.read.marks import bad_mark, marks
 from wekapriori.read.request import Request
 
@@ -44,41 +44,24 @@ class ColumnSegment(Segment):
     def place(self, row: int) -> str:
         return f"{self.prefix}row {row + 1}"
 
-    def excerpt(self, positions: Array) -> "Excerpt":
-        return Excerpt(self, positions)
-
-
-class Excerpt(ColumnSegment):
-    def __init__(self, whole: ColumnSegment, rows: Array) -> None:
-        self.names, self.width, self.n_rows = whole.names, whole.width, len(rows)
-        self.is_declared, self._places = whole.is_declared, list(map(whole.place, rows.tolist()))
-        self._kinds = list(map(whole.kind, range(self.width)))
-        self._columns = [whole.some(at, rows) for at in range(self.width)]
-
-    def column(self, position: int) -> Cells:
-        return self._columns[position]
-
-    def some(self, position: int, rows: Array) -> Cells:
-        return self._columns[position].take(rows)
-
-    def kind(self, position: int) -> Literal["marks", "lists"] | None:
-        return self._kinds[position]
-
-    def place(self, row: int) -> str:
-        return self._places[row]
+    def excerpt(self, positions: Array) -> "Encoded":
+        columns = [self.some(at, positions) for at in range(self.width)]
+        return Encoded(self, columns, places=list(map(self.place, positions.tolist())))
 
 
 class Encoded(ColumnSegment):
-    """A frame's columns as narrow codes, which take a small part of its memory."""
+    """Columns as narrow codes, which take a small part of a frame's memory."""
 
-    def __init__(self, whole: ColumnSegment) -> None:
-        self.names, self.width, self.n_rows = whole.names, whole.width, whole.n_rows
-        self.prefix, self.order = whole.prefix, whole.order
+    def __init__(
+        self, whole: ColumnSegment, columns: Iterable[Cells], places: Sequence[str] = ()
+    ) -> None:
+        """With `places`, the columns have only the rows that are in those."""
+        self.names, self.width, self._places = whole.names, whole.width, places
+        self.prefix, self.order, self.is_declared = whole.prefix, whole.order, whole.is_declared
         self.has_integer_names = whole.has_integer_names
-        self._columns = [
-            Cells(cells.values, cells.codes.astype(index_type(len(cells.values))))
-            for cells in map(whole.column, range(self.width))
-        ]
+        self._kinds = list(map(whole.kind, range(self.width)))
+        self._columns = [cells.narrowed() for cells in columns]
+        self.n_rows = len(places) or whole.n_rows
         self.nbytes = sum(c.codes.nbytes + 20 * len(c.values) for c in self._columns)
 
     def column(self, position: int) -> Cells:
@@ -88,6 +71,12 @@ class Encoded(ColumnSegment):
         cells = self._columns[position].take(rows)
         used, codes = factorize(cells.codes)
         return cells if cells.values.is_declared else Cells(cells.values.take(used), codes)
+
+    def kind(self, position: int) -> Holds:
+        return self._kinds[position]
+
+    def place(self, row: int) -> str:
+        return self._places[row] if self._places else super().place(row)
 
 
 class Arrays(ColumnSegment):
@@ -107,7 +96,7 @@ class Arrays(ColumnSegment):
     def some(self, position: int, rows: Array) -> Cells:
         return Cells.of_array(self._arrays[position][rows])
 
-    def kind(self, position: int) -> Literal["marks", "lists"] | None:
+    def kind(self, position: int) -> Holds:
         first = self._arrays[position][:1000].tolist()
         return kind_of([value for value in first if value is not None])
 
@@ -123,6 +112,7 @@ class Declared(ColumnSegment):
     """A finished table, as from ARFF, to which some option must yet be applied."""
 
     is_declared = True
+    table: Table
 
     def __init__(self, table: Table) -> None:
         self.table, self.names = table, list(table.names)
@@ -250,7 +240,7 @@ def _as_list(basket: Any) -> list[Any]:
     return []
 
 
-def kind_of(values: list[Any]) -> Literal["marks", "lists"] | None:
+def kind_of(values: list[Any]) -> Holds:
     """`Segment.kind`, by some of a column's Python values, of which none is missing."""
     if any(map(is_collection, values)):
         return "lists"

@@ -1,7 +1,6 @@
 """A source as its parts: each file or object, opened but not yet understood."""
 
 import re
-from collections import deque
 from collections.abc import Iterator
 from itertools import chain
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from wekapriori.base.data import Baskets, Table
 from wekapriori.read import sources
 from wekapriori.read.request import Request
+from wekapriori.read.sources import Peekable
 from wekapriori.read.text.chunks import Chunk, chunks_of
 
 if TYPE_CHECKING:  # each kind of part is imported when a source needs it
@@ -18,24 +18,12 @@ if TYPE_CHECKING:  # each kind of part is imported when a source needs it
 Part: TypeAlias = "TextPart | ColumnSegment | Table | Baskets"
 
 
-class Parts:
+class Parts(Peekable[tuple[Any, Part]]):
     """The parts of a source, each with the file or object that it came from, opened one by one."""
 
     def __init__(self, source: Any, request: Request) -> None:
         self.origins: list[Any] = sources.files_of(source) or [source]
-        self._opened: deque[tuple[Any, Part]] = deque()
-        self._rest = ((origin, open_part(origin, request)) for origin in self.origins)
-
-    def peek(self) -> Iterator[tuple[Any, Part]]:
-        yield from list(self._opened)
-        for entry in self._rest:
-            self._opened.append(entry)
-            yield entry
-
-    def __iter__(self) -> Iterator[tuple[Any, Part]]:
-        while self._opened:
-            yield self._opened.popleft()
-        yield from self._rest
+        super().__init__((origin, open_part(origin, request)) for origin in self.origins)
 
 
 def open_part(origin: Any, request: Request) -> Part:

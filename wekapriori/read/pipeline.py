@@ -94,7 +94,9 @@ def _from_grid(read: Read, opening: Opening, request: Request, suffix: str) -> D
     is_usual = is_basket_file or schema.layout == "table"
     is_typed = all(read.grid.kind(at) for at, c in enumerate(schema.columns) if c.role == "mined")
     if notes or not (is_usual or request.names_a_layout or schema.is_declared or is_typed):
-        data = replace(data, notices=(notice(summary(data), notes),))
+        is_partial = request.needed is not None and isinstance(data, Table)  # of its columns
+        said = f"read a table of {len(data):,} rows" if is_partial else summary(data)
+        data = replace(data, notices=(notice(said, notes),))
     if isinstance(data, Baskets) and request.keeps_origin and schema.layout != "slots":
         read.grid.detach()
         options = ReadOptions(**request.options.given(ReadOptions)).replace(join=None, on=None)

@@ -9,13 +9,7 @@ import numpy as np
 
 from wekapriori.base import budget
 from wekapriori.base.arrays import Array, taken
-from wekapriori.base.data import (
-    Baskets,
-    Column,
-    Nominal,
-    Numeric,
-    Table,
-)
+from wekapriori.base.data import Baskets, Column, Nominal, Numeric, Table
 from wekapriori.base.items import Items
 from wekapriori.base.names import as_known, name_of
 from wekapriori.base.schema import ColumnSchema, Schema

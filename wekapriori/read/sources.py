@@ -3,9 +3,10 @@
 import os
 import re
 import sys
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from wekapriori.base.errors import InputError
 
@@ -30,6 +31,27 @@ class File(NamedTuple):
 
     def __fspath__(self) -> str:
         return self.path
+
+
+Entry = TypeVar("Entry")
+
+
+class Peekable(Generic[Entry]):
+    """An iterator whose first entries can be looked at. They are held until they are taken."""
+
+    def __init__(self, entries: Iterator[Entry]) -> None:
+        self._held, self._rest = deque[Entry](), entries
+
+    def peek(self) -> Iterator[Entry]:
+        yield from list(self._held)
+        for entry in self._rest:
+            self._held.append(entry)
+            yield entry
+
+    def __iter__(self) -> Iterator[Entry]:
+        while self._held:
+            yield self._held.popleft()
+        yield from self._rest
 
 
 def prefix_of(source: object) -> str:

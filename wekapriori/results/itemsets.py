@@ -47,12 +47,7 @@ class Itemsets(Collection[Itemset]):
 
     @classmethod
     def from_masks(
-        cls,
-        table: Source,
-        masks: ArrayLike,
-        *,
-        discretize: BinMethod = "width",
-        bins: int = 10,
+        cls, table: Source, masks: ArrayLike, *, discretize: BinMethod = "width", bins: int = 10
     ) -> "Itemsets":
         """Itemsets in Weka's form, counted on a table: the inverse of `masked`.
 

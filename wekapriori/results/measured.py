@@ -21,12 +21,7 @@ from wekapriori.base.errors import (
 from wekapriori.base.items import Items
 from wekapriori.base.names import Names, name_of, printable
 from wekapriori.mine.count.rows import Rows
-from wekapriori.options import (
-    Correction,
-    FurtherMeasure,
-    SortKey,
-    Tallied,
-)
+from wekapriori.options import Correction, FurtherMeasure, SortKey, Tallied
 from wekapriori.read.request import listed
 from wekapriori.results.collection import SMALL, Collection
 from wekapriori.results.itemsets import Itemsets

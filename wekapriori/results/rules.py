@@ -11,19 +11,10 @@ import numpy as np
 from wekapriori.base import job
 from wekapriori.base.arrays import Array, distinct_rows, greatest_first, slices
 from wekapriori.base.data import Data, with_values
-from wekapriori.base.errors import (
-    InputError,
-    ReadingNotice,
-    check_whole,
-)
+from wekapriori.base.errors import InputError, ReadingNotice, check_whole
 from wekapriori.base.keywords import method_takes
 from wekapriori.mine.count.rows import LocalRows, Rows
-from wekapriori.options import (
-    HitRateOptions,
-    Plot,
-    ReadOptions,
-    SuggestOptions,
-)
+from wekapriori.options import HitRateOptions, Plot, ReadOptions, SuggestOptions
 from wekapriori.read import Source
 from wekapriori.results.collection import SMALL
 from wekapriori.results.itemsets import Itemsets, read_for, rows_for

@@ -17,12 +17,7 @@ from wekapriori.rules.make import RuleBlock, RuleSource
 from wekapriori.rules.measures import Counts, best_possible, chi_square, least_confidence
 from wekapriori.rules.search import RuleSearch
 from wekapriori.select.top_k import Cutoff, Ranking, TopK
-from wekapriori.weka.ranking import (
-    WEKA_METRICS,
-    GroupedTopK,
-    critical_chi_square,
-    generation_keys,
-)
+from wekapriori.weka.ranking import WEKA_METRICS, GroupedTopK, critical_chi_square, generation_keys
 from wekapriori.weka.versions import weka_version
 
 _CANDIDATES_AHEAD = 2**12  # of one level; a look ahead must stay cheap

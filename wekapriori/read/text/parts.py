@@ -1,29 +1,22 @@
 """A text or a sheet that is open, and whose first rows can be looked at before it is read."""
 
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from wekapriori.read.sources import Peekable
 from wekapriori.read.text.chunks import Chunk, composed
 from wekapriori.read.text.delimited import Dialect
 from wekapriori.read.text.dialect import Row, first_rows
 from wekapriori.read.text.fields import Fields
 
 
-class TextPart:
-    """Lines of text. Chunks that were looked at are held until they are read."""
+class TextPart(Peekable[Chunk]):
+    """Lines of text."""
 
     def __init__(self, chunks: Iterator[Chunk]) -> None:
-        self._held: list[Chunk] = []
-        self._rest = map(composed, chunks)
-
-    def peek(self) -> Iterator[Chunk]:
-        yield from list(self._held)
-        for chunk in self._rest:
-            self._held.append(chunk)
-            yield chunk
+        super().__init__(map(composed, chunks))
 
     @property
     def first_chunk(self) -> Chunk:
@@ -33,8 +26,7 @@ class TextPart:
         return first_rows(self.first_chunk, dialect, most)
 
     def blocks(self, dialect: Dialect) -> Iterator[Chunk | Fields]:
-        held, self._held = self._held, []
-        return dialect.whole_records(chain(held, self._rest))
+        return dialect.whole_records(iter(self))
 
 
 class SheetPart(TextPart):
