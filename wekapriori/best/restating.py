@@ -17,9 +17,9 @@ class Restatements:
         self.found: list[str] = []
         self._table, self._verdicts = table, dict[tuple[int, int], bool]()
         names = table.column_names if table else ()
-        position = [names.index(name) for name in items.column_names if names]
-        of_column = np.array([*position, -1])
-        self._column_of_item = of_column.take(np.append(items.column, -1), mode="wrap")
+        first_called = {name: at for at, name in reversed(list(enumerate(names)))}
+        of_column = np.array([first_called.get(name, -1) for name in items.column_names], int)
+        self._column_of_item = np.append(of_column.take(items.column), -1)
 
     def rules_joining_them(self, rule: int, premises: Array, consequences: Array) -> Array:
         """If one of the rules joins such a pair, all the rules that join it; otherwise none."""

@@ -231,7 +231,7 @@ class Cells(NamedTuple):
 def merged(parts: Sequence[Values]) -> tuple[Values, Array]:
     """One vocabulary for several, and the new code of each of their values in turn.
 
-    Very many texts or numbers are only laid end to end, as most of them differ anyway.
+    Numbers, and very many texts of which most differ, are only laid end to end.
     """
     whole: Values
     texts = [part.joined for part in parts if isinstance(part, Texts)]
@@ -244,9 +244,15 @@ def merged(parts: Sequence[Values]) -> tuple[Values, Array]:
         objects, code = numbered([part.objects for part in parts])
         quotes_text = all(getattr(part, "quotes_text", False) for part in parts)
         return Objects(objects, quotes_text, all(part.is_declared for part in parts)), code
-    if texts and len(whole) <= _MOST_MERGED:
+    if texts and (len(whole) <= _MOST_MERGED or _recur(whole)):
         return _distinct(whole)
     return whole, np.arange(len(whole), dtype=count_type(len(whole)))
+
+
+def _recur(values: Values) -> bool:
+    """Whether the first values show that merging all of them would at least halve their number."""
+    first = values.take(np.arange(_MOST_MERGED // 4))
+    return 2 * len(_distinct(first)[0]) < len(first)
 
 
 def _widened(part: Numbers) -> Array:

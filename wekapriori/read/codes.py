@@ -13,6 +13,7 @@ import numpy as np
 from wekapriori.base.arrays import (
     Array,
     count_type,
+    factorize,
     index_type,
     positions_in,
     ranges,
@@ -73,6 +74,8 @@ def distinct_spans(raw: bytes, begins: Array, ends: Array) -> tuple[bytes, Array
         spans = [raw[begin:end] for begin, end in zip(begins.tolist(), ends.tolist())]
         unique, codes = numbered([spans])
         return b"\0".join([*unique, b""]), codes
+    if 4 * np.count_nonzero(lengths == 1) > 3 * len(lengths):
+        return _mostly_single_bytes(raw, begins, ends, others=np.flatnonzero(lengths != 1))
     # The eight bytes that start at every offset, as overlapping 64-bit words.
     words = np.ndarray(len(raw) + 1, "<u8", raw + bytes(8), strides=(1,))
     twin = _twins(words, begins, lengths)
@@ -80,6 +83,17 @@ def distinct_spans(raw: bytes, begins: Array, ends: Array) -> tuple[bytes, Array
     code = np.empty(len(twin), np.intp)
     code[originals] = np.arange(len(originals))
     return joined_spans(raw, begins.take(originals), ends.take(originals)), code.take(twin)
+
+
+def _mostly_single_bytes(
+    raw: bytes, begins: Array, ends: Array, others: Array
+) -> tuple[bytes, Array]:
+    """`distinct_spans` for marks and short codes. A single byte needs no hashing."""
+    joined, of_others = distinct_spans(raw, begins.take(others), ends.take(others))
+    keys = np.frombuffer(raw, np.uint8).take(begins).astype(np.intp)
+    keys[others] = 256 + of_others
+    used, codes = factorize(keys)
+    return used[used < 256].astype("<u2").tobytes() + joined, codes
 
 
 def joined_spans(raw: bytes, begins: Array, ends: Array) -> bytes:

@@ -52,7 +52,7 @@ def a_column_for_each_name(evidence: Evidence) -> Reading | None:
     """Each column holds its own item's name, or nothing."""
     ids = leading_ids(evidence)
     slots = evidence.columns[len(ids) :]
-    if any(len(slot.filled) > 1 and slot.n_distinct > 1 for slot in slots):
+    if any(len(slot.filled) > 1 and len(slot.counts) > 1 for slot in slots):
         return None
     used = [slot for slot in slots if slot.n_filled]
     labels = {label for slot in used for label in slot.counts}
