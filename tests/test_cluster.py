@@ -247,6 +247,7 @@ def test_blanks_count_on_a_cluster_as_in_one_process(client, run, write):
 def test_a_log_whose_baskets_span_the_partitions(client, run, shop, tmp_path, command):
     log, products = shop
     log["household_id"] = log.household_id.astype("Int64").mask(log.basket_id % 9 == 0)
+    log["quantity"] = np.where(log.index % 100, 2, -1)
     products.to_csv(tmp_path / "products.csv", index=False)
     (tmp_path / "log").mkdir()
     for number, rows in enumerate([log[:700], log[:0], log[700:701], log[701:]]):
@@ -254,6 +255,7 @@ def test_a_log_whose_baskets_span_the_partitions(client, run, shop, tmp_path, co
     command = *command.split(), "-t", tmp_path / "log", "--join", tmp_path / "products.csv"
     alone, shared = run(*command), run(*command, "--cluster", client.scheduler.address)
     assert alone.out.count("\n") > 10
+    assert " rows with a negative 'quantity'" in alone.err
     assert (shared.out, shared.err) == (alone.out, alone.err)
 
 

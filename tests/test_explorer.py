@@ -41,7 +41,7 @@ def page(browser, address):
     page, hosts, errors = browser.new_page(), set(), []
     page.on("request", lambda request: hosts.add(urlsplit(request.url).netloc))
     page.on("websocket", lambda socket: hosts.add(urlsplit(socket.url).netloc))
-    page.on("pageerror", errors.append)
+    page.on("pageerror", lambda event: errors.append(event))
     page.goto(address)
     expect(page.locator("#data")).to_contain_text("Start with some data")
     yield page
@@ -101,7 +101,10 @@ def test_from_a_till_export_to_a_workbook(page):
     with page.expect_download() as download:
         page.get_by_text("Download workbook").click()
     book = CalamineWorkbook.from_filelike(io.BytesIO(download.value.path().read_bytes()))
-    assert book.get_sheet_by_name("Rules").to_python()[1][:2] == ["scone, tea", "jam"]
+    assert book.get_sheet_by_name("Rules", load_merged_cells=False).to_python()[1][:2] == [
+        "scone, tea",
+        "jam",
+    ]
 
 
 def test_a_pasted_exercise_with_fpgrowth_and_step_by_step(page, run, write):

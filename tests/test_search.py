@@ -62,7 +62,7 @@ def test_the_algorithms_agree_in_order_on_any_number_of_threads(seed, force):
 def test_the_kernels_stay_within_their_arrays(tmp_path):
     """Two processes fill a new cache at once, with Numba's bounds checks on."""
     script = "import pytest, sys; sys.exit(pytest.main(sys.argv[1:]))"
-    arguments = "-p", "no:cacheprovider", "tests/test_search.py", "-k"
+    arguments = "-n0", "-p", "no:cacheprovider", "tests/test_search.py", "-k"
 
     def check(tests):
         return python(script, *arguments, tests, NUMBA_BOUNDSCHECK="1", NUMBA_CACHE_DIR=tmp_path)

@@ -39,7 +39,13 @@ from wekapriori.read.lookup import SecondTable, lookups_for
 from wekapriori.read.objects import ColumnSegment, Encoded
 from wekapriori.read.opening import Opening, find_opening
 from wekapriori.read.parts import Parts, open_part
-from wekapriori.read.pipeline import notice, spelling_notes, summary_of_baskets, summary_of_table
+from wekapriori.read.pipeline import (
+    notice,
+    return_notes,
+    spelling_notes,
+    summary_of_baskets,
+    summary_of_table,
+)
 from wekapriori.read.reader import Read, read_grid
 from wekapriori.read.recode import Spellings, WordCounts
 from wekapriori.read.request import Request
@@ -72,7 +78,7 @@ def read_partitions(
         request = request._replace(options=request.options.replace(join=None))
     reads = each(client, _read, partitions, opening, request, lookups)
     schema, notes = _schema(client, source, reads, opening, request, lookups)
-    spellings = _spellings(client, reads, schema, request)
+    spellings, of_cells = _spellings(client, reads, schema, request)
     if schema.layout == "log":
         reads, request = together(client, reads, schema, request)
     parts = each(client, _built, reads, schema, request, spellings)
@@ -84,8 +90,7 @@ def read_partitions(
         raise InputError(f"the partitions hold no data rows{that_remain}")
 
     surveys = [survey for survey in surveys if survey.n_rows]
-    respelt = {old: new for of_column in spellings.values() for old, new in of_column.items()}
-    if notes := [*notes, *spelling_notes(respelt)]:
+    if notes := [*notes, *of_cells]:
         announce([notice(_summary(surveys), notes)])
     items = _items(surveys, binning)
     return items, each(client, _numbered, parts, items)
@@ -117,12 +122,19 @@ def _schema(
     return replace(schema, source=sources.title(source)), notes + of_schema
 
 
-def _spellings(client: Client, reads: list[Task], schema: Schema, request: Request) -> Spellings:
+def _spellings(
+    client: Client, reads: list[Task], schema: Schema, request: Request
+) -> tuple[Spellings, list[str]]:
+    """Each word's commonest spelling; and the notes on those, and on a log's returns."""
     counts: WordCounts = defaultdict(Counter)
-    for partition_counts in gathered(each(client, _word_counts, reads, schema, request)):
-        for key, words in partition_counts.items():
+    n_returns = Counter[str]()
+    for words_by_key, returns in gathered(each(client, _word_counts, reads, schema, request)):
+        n_returns.update(returns)
+        for key, words in words_by_key.items():
             counts[key].update(words)
-    return {key: respellings(words) for key, words in counts.items()}
+    spellings = {key: respellings(words) for key, words in counts.items()}
+    respelt = {old: new for of_column in spellings.values() for old, new in of_column.items()}
+    return spellings, [*return_notes(n_returns), *spelling_notes(respelt)]
 
 
 def _partitions(client: Client, source: Source, request: Request) -> tuple[list[Any], Opening]:
@@ -236,11 +248,11 @@ def _unusual_rows(column: Profile) -> Array:
     return rows.take(np.unique(column.cells.codes.take(rows), return_index=True)[1])
 
 
-def _word_counts(read: Read, schema: Schema, request: Request) -> WordCounts:
+def _word_counts(read: Read, schema: Schema, request: Request) -> tuple[WordCounts, Counter[str]]:
     builder = surveying_builder(read, schema, request)
     if read.grid.n_rows:
         builder.build()
-    return builder.recoder.word_counts
+    return builder.recoder.word_counts, builder.n_returns
 
 
 def _built(read: Read, schema: Schema, request: Request, spellings: Spellings) -> Data:

@@ -1,5 +1,6 @@
 """Apply a `Schema` to a grid, and so make the table or the baskets."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import cache
 from itertools import chain
@@ -43,6 +44,7 @@ class Builder:
     ) -> None:
         self.schema, self.notes, self.n_left_out = schema, list[str](), dict[Condition, int]()
         self._request, self._grid = request, read.grid
+        self.n_returns = Counter[str]()  # a log's lines with a negative quantity, by its column
         self.customer_codes: dict[int, Array] = {}  # each basket's, by the columns that may serve
         if len(read.blank) and not self._keeps_blank_rows(read):
             self._grid = read.filled
@@ -146,7 +148,7 @@ class Builder:
         first_rows = None if is_kept.all() else is_kept.nonzero()[0]
         basket_of_row = None if first_rows is None else positions_in(first_rows, len(is_kept))
         if is_log:
-            self._note_returns(is_kept)
+            self._count_returns(is_kept)
             basket_of_row, first_rows = self._grouped(is_kept)
         if not is_kept.all():
             counts = is_kept.take(lines)
@@ -268,15 +270,11 @@ class Builder:
                 varying += [column.name] * bool((of_basket.take(key) != codes).any())
         return tuple(varying)
 
-    def _note_returns(self, is_kept: Array) -> None:
+    def _count_returns(self, is_kept: Array) -> None:
         for position, schema in enumerate(self.schema.columns):
             if schema.type == "number" and QUANTITY.fullmatch(words_of(schema.name)):
                 is_return = self.recoder.columns(position)[0].values < 0
-                if n_negative := np.count_nonzero(is_return & is_kept):
-                    self.notes.append(
-                        f"{n_negative:,} rows with a negative {shown(schema.name)} count as "
-                        f"bought, unless you give `where='{schema.name}>0'`"
-                    )
+                self.n_returns[schema.name] = int(np.count_nonzero(is_return & is_kept))
                 return
 
 

@@ -87,7 +87,8 @@ def _from_grid(read: Read, opening: Opening, request: Request, suffix: str) -> D
     schema, notes = decide(read, opening, request)
     builder = Builder(read, schema, request)
     data = builder.build()
-    notes = [*read.notes, *notes, *builder.notes, *spelling_notes(builder.recoder.respelt)]
+    notes = [*read.notes, *notes, *return_notes(builder.n_returns), *builder.notes]
+    notes += spelling_notes(builder.recoder.respelt)
     noun = "lines" if schema.layout == "log" else "rows"
     notes += _saved_condition_notes(builder.n_left_out, request, noun)
     is_basket_file = schema.layout == "slots" and suffix in sources.BASKET_SUFFIXES
@@ -144,6 +145,14 @@ def _saved_condition_notes(
         if not any(column_about(text, [condition.column]) for text in given):
             notes.append(f"the saved `where={str(condition)!r}` {outcome}")
     return notes
+
+
+def return_notes(n_returns: Mapping[str, int]) -> list[str]:
+    advice = "count as bought, unless you give `where='{}>0'`"
+    counted = ((name, n) for name, n in n_returns.items() if n)
+    return [
+        f"{n:,} rows with a negative {shown(name)} {advice.format(name)}" for name, n in counted
+    ]
 
 
 def spelling_notes(respelt: Mapping[str, str]) -> list[str]:
