@@ -268,3 +268,18 @@ def test_a_log_in_a_dask_frame(client, shop):
             list(alone),
             alone.p_values().tolist(),
         )
+
+
+def test_a_fault_far_down_a_frame_is_placed_in_its_row(client, monkeypatch):
+    monkeypatch.setattr("wekapriori.cluster.reading._DIGEST_ROWS", 0)
+    frame = pd.DataFrame({"price": ["1,5", "2,5"] * 200 + ["2.5"], "shop": "north"})
+    with pytest.raises(wa.InputError, match=r"row 401: column 'price' has decimal commas"):
+        wa.find_itemsets(dask.dataframe.from_pandas(frame, npartitions=1), 0.5)
+
+
+def test_a_column_that_changes_within_one_basket_names_no_customers(client, shop):
+    log = shop[0].copy()
+    log.loc[0, "household_id"] = 999
+    rules = wa.find_rules(dask.dataframe.from_pandas(log, npartitions=3), 0.05, min_confidence=0)
+    with pytest.raises(wa.InputError, match="has no customers"):
+        rules.with_measures("customers")

@@ -206,7 +206,7 @@ class Grid:
 
 def _end_to_end(parts: Sequence[Column], starts: Array) -> Column:
     rows = [part.rows + start for part, start in zip(parts, starts) if part.rows is not None]
-    if len(rows) == len(parts) and len({part.fill for part in parts}) == 1:
+    if len(rows) == len(parts):  # equal attributes have an equal fill
         values = np.concatenate([part.values for part in parts])
         return parts[0]._replace(values=values, rows=np.concatenate(rows))
     dense = [part.dense(n_rows) for part, n_rows in zip(parts, np.diff(starts))]
