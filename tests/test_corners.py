@@ -73,3 +73,14 @@ def test_rules_with_a_value_on_data_without_amounts(shop):
         counted = rules.evaluate(log.drop(columns="sales")).to_pandas()
     assert counted["count"].tolist() == rules.count.tolist()
     assert "value" not in counted
+
+
+def test_a_lone_cause_is_listed_without_conditions_that_are_noise():
+    n_plain = 0
+    for seed in range(15):
+        rng = np.random.default_rng(seed)
+        frame = pd.DataFrame({f"noise {c}": rng.choice([*"pqrs"], 600) for c in "abcdefghijkl"})
+        frame["cause"] = rng.choice([*"xyz"], 600)
+        frame["t"] = np.where(rng.random(600) < np.where(frame.cause == "x", 0.55, 0.2), "1", "0")
+        n_plain += wa.best_rules(frame, target="t=1")[0].premise == ("cause=x",)
+    assert n_plain >= 10

@@ -23,11 +23,11 @@ from wekapriori.rules.selectors import (
     all_hold,
     selectors_of,
     stratified_sample,
-    without_implied,
 )
 
 _BEAM_WIDTH = 8
 _COST_PER_SELECTOR = 0.4  # times the logarithm of the number of selectors
+_MOST_P_OF_A_SELECTOR = 0.01  # that it adds nothing to the rest of its rule
 _SIZE_EXPONENT = 0.2  # favours strong rules over merely large ones
 _LENGTH_DISCOUNT = 0.96  # of a rule's merit; on many rows, a trivial selector is significant too
 # Of a rule's hits, this share must be in no earlier rule: for the first few rules, and after them.
@@ -149,12 +149,34 @@ class _WeightedCovering:
 
     def run(self) -> list[Subgroup]:
         while len(self._picks) < self._task.n_rules and (rule := self._best_rule()):
-            pick = Subgroup(rule.label, without_implied(self._selectors, rule.selectors))
+            needed = self._without_needless(rule)
+            pick = Subgroup(rule.label, [self._selectors.listed[at] for at in needed])
             if all(pick.without_thresholds != other.without_thresholds for other in self._picks):
                 self._picks.append(pick)
-            is_covered = self._selectors.covers[list(rule.selectors)].all(axis=0)
-            self._discount[rule.label, is_covered] /= 2
+            self._discount[rule.label, self._selectors.covers[needed].all(axis=0)] /= 2
         return self._picks
+
+    def _without_needless(self, rule: Conjunction) -> list[int]:
+        """Among very many selectors some always seem to help. Each must clearly earn its place."""
+        kept = list(rule.selectors)
+        while len(kept) > (0 if self._task.n_required else 1):
+            p_values = [self._p_value_of(selector, kept, rule.label) for selector in kept]
+            if max(p_values) < _MOST_P_OF_A_SELECTOR:
+                break
+            kept.pop(int(np.argmax(p_values)))
+        return kept
+
+    def _p_value_of(self, selector: int, among: list[int], label: int) -> float:
+        """Whether it raises the confidence of the others, on the rows where its column is known."""
+        covers, is_hit = self._selectors.covers, self._task.is_target[label]
+        wider = self._weight * covers[[at for at in among if at != selector]].all(axis=0)
+        if self._selectors.known:
+            patterns, of_selector = self._selectors.known
+            wider *= patterns[of_selector[selector]]
+        narrower, expected = wider * covers[selector], wider @ is_hit / wider.sum()
+        hits, covered = narrower @ is_hit, narrower.sum()
+        p_value = p_value_of_excess(hits, covered, expected, wider.sum())
+        return float(p_value) if hits > expected * covered else 1
 
     def _best_rule(self) -> Conjunction | None:
         task, discount, is_hit = self._task, self._discount, self._task.is_target
