@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from conftest import ROOT
 
 import wekapriori as wa
 
@@ -84,3 +85,89 @@ def test_a_lone_cause_is_listed_without_conditions_that_are_noise():
         frame["t"] = np.where(rng.random(600) < np.where(frame.cause == "x", 0.55, 0.2), "1", "0")
         n_plain += wa.best_rules(frame, target="t=1")[0].premise == ("cause=x",)
     assert n_plain >= 10
+
+
+@pytest.fixture
+def ages():
+    age = np.arange(10, 70)
+    return pd.DataFrame({"age": age, "plan": np.where(age > 40, "full", "basic")})
+
+
+def test_where_takes_the_name_of_a_bin(ages):
+    options = {"min_count": 1, "max_length": 1, "cuts": "age=child,17,adult,64,senior"}
+    sizes = [
+        wa.find_itemsets(ages, where=f"age={name}", **options).n_rows
+        for name in ("child", "adult", "senior")
+    ]
+    assert sizes == [8, 47, 5]
+
+
+def test_a_condition_finds_the_bins_that_imply_it(ages):
+    found = wa.find_itemsets(ages, min_count=1, max_length=1, cuts="age=20,40,60")
+    names = {each.items[0] for each in found[found.contains("age>30")]}
+    assert names == {"40<age<=60", "age>60"}
+    assert [each.items for each in found[found.contains("plan!=full")]] == [("plan=basic",)]
+
+
+@pytest.mark.parametrize("command", ["classify", "best"])
+def test_the_telling_labels_and_columns_are_kept_where_there_are_very_many(command, monkeypatch):
+    monkeypatch.setattr("wekapriori.rules.selectors._MOST_SELECTORS", 12)
+    monkeypatch.setattr("wekapriori.rules.selectors._FEWEST_SELECTORS", 12)
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({name: rng.choice([*"pqrs"], 3000) for name in "abc"})
+    frame["town"] = [f"town {n}" for n in rng.integers(60, size=3000)]
+    frame["t"] = np.where((frame.town == "town 57") | (rng.random(3000) < 0.05), "yes", "no")
+    rules = (
+        wa.train_classifier(frame).rules
+        if command == "classify"
+        else wa.best_rules(frame, target="t=yes")
+    )
+    assert {rule.premise for rule in rules} & {("town=town 57",), ("town!=town 57",)}
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "counts"),
+    [
+        ('{"T1": ["a", "b"], "T2": ["a"], "T3": ["a", "b", "c"]}', {}, {"a": 3, "b": 2, "c": 1}),
+        ('{"T1": ["a", "b"], "T2": ["a", "c"]}', {"layout": "baskets"}, {"a": 2, "b": 1, "c": 1}),
+        ('{"x": ["a", "a"], "y": ["b", "b"]}', {"layout": "table"}, {"x=a": 2, "y=b": 2}),
+        ('{"x": {"0": "a", "1": "a"}, "y": {"0": "b", "1": "b"}}', {}, {"x=a": 2, "y=b": 2}),
+    ],
+)
+def test_json_with_named_lists(write, text, options, counts):
+    assert wa.describe(write("data.json", text), **options).item_counts == counts
+
+
+def test_json_whose_lists_may_be_baskets_or_columns(write):
+    with pytest.raises(wa.InputError, match="may be baskets or columns"):
+        wa.load(write("data.json", '{"x": ["a", "b"], "y": ["b", "c"]}'))
+
+
+def test_a_long_log_with_every_cell_in_quotes(write, tiny_blocks):
+    lines = [f'"{n // 2}","a note","{"tea, green" if n % 2 else "jam"}"' for n in range(200)]
+    log = write("log.csv", "\n".join(['"order","note","item"', *lines]))
+    counts = wa.describe(log, basket="order", item="item").item_counts
+    assert counts == {"jam": 100, "tea, green": 100}
+
+
+def test_ignore_takes_one_label_of_a_table(ages):
+    counts = wa.describe(ages, ignore="age,plan=full").item_counts
+    assert counts == {"plan=basic": 31}
+
+
+def test_a_sparse_arff_file_as_baskets(write):
+    header = "@relation r\n@attribute a {0,1}\n@attribute b numeric\n@data\n"
+    file = write("sparse.arff", header + "{0 1}\n{0 1, 1 2}\n{}\n")
+    assert wa.describe(file, layout="onehot").item_counts == {"a": 2, "b": 1}
+
+
+def test_a_scorecard_of_very_many_classes():
+    kind = np.arange(25).repeat(20)
+    frame = pd.DataFrame({"x": [f"x{n}" for n in kind], "t": [f"t{n}" for n in kind]})
+    assert (wa.train_classifier(frame).predict(frame) == frame.t).all()
+
+
+def test_fpgrowth_from_python_is_the_commands_report(run):
+    report = wa.fpgrowth(ROOT / "arff/letters.basket", 5, min_metric=0.7)
+    assert report == run("fpgrowth", "arff/letters.basket", "-N", 5, "-C", 0.7).out
+    assert "displaying top 5" in report
