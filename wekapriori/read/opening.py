@@ -88,14 +88,18 @@ def _dialect(parts: Parts, first: list[TextPart], says_baskets: bool, request: R
     is_plain = dialect.separator in (BLANKS, ",", ";") and not dialect.is_spmf
     if request.like and is_plain and not has_separator(text):
         return Dialect(_saved_separator(request.like, lines))
-    if dialect == Dialect(BLANKS) and not are_words_items(lines, True):
-        # The only separator may stand in the last line.
-        texts = (part for _, part in parts.peek() if isinstance(part, TextPart))
-        chunks = (chunk for part in texts for chunk in part.peek())
-        if parted := next((chunk.text for chunk in chunks if has_separator(chunk.text)), None):
-            dialect = find_dialect(text + parted, says_baskets)
+    is_in_doubt = dialect == Dialect(BLANKS) and not are_words_items(lines, True)
+    if is_in_doubt and (parted := _first_with_a_separator(parts)):
+        dialect = find_dialect(text + parted, says_baskets)
     is_literal = request.options.as_is and dialect.separator != EXERCISE
     return Dialect(dialect.separator) if is_literal else dialect
+
+
+def _first_with_a_separator(parts: Parts) -> str:
+    """The text of that chunk, if there is one. The only separator may stand in the last line."""
+    texts = (part for _, part in parts.peek() if isinstance(part, TextPart))
+    chunks = (chunk for part in texts for chunk in part.peek())
+    return next((chunk.text for chunk in chunks if has_separator(chunk.text)), "")
 
 
 def _saved_separator(items: Items, lines: list[str]) -> str:
