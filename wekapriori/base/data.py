@@ -174,8 +174,15 @@ class Table(Generic[AttributeType]):
         new_row = positions_in(rows, self.n_rows) if sparse else rows
         columns = tuple(column.take(rows, new_row) for column in self.columns)
         ids = tuple(column.take(rows, new_row) for column in self.ids)
-        details = _details_in(self, rows)
-        return replace(self, columns=columns, ids=ids, n_rows=len(rows), **details)
+        customers, amounts = taken(self.customers, rows), taken(self.row_values, rows)
+        return replace(
+            self,
+            columns=columns,
+            ids=ids,
+            n_rows=len(rows),
+            customers=customers,
+            row_values=amounts,
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -244,9 +251,16 @@ class Baskets:
         _, entries = ranges(self.starts.take(rows), lengths)
         starts, items = starts_of(lengths), self.items.take(entries)
         ids = tuple(Column(c.attribute, c.dense(len(self)).take(rows)) for c in self.ids)
-        amounts, details = taken(self.entry_values, entries), _details_in(self, rows)
-        chosen = replace(self, starts=starts, items=items, entry_values=amounts, origin=None)
-        return replace(chosen, ids=ids, **details)
+        return replace(
+            self,
+            starts=starts,
+            items=items,
+            ids=ids,
+            customers=taken(self.customers, rows),
+            row_values=taken(self.row_values, rows),
+            entry_values=taken(self.entry_values, entries),
+            origin=None,
+        )
 
     def renumbered(self, names: tuple[str, ...], number: Array) -> "Baskets":
         """With item i as `names[number[i]]`, or left out if its number is -1."""
@@ -267,10 +281,6 @@ def _sorted_names(names: Sequence[str]) -> tuple[tuple[str, ...], Array]:
     position = np.empty(len(names), np.int32)
     position[order] = is_new.cumsum() - 1
     return tuple(rising[is_new].tolist()), position
-
-
-def _details_in(data: "Data", rows: Array) -> dict[str, Any]:
-    return {"customers": taken(data.customers, rows), "row_values": taken(data.row_values, rows)}
 
 
 Data = Table | Baskets

@@ -6,7 +6,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import compress
 from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -185,7 +184,8 @@ class Classifier(ABC):
         return [self.rules[at] if at < len(self.rules) else defaults[label] for at, label in pairs]
 
     def _counted_rules(self, verdicts: Verdicts) -> list[tuple[ClassRule, ...]]:
-        return [tuple(compress(self.rules, case)) for case in verdicts.counted.tolist()]
+        positions = (case.nonzero()[0].tolist() for case in verdicts.counted)
+        return [tuple(self.rules[at] for at in of_case) for of_case in positions]
 
     @abstractmethod
     def _judge(self, rows: LocalRows, members: Array) -> Verdicts: ...

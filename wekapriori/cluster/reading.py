@@ -78,7 +78,7 @@ def read_partitions(
         request = request._replace(options=request.options.replace(join=None))
     reads = each(client, _read, partitions, opening, request, lookups)
     schema, notes = _schema(client, source, reads, opening, request, lookups)
-    spellings, of_cells = _spellings(client, reads, schema, request)
+    spellings, of_cells = _spellings_and_notes(client, reads, schema, request)
     if schema.layout == "log":
         reads, request = together(client, reads, schema, request)
     parts = each(client, _built, reads, schema, request, spellings)
@@ -122,13 +122,13 @@ def _schema(
     return replace(schema, source=sources.title(source)), notes + of_schema
 
 
-def _spellings(
+def _spellings_and_notes(
     client: Client, reads: list[Task], schema: Schema, request: Request
 ) -> tuple[Spellings, list[str]]:
     """Each word's commonest spelling; and the notes on those, and on a log's returns."""
     counts: WordCounts = defaultdict(Counter)
     n_returns = Counter[str]()
-    for words_by_key, returns in gathered(each(client, _word_counts, reads, schema, request)):
+    for words_by_key, returns in gathered(each(client, _words_and_returns, reads, schema, request)):
         n_returns.update(returns)
         for key, words in words_by_key.items():
             counts[key].update(words)
@@ -248,7 +248,9 @@ def _unusual_rows(column: Profile) -> Array:
     return rows.take(np.unique(column.cells.codes.take(rows), return_index=True)[1])
 
 
-def _word_counts(read: Read, schema: Schema, request: Request) -> tuple[WordCounts, Counter[str]]:
+def _words_and_returns(
+    read: Read, schema: Schema, request: Request
+) -> tuple[WordCounts, Counter[str]]:
     builder = surveying_builder(read, schema, request)
     if read.grid.n_rows:
         builder.build()

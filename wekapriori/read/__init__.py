@@ -76,6 +76,7 @@ def _load(source: Source, request: Request) -> Data:
 
 def _read(source: Source, request: Request) -> Data:
     if isinstance(source, Table | Baskets) and (like := request.like):
+        # What loaded data has met already is not asked again.
         unmet = tuple(c for c in like.schema.conditions if c not in source.schema.conditions)
         request = request._replace(
             like=replace(like, schema=replace(like.schema, conditions=unmet))

@@ -60,9 +60,15 @@ class Builder:
             rows = repeated_rows(self._grid, schema, is_kept.nonzero()[0])
         mined = chain(*(self.recoder.columns(at, rows) for at in self._with_role("mined")))
         columns = tuple(without_items(column, schema.ignored_items) for column in mined)
-        customers, n_rows = self._customers(rows), len(is_kept if rows is None else rows)
-        table = Table(columns, n_rows, schema=self.schema, ids=self._ids(rows))
-        return replace(table, customers=customers, row_values=self._row_values(rows))
+        customers = self._customers(rows)  # it names their column in the schema
+        return Table(
+            columns,
+            n_rows=len(is_kept if rows is None else rows),
+            schema=self.schema,
+            ids=self._ids(rows),
+            customers=customers,
+            row_values=self._row_values(rows),
+        )
 
     def _with_role(self, role: str) -> list[int]:
         return [at for at, column in enumerate(self.schema.columns) if column.role == role]
@@ -99,10 +105,9 @@ class Builder:
         for at in possible_customers(request, names) if is_log else named:
             codes = customer_codes(self._grid.column(at), self.schema)
             found[at] = taken(codes, rows)
-            line = (
-                None if basket_of_row is None else _first_to_differ(codes, found[at], basket_of_row)
-            )
-            if is_log and line is not None:
+            if not is_log or basket_of_row is None:
+                continue
+            if (line := _first_to_differ(codes, found[at], basket_of_row)) is not None:
                 if named and request.options.customer:
                     raise InputError(
                         f"{self._grid.place(line)}: {shown(names[at])} changes within a basket; "

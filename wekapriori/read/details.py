@@ -72,6 +72,7 @@ def with_entry_values(baskets: Baskets, rows: Array, items: Coded, amounts: Arra
 
 
 def catalogue_of(levels: Sequence[Coded], labels: Coded | None, groups: Coded | None) -> Catalogue:
+    """Each column has a text for each line of the log, where an empty text stands for none."""
     if labels and len(levels) > 1:
         raise InputError("`label` names the items of one column; give one `item`")
     return Catalogue(

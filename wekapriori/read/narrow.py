@@ -62,8 +62,9 @@ def narrowed_baskets(
     for condition in (condition for condition in schema.conditions if not condition.tests):
         required = _items_called(condition.column, baskets, request)
         if not required and not request.is_partition:
-            unknown = unknown_name("item", condition.column, baskets.names)
-            raise no_row_left(condition, [], request) if request.like else unknown
+            if request.like:
+                raise no_row_left(condition, [], request)
+            raise unknown_name("item", condition.column, baskets.names)
         holders = distinct(baskets.rows()[np.isin(baskets.items, required)])
         n_left_out[condition], baskets = len(baskets) - len(holders), baskets.take(holders)
     ignored = set(chain(*(_items_called(word, baskets, request) for word in schema.ignored_items)))

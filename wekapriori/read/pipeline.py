@@ -148,10 +148,11 @@ def _saved_condition_notes(
 
 
 def return_notes(n_returns: Mapping[str, int]) -> list[str]:
-    advice = "count as bought, unless you give `where='{}>0'`"
-    counted = ((name, n) for name, n in n_returns.items() if n)
     return [
-        f"{n:,} rows with a negative {shown(name)} {advice.format(name)}" for name, n in counted
+        f"{n:,} rows with a negative {shown(name)} count as bought, "
+        f"unless you give `where='{name}>0'`"
+        for name, n in n_returns.items()
+        if n
     ]
 
 

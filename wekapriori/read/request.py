@@ -37,9 +37,15 @@ class Request(NamedTuple):
     ) -> "Request":
         saved, is_table = items.schema, not items.are_baskets
         kept = {n: getattr(saved, n) for n in ("encoding", "item_names", "missing", "as_is")}
-        request = cls(ReadOptions(**kept | options.given(ReadOptions)), like=items, needed=needed)
-        request = request._replace(needs_table=is_table, keeps_zeros=is_table)
-        return request._replace(every_row=every_row, finds_customers=not every_row)
+        return cls(
+            ReadOptions(**kept | options.given(ReadOptions)),
+            needs_table=is_table,
+            keeps_zeros=is_table,
+            finds_customers=not every_row,
+            like=items,
+            needed=needed,
+            every_row=every_row,
+        )
 
     @property
     def saved(self) -> Schema | None:

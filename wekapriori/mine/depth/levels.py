@@ -24,7 +24,7 @@ def levels_of(pieces: Sequence[tuple[Array, Array]], root: Level) -> list[Level]
         row[: len(own)] = own
     places = sizes.cumsum(axis=0)
     places[:, 0] = 1  # the empty itemset
-    starts = np.append(0, places[-1].cumsum())
+    starts = starts_of(places[-1])
     columns = np.empty((3, starts[-1]), np.int32)
 
     def place(at: int) -> None:

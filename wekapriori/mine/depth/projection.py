@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wekapriori.base.arrays import Array
+from wekapriori.base.arrays import Array, starts_of
 from wekapriori.mine.depth.bits import U
 from wekapriori.mine.depth.compiling import kernel, step
 
@@ -26,7 +26,7 @@ def index_of(row_starts: Array, ranks: Array, counts: Array, whole_rows: bool) -
 
     Companions are looked for among the later items of a row, or else in `whole_rows`.
     """
-    starts = np.append(0, counts.cumsum(dtype=np.int64))
+    starts = starts_of(counts.astype(np.int64))
     items = np.full(starts[-1] + len(row_starts), -1, np.int32)
     index = Index(items, np.empty(starts[-1], np.int32), starts)
     of_row = np.empty((len(row_starts), 2), np.int32)

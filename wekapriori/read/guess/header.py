@@ -218,8 +218,9 @@ def find_header(
             break
         last = row
         if _groups_the_columns(cells, row.cells) and not _are_orange_types(row.cells):
-            upper = "one that groups the columns"
-            notes.append(f"line {row.line} was taken as the header, below {upper}")
+            notes.append(
+                f"line {row.line} was taken as the header, below one that groups the columns"
+            )
             cells = [cell or above for cell, above in zip(row.cells, cells)]
         else:
             notes.append(f"line {row.line}, which holds units or a second header, was left out")

@@ -126,5 +126,7 @@ def _recombine(cells: list[str], separator: str, least: float, is_named: bool) -
     if share([n_places[item] > 1 for items in lists for item in items]) >= least:
         return True
     are_codes = all(re.fullmatch(r"[A-Za-z]|[A-Za-z]?\d+", item) for item in n_places)
-    stand_alone = share([not {*cells}.isdisjoint(items) for items in several[:200]]) > 0.2
-    return is_named and (are_codes or (stand_alone and separator != " "))
+    if not is_named or are_codes or separator == " ":
+        return is_named and are_codes
+    alone = set(cells)
+    return share([not alone.isdisjoint(items) for items in several[:200]]) > 0.2

@@ -86,10 +86,14 @@ def _by_roles(evidence: Evidence, saved: Schema) -> Reading:
         return is_new_slot or role.get(column.title) == "mined"
 
     ids = [c for name in saved.named("id") for c in evidence.all_columns if c.title == name]
-    reading = Reading.of(
-        saved.layout, filter(is_mined, evidence.columns), ids, missing=first.missing
+    return Reading.of(
+        saved.layout,
+        filter(is_mined, evidence.columns),
+        ids,
+        separator=first.separator or ",",
+        missing=first.missing,
+        has_levels=saved.has_levels,
     )
-    return reading._replace(separator=first.separator or ",", has_levels=saved.has_levels)
 
 
 def _as_sheet(evidence: Evidence, items: Items) -> Reading | None:

@@ -95,11 +95,9 @@ class RowSegment(Segment):
         is_short = (fields.lengths < min(n_named, width)) & (fields.filled_lengths() > 0)
         if len(wrong := np.flatnonzero(is_short | (beyond.filled_lengths() > 0))):
             row, text = wrong[0], separator.join(fields.rows(wrong[:1])[0])
-            too_many, too_few = (
-                "quote a cell that holds the separator",
-                "leave a missing cell empty",
-            )
-            cure = too_many if extra[row] else too_few
+            cure = "leave a missing cell empty"
+            if extra[row]:
+                cure = "quote a cell that holds the separator"
             raise InputError(
                 f"{self.place(row)}: the {'header' if heading else 'first row'} has {width} cells, "
                 f"but {shown(text)} has {fields.lengths[row]}; "
